@@ -1,0 +1,48 @@
+use super::{FLOOR, Layout, MAX_VIBRATION, bounded};
+use crate::simd::{LANES, ln_in_place};
+
+/// How strongly a window shakes, as natural logarithms of root-mean-square values.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Levels {
+    /// The deviation of the accelerometer's axes; without one, of the other channels but the gyroscope's.
+    pub linear: f32,
+    /// The deviation of the gyroscope's axes.
+    pub angular: f32,
+    /// The gyroscope's steps between samples against the accelerometer's. It differs little between
+    /// terrains, and degrees for radians add ln 57.3 to it. `None` if either is missing or frozen.
+    pub gyro_ratio: Option<f32>,
+}
+
+impl Levels {
+    /// Measures a window of frames.
+    pub fn of(layout: Layout, window: &[f32]) -> Self {
+        let (width, count) = (layout.width(), (window.len() / layout.width()) as f32);
+        let (mut variances, mut steps) = ([0.0; MAX_VIBRATION], [0.0; MAX_VIBRATION]);
+        for channel in 0..layout.vibration() {
+            let (first, mut last) = (window[channel], window[channel]);
+            let (mut sum, mut squares, mut step_squares) = (0.0, 0.0, 0.0);
+            for &value in window[channel..].iter().step_by(width) {
+                sum += value - first;
+                squares += (value - first) * (value - first);
+                step_squares += (value - last) * (value - last);
+                last = value;
+            }
+            (variances[channel], steps[channel]) = ((squares - sum * sum / count) / count, step_squares / count);
+        }
+        let (accel, gyro) = (0..layout.accel, layout.accel..layout.accel + layout.gyro);
+        let linear = if accel.is_empty() { gyro.end..layout.vibration() } else { accel.clone() };
+        let parts = [&variances[linear], &variances[gyro.clone()], &steps[accel], &steps[gyro]];
+        let mut logs = [1.0; LANES];
+        for (log, part) in logs.iter_mut().zip(parts) {
+            *log = bounded(part.iter().sum::<f32>() / part.len().max(1) as f32);
+        }
+        let both_move = logs[2] > FLOOR && logs[3] > FLOOR;
+        ln_in_place(&mut logs);
+        Self { linear: logs[0] / 2.0, angular: logs[1] / 2.0, gyro_ratio: both_move.then(|| (logs[3] - logs[2]) / 2.0) }
+    }
+
+    /// Whether neither sensor shakes more than in `limit`.
+    pub fn within(&self, limit: &Self) -> bool {
+        self.linear <= limit.linear && self.angular <= limit.angular
+    }
+}

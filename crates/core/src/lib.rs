@@ -1,0 +1,21 @@
+//! The only inference code of groundsense. It needs no standard library, heap or I/O.
+//!
+//! A [`model::TerrainModel`] is a checked view of a model file's bytes. Samples pass through
+//! [`signal`] (resampling, windows), [`features`], [`classify`] (posteriors) and [`track`] (the
+//! Bayes filter). Each step works in memory that its caller owns, and says how much it needs.
+//!
+//! Training calls the same functions, so a model meets the features that it was trained on.
+#![no_std]
+
+pub mod classify;
+pub mod features;
+pub mod model;
+mod scratch;
+pub mod signal;
+pub mod simd;
+pub mod track;
+
+pub use scratch::Scratch;
+
+/// The most classes that a model may have.
+pub const MAX_CLASSES: usize = 64;

@@ -1,0 +1,79 @@
+//! Checked views of a model file's bytes, which are read in place, from flash if need be.
+//!
+//! `docs/model-file.md` gives the layout.
+
+mod reader;
+mod terrain;
+
+pub use reader::Reader;
+pub use terrain::{Head, Observation, TerrainModel};
+
+/// The first bytes of every model file.
+pub const MAGIC: [u8; 8] = *b"GSMODEL\0";
+/// The format version that this release writes.
+pub const VERSION: u32 = 1;
+/// Bytes before the body: magic, version, job, the body's length, its CRC-32, and zeros.
+pub const HEADER_BYTES: usize = 64;
+
+/// What a model is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Job {
+    /// Terrain from vibration.
+    Terrain = 1,
+}
+
+/// Why bytes are not a usable model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum ModelError {
+    #[error("not a groundsense model file")]
+    NotAModel,
+    #[error("the model has format version {0}, and this release reads up to {VERSION}; use a newer groundsense")]
+    Version(u32),
+    #[error("the model was trained for another job")]
+    OtherJob,
+    #[error("the model file is cut short: it ends at byte {found}, and needs {expected}")]
+    Cut { found: usize, expected: usize },
+    #[error("the model file is damaged: its checksum does not match")]
+    Checksum,
+    #[error("the model's bytes must start at a multiple of 4 in memory")]
+    Misaligned,
+    #[error("the model file is malformed in its {0}")]
+    Malformed(&'static str),
+}
+
+impl ModelError {
+    pub(crate) fn check(holds: bool, part: &'static str) -> Result<(), Self> {
+        if holds { Ok(()) } else { Err(Self::Malformed(part)) }
+    }
+}
+
+/// The header that belongs before `body`.
+pub fn header(job: Job, body: &[u8]) -> [u8; HEADER_BYTES] {
+    let mut header = [0; HEADER_BYTES];
+    header[..8].copy_from_slice(&MAGIC);
+    let fields = [VERSION, job as u32, body.len() as u32, crc32fast::hash(body)];
+    for (place, field) in header[8..].chunks_exact_mut(4).zip(fields) {
+        place.copy_from_slice(&field.to_le_bytes());
+    }
+    header
+}
+
+/// Checks the header and checksum of `file`, and returns its body. Bytes after the body are ignored.
+pub fn open(file: &[u8], job: Job) -> Result<&[u8], ModelError> {
+    if file.is_empty() || !MAGIC.starts_with(&file[..file.len().min(MAGIC.len())]) {
+        return Err(ModelError::NotAModel);
+    }
+    let cut = |expected| ModelError::Cut { found: file.len(), expected };
+    let (head, rest) = file.split_first_chunk::<HEADER_BYTES>().ok_or(cut(HEADER_BYTES))?;
+    let [version, stored_job, len] = [2, 3, 4].map(|word| u32::from_le_bytes(head.as_chunks().0[word]));
+    if version != VERSION {
+        return Err(ModelError::Version(version));
+    }
+    if stored_job != job as u32 {
+        return Err(ModelError::OtherJob);
+    }
+    let body = rest.get(..len as usize).ok_or(cut(HEADER_BYTES.saturating_add(len as usize)))?;
+    if *head == header(job, body) { Ok(body) } else { Err(ModelError::Checksum) }
+}

@@ -1,0 +1,166 @@
+//! The whole chain of a terrain model, from a window of samples to what the filter needs.
+
+use super::{Job, ModelError, Reader};
+use crate::classify::{Blend, Novelty, Scaler};
+use crate::features::{Layout, Levels, Recipe};
+use crate::track::Filter;
+use crate::{MAX_CLASSES, Scratch};
+
+/// Features of the newest samples of a window, their scaling, and the classifiers that read them.
+#[derive(Clone, Copy)]
+#[allow(missing_docs)]
+pub struct Head<'a> {
+    pub recipe: Recipe<'a>,
+    pub scaler: Scaler<'a>,
+    pub blend: Blend<'a>,
+}
+
+impl<'a> Head<'a> {
+    fn read(reader: &mut Reader<'a>, layout: Layout, classes: usize) -> Result<Self, ModelError> {
+        let recipe = Recipe::read(reader, layout)?;
+        let scaler = Scaler::read(reader, recipe.dims())?;
+        Ok(Self { recipe, scaler, blend: Blend::read(reader, recipe.dims(), classes)? })
+    }
+
+    fn scratch_len(&self, windows: usize) -> usize {
+        self.recipe.scratch_len().max(self.blend.scratch_len(windows))
+    }
+
+    fn run(&self, windows: &[f32], window_len: usize, features: &mut [f32], out: &mut [f32], scratch: &mut [f32]) {
+        self.recipe.extract(windows.chunks_exact(window_len), features, scratch);
+        self.scaler.apply(features);
+        self.blend.posteriors(features, out, scratch);
+    }
+}
+
+/// Where [`TerrainModel::observe`] puts its results, one row for each window.
+pub struct Observation<'a> {
+    /// Each class's probability, from the window alone.
+    pub posteriors: &'a mut [f32],
+    /// Each class's weight for [`Filter::advance`].
+    pub evidence: &'a mut [f32],
+    /// Above 1, the window is unlike the training data.
+    pub novelty: &'a mut [f32],
+}
+
+/// A terrain model, read in place.
+#[derive(Clone, Copy)]
+pub struct TerrainModel<'a> {
+    /// Samples a second.
+    pub rate: f32,
+    /// Samples from one answer to the next.
+    pub hop: usize,
+    /// What a frame holds.
+    pub layout: Layout,
+    /// The levels within which the robot is not moving, and the training data's usual gyroscope ratio.
+    pub levels: Levels,
+    /// Whether the accelerometer showed gravity in training, so that its unit can be checked.
+    pub senses_gravity: bool,
+    /// Reads the whole window.
+    pub main: Head<'a>,
+    /// Reads only the window's end, and so lets the filter see a change sooner.
+    pub quick: Option<Head<'a>>,
+    /// Tells ground unlike any trained on, from the main head's features.
+    pub novelty: Novelty<'a>,
+    /// Joins the answers of successive windows.
+    pub filter: Filter<'a>,
+    /// Hashes of the stretches trained on, which let an evaluation leave them out.
+    pub fingerprints: &'a [u32],
+    /// What training chose and scored, as JSON.
+    pub summary: &'a str,
+    channel_names: &'a str,
+    class_names: &'a str,
+}
+
+impl<'a> TerrainModel<'a> {
+    /// Checks `file` and returns a view of it. `file` must start at a multiple of 4; 64 is faster.
+    pub fn open(file: &'a [u8]) -> Result<Self, ModelError> {
+        Self::from_body(super::open(file, Job::Terrain)?)
+    }
+
+    /// Like [`Self::open`], for a body whose checksum has been checked.
+    pub fn from_body(body: &'a [u8]) -> Result<Self, ModelError> {
+        let reader = &mut Reader::new(body)?;
+        let rate = reader.float()?;
+        ModelError::check((1.0..=1e6).contains(&rate), "sample rate")?;
+        let hop = reader.count_in(1..=1 << 24, "hop")?;
+        let layout = Layout::read(reader)?;
+        let (channel_names, class_names) = (reader.text()?, reader.text()?);
+        let classes = class_names.split('\0').count();
+        ModelError::check(channel_names.split('\0').count() == layout.width(), "channels")?;
+        ModelError::check((2..=MAX_CLASSES).contains(&classes), "classes")?;
+        let (linear, angular) = (reader.float()?, reader.float()?);
+        let levels = Levels { linear, angular, gyro_ratio: if reader.flag()? { Some(reader.float()?) } else { None } };
+        let senses_gravity = reader.flag()?;
+        let main = Head::read(reader, layout, classes)?;
+        let quick = if reader.flag()? { Some(Head::read(reader, layout, classes)?) } else { None };
+        ModelError::check(quick.is_none_or(|quick| quick.recipe.samples <= main.recipe.samples), "windows")?;
+        let novelty = Novelty::read(reader, main.recipe.dims())?;
+        let filter = Filter::read(reader, classes)?;
+        let (fingerprints, summary) = (reader.array()?, reader.text()?);
+        Ok(Self {
+            rate,
+            hop,
+            layout,
+            levels,
+            senses_gravity,
+            main,
+            quick,
+            novelty,
+            filter,
+            fingerprints,
+            summary,
+            channel_names,
+            class_names,
+        })
+    }
+
+    /// The channels, in the order of a frame.
+    pub fn channels(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.channel_names.split('\0')
+    }
+
+    /// The classes, in the order of the probabilities.
+    pub fn classes(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.class_names.split('\0')
+    }
+
+    /// Frames in a window.
+    pub fn window(&self) -> usize {
+        self.main.recipe.samples
+    }
+
+    fn widest(&self) -> usize {
+        self.main.recipe.dims().max(self.quick.map_or(0, |quick| quick.recipe.dims()))
+    }
+
+    /// The scratch that [`Self::observe`] needs for this many windows at once.
+    pub fn scratch_len(&self, windows: usize) -> usize {
+        let quick = self.quick.map_or(0, |quick| quick.scratch_len(windows));
+        let step = self.main.scratch_len(windows).max(quick).max(self.novelty.scratch_len(windows));
+        Scratch::needed(&[windows * self.widest(), windows * self.filter.classes(), step])
+    }
+
+    /// Classifies whole windows of frames, laid end to end.
+    pub fn observe(&self, windows: &[f32], out: Observation<'_>, scratch: &mut [f32]) {
+        let window_len = self.window() * self.layout.width();
+        let count = windows.len() / window_len;
+        let mut scratch = Scratch::new(scratch);
+        let features = scratch.take(count * self.widest());
+        let quick_posteriors = scratch.take(count * self.filter.classes());
+
+        let main_features = &mut features[..count * self.main.recipe.dims()];
+        self.main.run(windows, window_len, main_features, out.posteriors, scratch.rest());
+        self.novelty.scores(main_features, out.novelty, scratch.rest());
+        out.evidence.copy_from_slice(out.posteriors);
+        Blend::to_logs(out.evidence);
+
+        let quick = self.quick.map(|quick| {
+            let features = &mut features[..count * quick.recipe.dims()];
+            quick.run(windows, window_len, features, quick_posteriors, scratch.rest());
+            Blend::to_logs(quick_posteriors);
+            &*quick_posteriors
+        });
+        self.filter.weigh(out.evidence, quick);
+    }
+}

@@ -1,0 +1,127 @@
+//! Fits the winners of searches, and keeps those that help on held-out folds.
+
+use groundsense_core::classify::{Blend, MAX_MEMBERS};
+use rayon::prelude::*;
+
+use crate::fit::fit_splits;
+use crate::predict::HeldOut;
+use crate::scores::Confusion;
+use crate::search::{Grid, search};
+use crate::{Examples, Kind, Settings, Words, calibration, posteriors};
+
+/// A member must lower the held-out log-loss by this share to be worth its size and time.
+const LEAST_GAIN: f64 = 0.003;
+
+/// One classifier that was tried.
+pub struct Member {
+    #[allow(missing_docs)]
+    pub settings: Settings,
+    /// Its accuracy alone, on held-out folds.
+    pub accuracy: f64,
+    /// Its power in the blend; zero if it was left out.
+    pub power: f32,
+    whole: Words,
+    by_fold: Vec<Words>,
+    held_out_logs: Vec<f32>,
+}
+
+impl Member {
+    fn fit(settings: Settings, examples: &Examples, held_out: &HeldOut<'_>, seed: u64) -> Self {
+        let splits: Vec<_> = (0..examples.fold_count() as u32).map(Some).chain([None]).collect();
+        let mut by_fold =
+            fit_splits(&[settings], &examples.thinned(settings.kind().most_rows()), &splits, seed).remove(0);
+        let whole = by_fold.pop().expect("the last split holds nothing out");
+        let mut held_out_logs = held_out.posteriors(&by_fold);
+        let accuracy = Confusion::of(&examples.labels, &held_out_logs, examples.classes).accuracy();
+        Blend::to_logs(&mut held_out_logs);
+        Self { settings, accuracy, power: 0.0, whole, by_fold, held_out_logs }
+    }
+}
+
+/// A calibrated blend of classifiers, with its twins that were each fitted without one fold.
+pub struct Ensemble {
+    /// Every classifier that was tried.
+    pub members: Vec<Member>,
+    dims: usize,
+    counts: Vec<usize>,
+}
+
+impl Ensemble {
+    /// Searches for the parameters of each of `kinds`, then does as [`Self::fit`].
+    pub fn search(kinds: &[Kind], grid: Grid, examples: &Examples, seed: u64) -> Self {
+        let winners: Vec<_> = kinds.par_iter().map(|&kind| search(kind, grid, examples, seed).settings).collect();
+        Self::fit(&winners, grid, examples, seed)
+    }
+
+    /// Fits each of `settings`, takes the best, and adds others while they help.
+    pub fn fit(settings: &[Settings], grid: Grid, examples: &Examples, seed: u64) -> Self {
+        let held_out = HeldOut::new(examples);
+        let mut members: Vec<_> =
+            settings.iter().map(|&settings| Member::fit(settings, examples, &held_out, seed)).collect();
+        let (mut chosen, mut powers, mut loss) = (Vec::new(), Vec::new(), f64::INFINITY);
+        while chosen.len() < MAX_MEMBERS {
+            let with = |added| {
+                let logs: Vec<_> =
+                    chosen.iter().chain([&added]).map(|&at: &usize| &*members[at].held_out_logs).collect();
+                (added, calibration::fit(&logs, &examples.labels))
+            };
+            let unused = (0..members.len()).filter(|member| !chosen.contains(member));
+            match unused.map(with).min_by(|a, b| a.1.log_loss.total_cmp(&b.1.log_loss)) {
+                Some((added, fitted)) if chosen.is_empty() || fitted.log_loss < loss * (1.0 - LEAST_GAIN) - 1e-3 => {
+                    chosen.push(added);
+                    (powers, loss) = (fitted.powers, fitted.log_loss);
+                }
+                _ => break,
+            }
+        }
+        for (&member, &power) in chosen.iter().zip(&powers) {
+            members[member].power = if grid == Grid::Paper { 1.0 / chosen.len() as f32 } else { power };
+        }
+        Self { members, dims: examples.dims, counts: examples.counts() }
+    }
+
+    fn chosen(&self) -> impl Iterator<Item = &Member> {
+        self.members.iter().filter(|member| member.power > 0.0)
+    }
+
+    fn blend(&self, logs: &[&[f32]]) -> Vec<f32> {
+        calibration::blend(logs, &self.chosen().map(|member| member.power).collect::<Vec<_>>(), self.counts.len())
+    }
+
+    /// Each training row's posteriors, from the twin that never saw its fold.
+    pub fn held_out(&self) -> Vec<f32> {
+        self.blend(&self.chosen().map(|member| &*member.held_out_logs).collect::<Vec<_>>())
+    }
+
+    /// The posteriors of `rows`, from the twin that never saw `fold`.
+    pub fn posteriors_without(&self, fold: usize, rows: &[f32]) -> Vec<f32> {
+        let ask = |member: &Member| posteriors(&member.by_fold[fold], self.dims, self.counts.len(), rows);
+        let mut logs: Vec<Vec<f32>> = self.chosen().map(ask).collect();
+        logs.iter_mut().for_each(|logs| Blend::to_logs(logs));
+        self.blend(&logs.iter().map(Vec::as_slice).collect::<Vec<_>>())
+    }
+
+    /// The logarithm of each class's prior in the posteriors.
+    pub fn log_priors(&self) -> Vec<f32> {
+        // The PNN divides by the classes' sizes itself.
+        let is_flat = self.chosen().all(|member| member.settings.kind() == Kind::Pnn);
+        let (total, classes) = (self.counts.iter().sum::<usize>() as f32, self.counts.len() as f32);
+        // A class without rows has no posterior to speak of, and dividing by its prior would invent one.
+        let prior = |&count: &usize| if is_flat || count == 0 { 1.0 / classes } else { count as f32 / total };
+        self.counts.iter().map(|count| prior(count).ln()).collect()
+    }
+
+    /// What `Blend::read` reads: the chosen members, fitted to all rows.
+    pub fn words(&self) -> Words {
+        let mut words = Words::default();
+        self.write(&mut words);
+        words
+    }
+
+    pub(crate) fn write(&self, words: &mut Words) {
+        words.count(self.chosen().count());
+        for member in self.chosen() {
+            words.float(member.power).part(&member.whole);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Naive Bayes, LDA and QDA: a Gaussian for each class, by maximum likelihood.
+
+use groundsense_core::classify::Tag;
+use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
+
+use crate::{Examples, Words};
+
+/// Keeps a class whose rows are all equal from having no width.
+const LEAST_VARIANCE: f64 = 1e-6;
+
+fn log_priors(examples: &Examples) -> Vec<f64> {
+    let log_share = |&count: &usize| if count == 0 { -1e30 } else { (count as f64 / examples.len() as f64).ln() };
+    examples.counts().iter().map(log_share).collect()
+}
+
+/// See `groundsense_core::classify`'s Gaussian classifiers for why scores are softened.
+fn softness(dims: usize) -> f32 {
+    (8.0 / dims as f32).min(1.0)
+}
+
+fn narrow(values: impl IntoIterator<Item = f64>) -> Vec<f32> {
+    values.into_iter().map(|value| value as f32).collect()
+}
+
+pub fn naive_bayes(examples: &Examples, smoothing: f64) -> Words {
+    let (dims, means, counts) = (examples.dims, examples.class_means(), examples.counts());
+    let mut variances = vec![0.0; means.len()];
+    let mut pooled = 0.0;
+    for (row, class) in examples.iter() {
+        for ((variance, mean), &value) in variances[class * dims..].iter_mut().zip(&means[class * dims..]).zip(row) {
+            let square = (f64::from(value) - mean).powi(2);
+            *variance += square / counts[class] as f64;
+            pooled += square / examples.rows.len() as f64;
+        }
+    }
+    variances.iter_mut().for_each(|variance| *variance += smoothing * pooled + LEAST_VARIANCE);
+    let log_volume = |variances: &[f64]| variances.iter().map(|variance| variance.ln() / 2.0).sum::<f64>();
+    let offsets = log_priors(examples).into_iter().zip(variances.chunks(dims)).map(|(log, own)| log - log_volume(own));
+    let mut words = Words::default();
+    words.count(Tag::NaiveBayes as usize).float(softness(dims)).array(&narrow(offsets)).array(&narrow(means));
+    words.array(&narrow(variances.iter().map(|variance| variance.sqrt().recip())));
+    words
+}
+
+/// The factor of the shrunk covariance of the rows of the classes in `include`, each about its own mean.
+fn covariance(
+    examples: &Examples,
+    means: &[f64],
+    include: impl Fn(usize) -> bool,
+    shrinkage: f64,
+) -> Cholesky<f64, Dyn> {
+    let dims = examples.dims;
+    let rows = examples.iter().filter(|&(_, class)| include(class));
+    let centred: Vec<f64> = rows
+        .flat_map(|(row, class)| row.iter().zip(&means[class * dims..]).map(|(&value, mean)| f64::from(value) - mean))
+        .collect();
+    let centred = DMatrix::from_vec(dims, centred.len() / dims, centred);
+    let sample = &centred * centred.transpose() / centred.ncols().max(1) as f64;
+    let mean_variance = sample.trace() / dims as f64;
+    let ridge = (shrinkage + 1e-9) * mean_variance + LEAST_VARIANCE;
+    let shrunk = sample * (1.0 - shrinkage) + DMatrix::from_diagonal_element(dims, dims, ridge);
+    shrunk.cholesky().expect("the ridge makes it positive definite")
+}
+
+pub fn lda(examples: &Examples, shrinkage: f64) -> Words {
+    let flat_means = examples.class_means();
+    let means = DMatrix::from_column_slice(examples.dims, examples.classes, &flat_means);
+    let weights = covariance(examples, &flat_means, |_| true, shrinkage).solve(&means);
+    let bias = |(class, log_prior): (usize, f64)| log_prior - weights.column(class).dot(&means.column(class)) / 2.0;
+    let biases = narrow(log_priors(examples).into_iter().enumerate().map(bias));
+    let mut words = Words::default();
+    words.count(Tag::Network as usize).flag(false);
+    words.dense(examples.dims, &biases, |class, feature| weights[(feature, class)] as f32);
+    words
+}
+
+pub fn qda(examples: &Examples, shrinkage: f64) -> Words {
+    let (dims, means) = (examples.dims, examples.class_means());
+    let (mut offsets, mut biases, mut whiteners) = (log_priors(examples), Vec::new(), Vec::new());
+    for (class, offset) in offsets.iter_mut().enumerate() {
+        let factor = covariance(examples, &means, |other| other == class, shrinkage);
+        let mut whitener = DMatrix::identity(dims, dims);
+        factor.l_dirty().solve_lower_triangular_mut(&mut whitener);
+        *offset -= factor.ln_determinant() / 2.0;
+        biases.extend((&whitener * -DVector::from_column_slice(&means[class * dims..][..dims])).iter());
+        whiteners.push(whitener);
+    }
+    let mut words = Words::default();
+    words.count(Tag::Qda as usize).float(softness(dims)).array(&narrow(offsets));
+    words.dense(dims, &narrow(biases), |output, input| whiteners[output / dims][(output % dims, input)] as f32);
+    words
+}

@@ -1,0 +1,268 @@
+//! The MLP and logistic regression: softmax outputs, trained by Adam on the log-loss.
+
+use fearless_simd::{Simd, dispatch};
+use fearless_simd_macros::simd;
+use groundsense_core::classify::{Activation, Tag};
+use groundsense_core::simd::{level, padded, softmax_rows};
+use rand::prelude::*;
+
+use crate::{Examples, Random, Words};
+
+const BATCH: usize = 128;
+const EPOCHS: usize = 16;
+/// Small sets get more epochs, and large ones fewer.
+const STEPS: std::ops::RangeInclusive<usize> = 400..=4000;
+const MLP_L2: f32 = 1e-4;
+
+/// A matrix in a slice, by rows or transposed.
+#[derive(Clone, Copy)]
+struct View<'a> {
+    values: &'a [f32],
+    size: [usize; 2],
+    strides: [usize; 2],
+}
+
+impl<'a> View<'a> {
+    fn new(values: &'a [f32], columns: usize) -> Self {
+        Self { values, size: [values.len() / columns, columns], strides: [columns, 1] }
+    }
+
+    fn transposed(self) -> Self {
+        Self { size: [self.size[1], self.size[0]], strides: [self.strides[1], self.strides[0]], ..self }
+    }
+
+    #[expect(unsafe_code, reason = "matrixmultiply takes pointers")]
+    fn times(self, right: Self, out: &mut [f32]) {
+        let ([rows, inner], columns) = (self.size, right.size[1]);
+        assert!(right.size[0] == inner && out.len() == rows * columns);
+        let ([a_row, a_column], [b_row, b_column]) =
+            (self.strides.map(|s| s as isize), right.strides.map(|s| s as isize));
+        let (a, b, c) = (self.values.as_ptr(), right.values.as_ptr(), out.as_mut_ptr());
+        // SAFETY: a view's size and strides stay within its slice, and `out` was checked above.
+        unsafe {
+            matrixmultiply::sgemm(
+                rows,
+                inner,
+                columns,
+                1.0,
+                a,
+                a_row,
+                a_column,
+                b,
+                b_row,
+                b_column,
+                0.0,
+                c,
+                columns as isize,
+                1,
+            );
+        }
+    }
+}
+
+/// Numbers that Adam moves.
+struct Parameters {
+    values: Vec<f32>,
+    gradients: Vec<f32>,
+    momenta: Vec<f32>,
+    mean_squares: Vec<f32>,
+}
+
+impl Parameters {
+    fn new(values: Vec<f32>) -> Self {
+        let [gradients, momenta, mean_squares] = [(); 3].map(|()| vec![0.0; values.len()]);
+        Self { values, gradients, momenta, mean_squares }
+    }
+}
+
+#[simd]
+fn adam<S: Simd>(_: S, own: &mut Parameters, rate: f32, l2: f32) {
+    let state = own.momenta.iter_mut().zip(&mut own.mean_squares);
+    for ((value, gradient), (momentum, mean_square)) in own.values.iter_mut().zip(&own.gradients).zip(state) {
+        // The small terms keep a dead unit's numbers from fading into subnormals.
+        let gradient = gradient + l2 * *value + 1e-15;
+        *momentum += 0.1 * (gradient - *momentum);
+        *mean_square += 0.01 * (gradient * gradient + 1e-16 - *mean_square);
+        *value -= rate * *momentum / mean_square.sqrt();
+    }
+}
+
+struct Layer {
+    inputs: usize,
+    /// `[input][output]`
+    weights: Parameters,
+    biases: Parameters,
+    /// A batch's outputs; on the way back, the loss's gradient by them.
+    outputs: Vec<f32>,
+}
+
+impl Layer {
+    fn new(inputs: usize, outputs: usize, spread: f32, random: &mut Random) -> Self {
+        let reach = spread * (3.0 / inputs as f32).sqrt();
+        let weights = Parameters::new((0..inputs * outputs).map(|_| reach * random.random_range(-1.0..1.0)).collect());
+        Self { inputs, weights, biases: Parameters::new(vec![0.0; outputs]), outputs: vec![0.0; BATCH * outputs] }
+    }
+
+    fn width(&self) -> usize {
+        self.biases.values.len()
+    }
+
+    fn forward(&mut self, inputs: &[f32]) {
+        View::new(inputs, self.inputs).times(View::new(&self.weights.values, self.width()), &mut self.outputs);
+        for row in self.outputs.chunks_exact_mut(self.biases.values.len()) {
+            row.iter_mut().zip(&self.biases.values).for_each(|(sum, bias)| *sum += bias);
+        }
+    }
+
+    fn backward(&mut self, inputs: &[f32]) {
+        let errors = View::new(&self.outputs, self.width());
+        View::new(inputs, self.inputs).transposed().times(errors, &mut self.weights.gradients);
+        self.biases.gradients.fill(0.0);
+        for row in self.outputs.chunks_exact(self.width()) {
+            self.biases.gradients.iter_mut().zip(row).for_each(|(sum, error)| *sum += error);
+        }
+    }
+
+    fn write(&self, stored_inputs: usize, words: &mut Words) {
+        let weight = |output, input| self.weights.values.get(input * self.width() + output).copied().unwrap_or(0.0);
+        words.dense(stored_inputs, &self.biases.values, weight);
+    }
+}
+
+struct Network {
+    hidden: Option<(Activation, Layer)>,
+    output: Layer,
+    hidden_errors: Vec<f32>,
+}
+
+impl Network {
+    /// Sets each parameter's gradient of the batch's mean log-loss.
+    fn differentiate(&mut self, batch: &[f32], labels: &[u32]) {
+        let Self { hidden, output, hidden_errors } = self;
+        if let Some((activation, layer)) = hidden {
+            layer.forward(batch);
+            activation.apply(&mut layer.outputs);
+        }
+        let (inputs, classes) = (hidden.as_ref().map_or(batch, |(_, layer)| &layer.outputs), output.width());
+        output.forward(inputs);
+        softmax_rows(&mut output.outputs, classes);
+        for (errors, &label) in output.outputs.chunks_exact_mut(classes).zip(labels) {
+            errors[label as usize] -= 1.0;
+            errors.iter_mut().for_each(|error| *error /= BATCH as f32);
+        }
+        output.backward(inputs);
+        if let Some((activation, layer)) = hidden {
+            hidden_errors.resize(layer.outputs.len(), 0.0);
+            let weights = View::new(&output.weights.values, classes).transposed();
+            View::new(&output.outputs, classes).times(weights, hidden_errors);
+            let units = layer.outputs.iter_mut().zip(&*hidden_errors);
+            match activation {
+                Activation::Tanh => units.for_each(|(unit, error)| *unit = error * (1.0 - *unit * *unit)),
+                Activation::Relu => units.for_each(|(unit, &error)| *unit = if *unit > 0.0 { error } else { 0.0 }),
+            }
+            layer.backward(batch);
+        }
+    }
+
+    fn train(mut self, examples: &Examples, dropout: f32, l2: f32, peak_rate: f32, random: &mut Random) -> Words {
+        let dims = examples.dims;
+        // Each row's mask is a random stretch of one long mask, which is much cheaper than fresh bits.
+        let keep = |_| f32::from(random.random::<f32>() >= dropout) / (1.0 - dropout);
+        let masks: Vec<f32> = (0..4096 + dims).map(keep).collect();
+        let (mut batch, mut labels, mut order) = (vec![0.0; BATCH * dims], [0; BATCH], Vec::new());
+        let steps = (EPOCHS * examples.len() / BATCH).clamp(*STEPS.start(), *STEPS.end());
+        for step in 1..=steps {
+            for (row, label) in batch.chunks_exact_mut(dims).zip(&mut labels) {
+                if order.is_empty() {
+                    order.extend(0..examples.len());
+                    order.shuffle(random);
+                }
+                let (index, mask) = (order.pop().unwrap_or(0), &masks[random.random_range(0..4096)..]);
+                row.iter_mut()
+                    .zip(examples.row(index).iter().zip(mask))
+                    .for_each(|(to, (from, keep))| *to = from * keep);
+                *label = examples.labels[index];
+            }
+            self.differentiate(&batch, &labels);
+            let warmth = (step as f32 / 30.0).min(1.0) * (1.0 - 0.99_f32.powi(step as i32)).sqrt();
+            let rate = peak_rate * warmth * (1.0 - step as f32 / steps as f32);
+            for layer in self.hidden.iter_mut().map(|(_, layer)| layer).chain([&mut self.output]) {
+                dispatch!(level(), simd => adam(simd, &mut layer.weights, rate, l2));
+                dispatch!(level(), simd => adam(simd, &mut layer.biases, rate, 0.0));
+            }
+        }
+        let mut words = Words::default();
+        words.count(Tag::Network as usize).flag(self.hidden.is_some());
+        if let Some((activation, layer)) = &self.hidden {
+            layer.write(dims, words.count(*activation as usize));
+        }
+        self.output.write(self.hidden.as_ref().map_or(dims, |(_, layer)| padded(layer.width())), &mut words);
+        words
+    }
+
+    fn with_hidden(dims: usize, hidden: usize, classes: usize, activation: Activation, random: &mut Random) -> Self {
+        let (first, output) = (Layer::new(dims, hidden, 1.0, random), Layer::new(hidden, classes, 1.0, random));
+        Self { hidden: Some((activation, first)), output, hidden_errors: Vec::new() }
+    }
+}
+
+pub fn mlp(examples: &Examples, hidden: usize, activation: Activation, dropout: f32, seed: u64) -> Words {
+    let random = &mut Random::seed_from_u64(seed);
+    let network = Network::with_hidden(examples.dims, hidden, examples.classes, activation, random);
+    network.train(examples, dropout, MLP_L2, (0.08 / (examples.dims as f32).sqrt()).min(0.03), random)
+}
+
+pub fn logistic(examples: &Examples, l2: f32, seed: u64) -> Words {
+    let random = &mut Random::seed_from_u64(seed);
+    let output = Layer::new(examples.dims, examples.classes, 0.0, random);
+    let network = Network { hidden: None, output, hidden_errors: Vec::new() };
+    network.train(examples, 0.0, l2, 0.25 / (examples.dims as f32).sqrt(), random)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The mean log-loss, worked out plainly in double precision.
+    fn loss(network: &Network, batch: &[f32], labels: &[u32]) -> f64 {
+        let affine = |layer: &Layer, inputs: &[f64]| -> Vec<f64> {
+            let weight = |input: usize, output| f64::from(layer.weights.values[input * layer.width() + output]);
+            let sum = |output| inputs.iter().enumerate().map(|(input, x)| x * weight(input, output)).sum::<f64>();
+            (0..layer.width()).map(|output| sum(output) + f64::from(layer.biases.values[output])).collect()
+        };
+        let (activation, hidden) = network.hidden.as_ref().unwrap();
+        let row_loss = |(row, &label): (&[f32], &u32)| {
+            let sums = affine(hidden, &row.iter().map(|&x| x.into()).collect::<Vec<_>>());
+            let unit = |sum: &f64| if *activation == Activation::Tanh { sum.tanh() } else { sum.max(0.0) };
+            let scores = affine(&network.output, &sums.iter().map(unit).collect::<Vec<_>>());
+            scores.iter().map(|score| score.exp()).sum::<f64>().ln() - scores[label as usize]
+        };
+        batch.chunks(hidden.inputs).zip(labels).map(row_loss).sum::<f64>() / BATCH as f64
+    }
+
+    #[test]
+    fn gradients_match_finite_differences() {
+        for activation in [Activation::Tanh, Activation::Relu] {
+            let random = &mut Random::seed_from_u64(1);
+            let mut network = Network::with_hidden(4, 5, 3, activation, random);
+            let batch: Vec<f32> = (0..BATCH * 4).map(|_| random.random_range(-1.0..1.0)).collect();
+            let labels: Vec<u32> = (0..BATCH).map(|_| random.random_range(0..3)).collect();
+            network.differentiate(&batch, &labels);
+            let parts: [fn(&mut Network) -> &mut Parameters; 4] = [
+                |network| &mut network.hidden.as_mut().unwrap().1.weights,
+                |network| &mut network.hidden.as_mut().unwrap().1.biases,
+                |network| &mut network.output.weights,
+                |network| &mut network.output.biases,
+            ];
+            for part in parts {
+                for index in 0..part(&mut network).values.len() {
+                    let before = loss(&network, &batch, &labels);
+                    part(&mut network).values[index] += 1e-4;
+                    let slope = (loss(&network, &batch, &labels) - before) / 1e-4;
+                    part(&mut network).values[index] -= 1e-4;
+                    assert!((slope - f64::from(part(&mut network).gradients[index])).abs() < 2e-3, "{activation:?}");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! From rows of features to the bytes of a model.
+//!
+//! [`Examples`] are rows with classes and folds of whole groups. [`search`] picks the [`Settings`] of
+//! one [`Kind`] of classifier on those folds, and [`Ensemble`] fits, blends and calibrates the winners.
+//! Whatever is fitted is written as [`Words`], and is scored by reading those back through
+//! `groundsense-core`. No result depends on the number of threads.
+
+pub mod calibration;
+mod ensemble;
+mod examples;
+pub mod filter;
+pub mod fit;
+pub mod novelty;
+mod predict;
+pub mod scaling;
+pub mod scores;
+pub mod search;
+mod settings;
+pub mod splits;
+pub mod terrain_model;
+mod words;
+
+pub use ensemble::{Ensemble, Member};
+pub use examples::Examples;
+pub use predict::posteriors;
+pub use settings::{Kind, Settings};
+pub use words::Words;
+
+/// The random numbers of all training. Its stream is fixed by its seed, on every platform.
+pub type Random = rand_pcg::Pcg64Mcg;

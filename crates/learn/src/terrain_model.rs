@@ -1,0 +1,68 @@
+//! Writes the file that `groundsense_core::model::TerrainModel` reads.
+
+use groundsense_core::features::{Features, Levels, Recipe};
+use groundsense_core::model::{Job, header};
+
+use crate::filter::FittedFilter;
+use crate::novelty::FittedNovelty;
+use crate::scaling::Scaling;
+use crate::{Ensemble, Words};
+
+/// The parts of a `Head`.
+#[derive(Clone, Copy)]
+#[allow(missing_docs)]
+pub struct HeadParts<'a> {
+    pub recipe: Recipe<'a>,
+    pub scaling: &'a Scaling,
+    pub ensemble: &'a Ensemble,
+}
+
+impl HeadParts<'_> {
+    fn write(&self, words: &mut Words) {
+        words.count(self.recipe.samples).flag(self.recipe.features != Features::Amplitudes);
+        if let Features::Bands { energy_edges, coherence_edges, up, held_floors } = self.recipe.features {
+            words.array(energy_edges).array(coherence_edges).array(up).array(held_floors);
+        }
+        self.ensemble.write(words.array(&self.scaling.centres).array(&self.scaling.gains));
+    }
+}
+
+/// The parts of a `TerrainModel`, which says what each means.
+#[allow(missing_docs)]
+pub struct TerrainParts<'a> {
+    pub rate: f32,
+    pub hop: usize,
+    pub channels: &'a [String],
+    pub classes: &'a [String],
+    pub levels: Levels,
+    pub senses_gravity: bool,
+    pub main: HeadParts<'a>,
+    pub quick: Option<HeadParts<'a>>,
+    pub novelty: &'a FittedNovelty,
+    pub filter: &'a FittedFilter,
+    pub fingerprints: &'a [u32],
+    pub summary: &'a str,
+}
+
+impl TerrainParts<'_> {
+    /// The whole file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let (mut body, layout) = (Words::default(), self.main.recipe.layout);
+        body.float(self.rate).count(self.hop);
+        body.count(layout.accel).count(layout.gyro).count(layout.other).count(layout.held).count(layout.pairs);
+        body.text(&self.channels.join("\0")).text(&self.classes.join("\0"));
+        body.float(self.levels.linear).float(self.levels.angular).flag(self.levels.gyro_ratio.is_some());
+        if let Some(ratio) = self.levels.gyro_ratio {
+            body.float(ratio);
+        }
+        self.main.write(body.flag(self.senses_gravity));
+        body.flag(self.quick.is_some());
+        if let Some(quick) = &self.quick {
+            quick.write(&mut body);
+        }
+        self.novelty.write(self.main.recipe.dims(), &mut body);
+        self.filter.write(&mut body);
+        body.array(self.fingerprints).text(self.summary);
+        [&header(Job::Terrain, body.bytes()), body.bytes()].concat()
+    }
+}
