@@ -1,4 +1,3 @@
-use groundsense_core::classify::Classifier;
 use rayon::prelude::*;
 
 use crate::{Examples, Words};
@@ -8,7 +7,7 @@ const BATCH: usize = 64;
 
 /// The posteriors that a fitted classifier gives to `rows` of `dims` features.
 pub fn posteriors(fitted: &Words, dims: usize, classes: usize, rows: &[f32]) -> Vec<f32> {
-    let classifier = Classifier::read(&mut fitted.reader(), dims, classes).expect("fitting writes what core reads");
+    let classifier = fitted.classifier(dims, classes);
     let mut out = vec![0.0; rows.len() / dims * classes];
     let share = (rows.len() / dims).div_ceil(rayon::current_num_threads() * BATCH).max(1) * BATCH;
     rows.par_chunks(share * dims).zip(out.par_chunks_mut(share * classes)).for_each(|(rows, out)| {

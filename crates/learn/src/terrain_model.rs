@@ -1,6 +1,6 @@
 //! Writes the file that `groundsense_core::model::TerrainModel` reads.
 
-use groundsense_core::features::{Features, Levels, Recipe};
+use groundsense_core::features::{Features, Norms, Recipe};
 use groundsense_core::model::{Job, header};
 
 use crate::filter::FittedFilter;
@@ -34,8 +34,7 @@ pub struct TerrainParts<'a> {
     pub hop: usize,
     pub channels: &'a [String],
     pub classes: &'a [String],
-    pub levels: Levels,
-    pub senses_gravity: bool,
+    pub norms: Norms,
     pub main: HeadParts<'a>,
     pub quick: Option<HeadParts<'a>>,
     pub novelty: &'a FittedNovelty,
@@ -51,11 +50,11 @@ impl TerrainParts<'_> {
         body.float(self.rate).count(self.hop);
         body.count(layout.accel).count(layout.gyro).count(layout.other).count(layout.held).count(layout.pairs);
         body.text(&self.channels.join("\0")).text(&self.classes.join("\0"));
-        body.float(self.levels.linear).float(self.levels.angular).flag(self.levels.gyro_ratio.is_some());
-        if let Some(ratio) = self.levels.gyro_ratio {
-            body.float(ratio);
+        body.float(self.norms.still_linear).float(self.norms.still_angular).flag(self.norms.gyro_ratios.is_some());
+        if let Some([low, high]) = self.norms.gyro_ratios {
+            body.float(low).float(high);
         }
-        self.main.write(body.flag(self.senses_gravity));
+        self.main.write(body.flag(self.norms.senses_gravity));
         body.flag(self.quick.is_some());
         if let Some(quick) = &self.quick {
             quick.write(&mut body);

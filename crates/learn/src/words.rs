@@ -1,6 +1,7 @@
 //! The writing side of `groundsense_core::model::Reader`.
 
 use bytemuck::{Pod, Zeroable};
+use groundsense_core::classify::Classifier;
 use groundsense_core::model::Reader;
 use groundsense_core::simd::{LANES, Points, dot, pack_row, padded};
 
@@ -31,6 +32,11 @@ impl Words {
     /// A reader at the first word.
     pub fn reader(&self) -> Reader<'_> {
         Reader::new(self.bytes()).expect("words are aligned")
+    }
+
+    /// The classifier that `fit` wrote for rows of `dims` features and this many `classes`.
+    pub fn classifier(&self, dims: usize, classes: usize) -> Classifier<'_> {
+        Classifier::read(&mut self.reader(), dims, classes).expect("fitting writes what core reads")
     }
 
     /// Appends zeros, for the caller to fill.

@@ -40,9 +40,24 @@ impl Levels {
         ln_in_place(&mut logs);
         Self { linear: logs[0] / 2.0, angular: logs[1] / 2.0, gyro_ratio: both_move.then(|| (logs[3] - logs[2]) / 2.0) }
     }
+}
 
-    /// Whether neither sensor shakes more than in `limit`.
-    pub fn within(&self, limit: &Self) -> bool {
-        self.linear <= limit.linear && self.angular <= limit.angular
+/// What the sensors showed in training, against which a window's [`Levels`] are judged.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Norms {
+    /// The highest [`Levels::linear`] of a robot that is not moving.
+    pub still_linear: f32,
+    /// Its highest [`Levels::angular`].
+    pub still_angular: f32,
+    /// The range of [`Levels::gyro_ratio`], by which the gyroscope's unit is checked.
+    pub gyro_ratios: Option<[f32; 2]>,
+    /// Whether the accelerometer showed gravity, by which its unit is checked.
+    pub senses_gravity: bool,
+}
+
+impl Norms {
+    /// Whether neither sensor shows any movement.
+    pub fn is_still(&self, levels: &Levels) -> bool {
+        levels.linear <= self.still_linear && levels.angular <= self.still_angular
     }
 }

@@ -6,7 +6,7 @@ mod levels;
 mod statistics;
 mod upright;
 
-pub use levels::Levels;
+pub use levels::{Levels, Norms};
 
 use core::f32::consts::PI;
 

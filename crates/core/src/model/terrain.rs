@@ -2,7 +2,7 @@
 
 use super::{Job, ModelError, Reader};
 use crate::classify::{Blend, Novelty, Scaler};
-use crate::features::{Layout, Levels, Recipe};
+use crate::features::{Layout, Norms, Recipe};
 use crate::track::Filter;
 use crate::{MAX_CLASSES, Scratch};
 
@@ -52,10 +52,8 @@ pub struct TerrainModel<'a> {
     pub hop: usize,
     /// What a frame holds.
     pub layout: Layout,
-    /// The levels within which the robot is not moving, and the training data's usual gyroscope ratio.
-    pub levels: Levels,
-    /// Whether the accelerometer showed gravity in training, so that its unit can be checked.
-    pub senses_gravity: bool,
+    /// What the sensors showed in training.
+    pub norms: Norms,
     /// Reads the whole window.
     pub main: Head<'a>,
     /// Reads only the window's end, and so lets the filter see a change sooner.
@@ -89,9 +87,9 @@ impl<'a> TerrainModel<'a> {
         let classes = class_names.split('\0').count();
         ModelError::check(channel_names.split('\0').count() == layout.width(), "channels")?;
         ModelError::check((2..=MAX_CLASSES).contains(&classes), "classes")?;
-        let (linear, angular) = (reader.float()?, reader.float()?);
-        let levels = Levels { linear, angular, gyro_ratio: if reader.flag()? { Some(reader.float()?) } else { None } };
-        let senses_gravity = reader.flag()?;
+        let (still_linear, still_angular) = (reader.float()?, reader.float()?);
+        let gyro_ratios = if reader.flag()? { Some([reader.float()?, reader.float()?]) } else { None };
+        let norms = Norms { still_linear, still_angular, gyro_ratios, senses_gravity: reader.flag()? };
         let main = Head::read(reader, layout, classes)?;
         let quick = if reader.flag()? { Some(Head::read(reader, layout, classes)?) } else { None };
         ModelError::check(quick.is_none_or(|quick| quick.recipe.samples <= main.recipe.samples), "windows")?;
@@ -102,8 +100,7 @@ impl<'a> TerrainModel<'a> {
             rate,
             hop,
             layout,
-            levels,
-            senses_gravity,
+            norms,
             main,
             quick,
             novelty,

@@ -1,0 +1,168 @@
+//! The command line. Doc comments here are its help text.
+
+use std::num::NonZeroU16;
+use std::path::{Path, PathBuf, absolute};
+
+use clap::builder::PossibleValuesParser;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use groundsense::terrain::{Preset, TrainOptions};
+use groundsense::{Error, Kind};
+
+const DATA: &str = "Recordings, folders with a subfolder for each class, or manifests";
+
+/// Tells a ground robot what it is driving on, from vibration and its own recordings.
+#[derive(Parser)]
+#[command(name = "groundsense", version)]
+#[command(after_help = "Exit status: 0 done; 1 failed; 2 wrong usage; 3 done, but some input was damaged.")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N")]
+    pub threads: Option<NonZeroU16>,
+    /// Give results as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Simulate drives, train on them, classify another, and write a report
+    Demo {
+        /// A new or empty folder for its files
+        #[arg(short, long, value_name = "DIR", default_value = "groundsense-demo")]
+        output: PathBuf,
+    },
+    /// What am I driving on? Terrain from vibration
+    #[command(subcommand)]
+    Terrain(Terrain),
+}
+
+#[derive(Subcommand)]
+pub enum Terrain {
+    /// Train a model on labelled recordings
+    Train {
+        #[arg(required = true, help = DATA)]
+        data: Vec<PathBuf>,
+        /// The model file to write
+        #[arg(short, long, value_name = "MODEL")]
+        output: PathBuf,
+        #[command(flatten)]
+        classifier: Classifier,
+        #[command(flatten)]
+        recipe: Recipe,
+    },
+    /// Name the terrain in each window of recordings, or of a live stream
+    Classify {
+        /// A model file from `terrain train`
+        model: PathBuf,
+        /// Recordings, folders or manifests; - is standard input, answered as it arrives
+        #[arg(required = true)]
+        data: Vec<PathBuf>,
+        /// Write the rows to a file
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+    /// Score training, or a given model, on groups that it has not seen
+    Evaluate {
+        #[arg(required = true, help = DATA)]
+        data: Vec<PathBuf>,
+        /// Score this model, in place of cross-validating
+        #[arg(long, conflicts_with_all = ["Classifier", "Recipe"])]
+        model: Option<PathBuf>,
+        #[command(flatten)]
+        outputs: Outputs,
+        #[command(flatten)]
+        classifier: Classifier,
+        #[command(flatten)]
+        recipe: Recipe,
+    },
+    /// Set the ten classifiers side by side: cost, accuracy, and what the filter gains
+    Compare {
+        #[arg(required = true, help = DATA)]
+        data: Vec<PathBuf>,
+        /// Compare only these
+        #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = Kind::ALL.map(Kind::name))]
+        classifiers: Vec<String>,
+        #[command(flatten)]
+        outputs: Outputs,
+        #[command(flatten)]
+        recipe: Recipe,
+    },
+}
+
+#[derive(Args)]
+pub struct Outputs {
+    /// Write the figures to a file
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Also write a page with plots
+    #[arg(long, value_name = "FILE.html")]
+    pub report: Option<PathBuf>,
+}
+
+impl Outputs {
+    /// Both paths, which must differ.
+    pub fn paths(&self) -> groundsense::Result<[Option<&Path>; 2]> {
+        match [self.output.as_deref(), self.report.as_deref()] {
+            [Some(a), Some(b)] if absolute(a).ok() == absolute(b).ok() => {
+                Err(Error::in_file(a.display(), "cannot hold both the figures and the report"))
+            }
+            paths => Ok(paths),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Classifier {
+    /// auto tries the likely winners, and blends those that help
+    #[arg(long, value_name = "NAME", default_value = "auto")]
+    #[arg(value_parser = PossibleValuesParser::new(["auto"].into_iter().chain(Kind::ALL.map(Kind::name))))]
+    classifier: String,
+}
+
+impl Classifier {
+    pub fn kind(&self) -> Option<Kind> {
+        Kind::named(&self.classifier)
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum PresetName {
+    /// Komma and Zell's recipe as written
+    Paper,
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&value: &f64| value > 0.0 && value.is_finite()).ok_or("must be a number above 0")
+}
+
+#[derive(Args)]
+pub struct Recipe {
+    /// Follow a published recipe, in place of the one that measures best
+    #[arg(long)]
+    preset: Option<PresetName>,
+    /// Seconds in a window
+    #[arg(long, value_name = "S", default_value_t = TrainOptions::default().window, value_parser = positive)]
+    window: f64,
+    /// Seconds between answers [default: 0.1; 1 for the paper's recipe and for compare]
+    #[arg(long, value_name = "S", value_parser = positive)]
+    hop: Option<f64>,
+    /// The columns to read [default: the IMU's axes, wheels and motors, and `with` streams]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    channels: Vec<String>,
+    /// The model's sample rate [default: the slowest recording's]
+    #[arg(long, value_name = "HZ", value_parser = positive)]
+    model_rate: Option<f64>,
+    /// The same data and seed give the same model
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+impl Recipe {
+    pub fn options(self, classifier: Option<Kind>) -> TrainOptions {
+        let Self { preset, window, hop, channels, model_rate, seed } = self;
+        let preset = preset.map_or(Preset::Default, |PresetName::Paper| Preset::Paper);
+        TrainOptions { classifier, preset, window, hop, channels, model_rate, seed }
+    }
+}

@@ -1,0 +1,77 @@
+//! A manifest: a table with a `file` column, and perhaps `label`, `start`, `end`, `group`, `fold` and `with`.
+
+use std::path::{Path, PathBuf};
+
+use groundsense_data::{Entry, Error, Result, Sensor, Span, key};
+
+use crate::lines::Lines;
+use crate::table::Table;
+use crate::{channel_named, recording, values};
+
+const COLUMNS: [&str; 7] = ["file", "label", "start", "end", "group", "fold", "with"];
+const LONGEST_ROW: usize = 1 << 16;
+
+fn column_key(header: &str) -> String {
+    key(&channel_named(header).name)
+}
+
+fn is_header(cells: &[String]) -> bool {
+    let names_motion = cells.iter().any(|cell| channel_named(cell).sensor < Sensor::Unknown);
+    cells.iter().any(|cell| key(cell) == "file") && !names_motion
+}
+
+/// A title may hold the word "file" too, so a header split at spaces must hold nothing unknown.
+fn is_convincing(table: &Table) -> bool {
+    table.cells.separator != b' ' || table.header.iter().all(|header| COLUMNS.contains(&&*column_key(header)))
+}
+
+/// The manifest's rows, each as an entry of one span. `None` if the file is a recording or has no header.
+pub fn read(path: &Path) -> Result<Option<Vec<Entry>>> {
+    let mut lines = Lines::open(path)?;
+    let mut table = loop {
+        match Table::open(lines, "", |cells| is_header(cells) || recording::is_header(cells)) {
+            Ok(table) if !is_header(&table.header) => return Ok(None),
+            Ok(table) if is_convincing(&table) => break table,
+            Ok(table) => lines = table.lines,
+            Err(_) => return Ok(None),
+        }
+    };
+    let keys: Vec<String> = table.header.iter().map(|header| column_key(header)).collect();
+    if let Some(twice) = COLUMNS.iter().find(|&column| keys.iter().filter(|key| key == column).count() > 1) {
+        return Err(table.lines.error(format!("there are two {twice} columns")));
+    }
+    let (folder, mut entries) = (path.parent().unwrap_or(Path::new("")), Vec::new());
+    while table.lines.advance()? {
+        let (line, mut row) = (table.lines.number, table.lines.line().to_vec());
+        while !table.cells.split(&row) {
+            if row.len() > LONGEST_ROW || !table.lines.advance()? {
+                return Err(Error::at(&table.lines.name, line, "a quote is not closed"));
+            }
+            row.extend([b" ", table.lines.line()].concat());
+        }
+        if table.cells.filled() > 0 && !row.starts_with(b"# ") {
+            table.check_width()?;
+            let cell = |name| keys.iter().position(|key| key == name).and_then(|at| table.cells.iter().nth(at));
+            let entry =
+                entry(COLUMNS.map(|name| cell(name).unwrap_or_default()), folder, (table.lines.name.clone(), line));
+            entries.push(entry.map_err(|cause| Error::at(&table.lines.name, line, cause))?);
+        }
+    }
+    if entries.is_empty() { Err(Error::in_file(path.display(), "the manifest has no rows")) } else { Ok(Some(entries)) }
+}
+
+fn entry(cells: [&[u8]; 7], folder: &Path, origin: (String, u64)) -> std::result::Result<Entry, String> {
+    let text = |at: usize| values::text(COLUMNS[at], cells[at]).map(|text| (!text.is_empty()).then(|| text.to_owned()));
+    let time = |at: usize| match cells[at] {
+        [] => Ok(None),
+        cell => values::moment(cell).map(Some).ok_or_else(|| values::not_a_time(COLUMNS[at], cell)),
+    };
+    // A manifest written on Windows must work elsewhere.
+    let locate = |name: &str| -> PathBuf { folder.join(name.trim().replace('\\', "/")) };
+    let name = text(0)?.ok_or("file is empty")?;
+    let span =
+        Span { label: text(1)?, start: time(2)?, end: time(3)?, group: text(4)?, fold: text(5)?, origin: Some(origin) };
+    let with =
+        text(6)?.unwrap_or_default().split([';', '|']).filter(|name| !name.trim().is_empty()).map(locate).collect();
+    Ok(Entry { path: locate(&name), name, with, spans: vec![span] })
+}

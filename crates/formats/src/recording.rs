@@ -1,0 +1,222 @@
+//! A recording as a table: a time column, channels, and perhaps a label column. It is read a row at a time.
+
+use std::io::Read;
+use std::path::Path;
+
+use groundsense_data::{Channel, Error, Moment, Result, key};
+
+use crate::columns::{channel_named, label_column, time_column};
+use crate::lines::Lines;
+use crate::table::{Table, quote};
+use crate::values;
+
+/// What is done with a column.
+#[derive(Clone, Copy)]
+enum Use {
+    Skip,
+    Time,
+    Label,
+    Value { place: usize, to_si: f32 },
+}
+
+/// What the next line turned out to be.
+#[derive(Debug, PartialEq)]
+pub enum Row {
+    /// A sample at this time, in seconds. Its values are in the caller's frame.
+    Sample(f64),
+    /// A row that cannot be used.
+    Damaged(Error),
+    /// All that has arrived has been read, and the next call may wait.
+    Drained,
+    /// The end of the recording.
+    End,
+}
+
+/// Reads the rows of one recording.
+pub struct RecordingReader {
+    table: Table,
+    /// Each channel with its column.
+    channels: Vec<(usize, Channel)>,
+    label_column: Option<usize>,
+    uses: Vec<Use>,
+    seconds_per_tick: Option<f64>,
+    label: Vec<u8>,
+    drained: bool,
+}
+
+/// Whether a row of cells is a recording's header.
+pub(crate) fn is_header(cells: &[String]) -> bool {
+    // A title such as "Time: 10:00" or "time, 3 May" names no other column.
+    let is_name = |cell: &&String| cell.chars().find(|c| c.is_alphanumeric()).is_some_and(char::is_alphabetic);
+    cells.iter().any(|cell| time_column(cell).is_some()) && cells.iter().filter(is_name).count() > 1
+}
+
+impl RecordingReader {
+    /// Reads the header of a file, or of standard input if `path` is `-`.
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::from_lines(Lines::open(path)?)
+    }
+
+    /// Reads the header of any source, which messages call `name`.
+    pub fn new(name: &str, source: impl Read + Send + 'static) -> Result<Self> {
+        Self::from_lines(Lines::new(name.into(), source))
+    }
+
+    fn from_lines(lines: Lines) -> Result<Self> {
+        let table = Table::open(lines, "a time column (time, t or timestamp) and a channel", is_header)?;
+        let columns = || table.header.iter().enumerate();
+        let times = columns().filter_map(|(column, header)| Some((column, time_column(header)?)));
+        let (time, (_, seconds_per_tick)) =
+            times.min_by_key(|(_, (rank, _))| *rank).expect("the header has a time column");
+        let label = columns().filter_map(|(column, header)| Some((label_column(header)?, column))).min();
+        let is_channel = |(_, header): &(usize, &String)| {
+            !key(header).is_empty() && time_column(header).is_none() && label_column(header).is_none()
+        };
+        let channels = columns().filter(is_channel).map(|(column, header)| (column, channel_named(header))).collect();
+        let mut uses = vec![Use::Skip; table.header.len()];
+        uses[time] = Use::Time;
+        let label_column = label.map(|(_, column)| column);
+        Ok(Self { table, channels, label_column, uses, seconds_per_tick, label: Vec::new(), drained: false })
+    }
+
+    /// The recording's name in messages.
+    pub fn name(&self) -> &str {
+        &self.table.lines.name
+    }
+
+    /// An error at the line that was read last.
+    pub fn error(&self, cause: impl std::fmt::Display) -> Error {
+        self.table.lines.error(cause)
+    }
+
+    /// The channels that the header names.
+    pub fn channels(&self) -> impl Iterator<Item = &Channel> {
+        self.channels.iter().map(|(_, channel)| channel)
+    }
+
+    /// Has the channel of this `name` read, in SI units, into `place` of each frame. `false` if there is none.
+    pub fn select(&mut self, name: &str, place: usize) -> Result<bool> {
+        let mut found = self.channels.iter().filter(|(_, channel)| key(&channel.name) == key(name));
+        let Some((column, channel)) = found.next() else { return Ok(false) };
+        if let Some((other, _)) = found.next() {
+            let (first, second) = (&self.table.header[*column], &self.table.header[*other]);
+            return Err(self.error(format!("two columns, {first:?} and {second:?}, both stand for {name}; rename one")));
+        }
+        self.uses[*column] = Use::Value { place, to_si: channel.to_si as f32 };
+        Ok(true)
+    }
+
+    /// Has the label column read too. `false` if there is none.
+    pub fn select_label(&mut self) -> bool {
+        self.label_column.inspect(|&column| self.uses[column] = Use::Label).is_some()
+    }
+
+    /// The last sample's label; empty if it has none.
+    pub fn label(&self) -> Result<&str> {
+        values::text("the label", &self.label).map_err(|cause| self.error(cause))
+    }
+
+    /// Reads a row, and puts its selected values in `frame`.
+    #[inline]
+    pub fn next_row(&mut self, frame: &mut [f32]) -> Result<Row> {
+        loop {
+            if self.table.lines.advance_without_waiting() {
+                let time = match self.plain_row(frame) {
+                    Some(ticks) => Ok(Some(self.seconds(ticks))),
+                    None => self.any_row(frame),
+                };
+                match time {
+                    Ok(Some(time)) => return Ok(Row::Sample(time)),
+                    Ok(None) => {}
+                    Err(error) => return Ok(Row::Damaged(error)),
+                }
+            } else if !std::mem::replace(&mut self.drained, true) {
+                return Ok(Row::Drained);
+            } else if self.table.lines.refill()? {
+                self.drained = false;
+            } else {
+                return Ok(Row::End);
+            }
+        }
+    }
+
+    /// Without a stated unit, only a count since 1970 shows its unit by its size.
+    #[inline]
+    fn seconds(&mut self, ticks: f64) -> f64 {
+        let by_size =
+            || [1e-9, 1e-6, 1e-3].into_iter().find(|unit| (1e9..4e9).contains(&(ticks * unit))).unwrap_or(1.0);
+        ticks * *self.seconds_per_tick.get_or_insert_with(by_size)
+    }
+
+    /// Reads a row of bare numbers in one pass, which is three times as fast as splitting it first.
+    #[inline]
+    fn plain_row(&mut self, frame: &mut [f32]) -> Option<f64> {
+        let (mut rest, separator, mut ticks) = (self.table.lines.line(), self.table.cells.separator, 0.0_f64);
+        for (column, &what) in self.uses.iter().enumerate() {
+            if column > 0 {
+                rest = rest.strip_prefix(&[separator])?;
+            }
+            let len;
+            match what {
+                Use::Time => (ticks, len) = fast_float2::parse_partial(rest).ok()?,
+                Use::Value { place, to_si } => {
+                    let value: f64;
+                    (value, len) = fast_float2::parse_partial(rest).ok()?;
+                    frame[place] = Some(value as f32 * to_si).filter(|value| value.is_finite())?;
+                }
+                Use::Skip | Use::Label => {
+                    len = memchr::memchr2(separator, b'"', rest).unwrap_or(rest.len());
+                    if let Use::Label = what {
+                        rest[..len].clone_into(&mut self.label);
+                    }
+                }
+            }
+            rest = &rest[len..];
+        }
+        (rest.is_empty() && ticks.is_finite()).then_some(ticks)
+    }
+
+    /// Reads any row. `None` if it is empty or a comment.
+    #[cold]
+    fn any_row(&mut self, frame: &mut [f32]) -> Result<Option<f64>> {
+        let Table { lines, cells, .. } = &mut self.table;
+        let is_whole = cells.split(lines.line());
+        if lines.line().trim_ascii_start().starts_with(b"#") || (is_whole && cells.filled() == 0) {
+            return Ok(None);
+        }
+        if !is_whole {
+            return Err(self.error("a quote is not closed"));
+        }
+        self.table.check_width()?;
+        let (mut cells, mut time) = (self.table.cells.iter(), (0.0, false));
+        for (&what, name) in self.uses.iter().zip(&self.table.header) {
+            let cell = cells.next();
+            let filled = || match cell {
+                None => Err(self.table.lines.error(format!("the row ends before its {name}"))),
+                Some([]) => Err(self.table.lines.error(format!("{name} is empty"))),
+                Some(cell) => Ok(cell),
+            };
+            match what {
+                Use::Skip => {}
+                Use::Label => cell.unwrap_or_default().clone_into(&mut self.label),
+                Use::Time => {
+                    let cell = filled()?;
+                    let moment =
+                        values::moment(cell).ok_or_else(|| self.table.lines.error(values::not_a_time(name, cell)))?;
+                    let (Moment::Seconds(value) | Moment::TimeOfDay(value)) = moment;
+                    time = (value, values::number(cell).is_some());
+                }
+                Use::Value { place, to_si } => {
+                    let cell = filled()?;
+                    let value =
+                        values::number(cell).map(|value| value as f32 * to_si).filter(|value| value.is_finite());
+                    let complaint =
+                        || self.table.lines.error(format!("{name} is {}, not a finite number", quote(cell)));
+                    frame[place] = value.ok_or_else(complaint)?;
+                }
+            }
+        }
+        drop(cells);
+        Ok(Some(if let (ticks, true) = time { self.seconds(ticks) } else { time.0 }))
+    }
+}

@@ -1,0 +1,209 @@
+//! Turns stamps that jitter, repeat or jump into unbroken runs of evenly spaced samples.
+//!
+//! A sensor samples evenly, whatever its stamps say. So the clock is estimated from a run's first
+//! stamps, and then follows them slowly. A stamp far from it ends the run.
+
+use groundsense_data::{Error, Result};
+
+use super::FILLED;
+use super::clock_estimate::{Estimate, LONGEST_LAG, estimate, fresh_rows, longest_bridge};
+
+const LEAST_STEPS: usize = 7;
+const MOST_WAITING_ROWS: usize = 1 << 20;
+
+/// Takes what a [`Clock`] puts out.
+pub trait Runs {
+    /// A run begins, with this many seconds between samples.
+    fn begin(&mut self, period: f64) -> Result<()>;
+    fn frame(&mut self, time: f64, frame: &[f32]);
+}
+
+struct Lock {
+    estimate: Estimate,
+    /// When the next sample is due.
+    due: f64,
+    period: f64,
+    /// The share of a stamp's error by which the clock moves.
+    gain: f64,
+    skips_repeats: bool,
+    last_stamp: Option<f64>,
+}
+
+/// What was repaired.
+#[derive(Default)]
+struct Repairs {
+    breaks: u64,
+    first_break: f64,
+    filled: u64,
+    repeated: u64,
+    unused: u64,
+    effective_rate: Option<f64>,
+}
+
+pub struct Clock {
+    vibration: usize,
+    /// The seconds of stamps from which a run's clock is estimated.
+    lookahead: f64,
+    waiting_stamps: Vec<f64>,
+    waiting_frames: Vec<f32>,
+    waiting_steps: usize,
+    lock: Option<Lock>,
+    last: Vec<f32>,
+    between: Vec<f32>,
+    repairs: Repairs,
+}
+
+impl Clock {
+    /// For frames of `width` values, of which the first `vibration` may be interpolated. The estimate is
+    /// ready before the first `window` (in seconds) is, and so delays no answer.
+    pub fn new(width: usize, vibration: usize, window: f64) -> Self {
+        Self {
+            vibration,
+            lookahead: 0.85 * window,
+            waiting_stamps: Vec::new(),
+            waiting_frames: Vec::new(),
+            waiting_steps: 0,
+            lock: None,
+            last: vec![0.0; width],
+            between: vec![0.0; width],
+            repairs: Repairs::default(),
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, stamp: f64, frame: &[f32], runs: &mut impl Runs) -> Result<()> {
+        if self.follow(stamp, frame, runs) { Ok(()) } else { self.wait(stamp, frame, runs) }
+    }
+
+    /// Takes a sample into the current run. `false` if there is none, or the sample ends it.
+    #[inline]
+    fn follow(&mut self, stamp: f64, frame: &[f32], runs: &mut impl Runs) -> bool {
+        let Some(lock) = &mut self.lock else { return false };
+        let Estimate { period, jitter, is_regular, .. } = lock.estimate;
+        let mut error = stamp - lock.due;
+        if let Some(last_stamp) = lock.last_stamp {
+            let may_repeat = if lock.skips_repeats { error < 0.5 * period } else { is_regular && stamp == last_stamp };
+            if may_repeat && error > -LONGEST_LAG - period && frame[..self.vibration] == self.last[..self.vibration] {
+                self.repairs.repeated += u64::from(!lock.skips_repeats);
+                return true;
+            }
+            let slack = longest_bridge(period) + 2.0 * jitter;
+            let has_new_rate = (lock.period - period).abs() > 0.05 * period;
+            if error > slack || error < -slack - LONGEST_LAG || has_new_rate {
+                self.lock = None;
+                self.note_break(last_stamp);
+                return false;
+            }
+            if is_regular && error > 0.7 * period {
+                let lost = (error / lock.period).round();
+                self.between.copy_from_slice(&self.last);
+                self.between[frame.len() - 1] = self.last[frame.len() - 1].max(FILLED);
+                for sample in 1..=lost as u32 {
+                    let share = sample as f32 / (lost as f32 + 1.0);
+                    for ((between, last), next) in self.between[..self.vibration].iter_mut().zip(&self.last).zip(frame)
+                    {
+                        *between = last + share * (next - last);
+                    }
+                    runs.frame(lock.due, &self.between);
+                    lock.due += lock.period;
+                }
+                self.repairs.filled += lost as u64;
+                error = stamp - lock.due;
+            }
+        }
+        // A critically damped loop. One step never exceeds half a period, so times keep rising.
+        let time = lock.due + (lock.gain * error).max(-period / 2.0);
+        lock.period += lock.gain * lock.gain / 4.0 * error;
+        (lock.due, lock.last_stamp) = (time + lock.period, Some(stamp));
+        self.last.copy_from_slice(frame);
+        runs.frame(time, frame);
+        true
+    }
+
+    fn note_break(&mut self, stamp: f64) {
+        self.repairs.breaks += 1;
+        if self.repairs.breaks == 1 {
+            self.repairs.first_break = stamp;
+        }
+    }
+
+    /// Holds a sample back until there are enough to estimate a clock from.
+    #[cold]
+    fn wait(&mut self, stamp: f64, frame: &[f32], runs: &mut impl Runs) -> Result<()> {
+        self.waiting_steps += usize::from(self.waiting_stamps.last().is_some_and(|&last| stamp > last));
+        self.waiting_stamps.push(stamp);
+        self.waiting_frames.extend_from_slice(frame);
+        if self.waiting_stamps.len() > MOST_WAITING_ROWS {
+            return Err(self.stuck());
+        }
+        if self.waiting_steps < LEAST_STEPS || (stamp - self.waiting_stamps[0]).abs() < self.lookahead {
+            return Ok(());
+        }
+        let (stamps, frames) = (std::mem::take(&mut self.waiting_stamps), std::mem::take(&mut self.waiting_frames));
+        self.waiting_steps = 0;
+        let row = |at: usize| &frames[at * frame.len()..][..frame.len()];
+        let fresh = fresh_rows(stamps.len(), |at| row(at)[..self.vibration] == row(at - 1)[..self.vibration]);
+        let found = estimate(&stamps).and_then(|of_all| match &fresh {
+            Some(fresh) => estimate(&fresh.iter().map(|&at| stamps[at]).collect::<Vec<_>>()).map_err(|at| fresh[at]),
+            None => Ok(of_all),
+        });
+        let first = match found {
+            Ok(mut estimate) => {
+                runs.begin(estimate.period)?;
+                if fresh.is_some() {
+                    // The logger's own period shows as jitter, and must not be taken for loss.
+                    estimate.is_regular &= estimate.jitter < 0.1 * estimate.period;
+                    self.repairs.effective_rate = Some(1.0 / estimate.period);
+                }
+                let Estimate { period, start: due, jitter, .. } = estimate;
+                let gain = (0.05 * period / jitter).min(0.02);
+                self.lock =
+                    Some(Lock { estimate, due, period, gain, skips_repeats: fresh.is_some(), last_stamp: None });
+                fresh.map_or(0, |fresh| fresh[0])
+            }
+            Err(after_break) => {
+                self.note_break(stamps[after_break - 1]);
+                self.repairs.unused += after_break as u64;
+                after_break
+            }
+        };
+        (first..stamps.len()).try_for_each(|at| self.push(stamps[at], row(at), runs))
+    }
+
+    fn stuck(&self) -> Error {
+        Error::new(format!(
+            "the time does not advance from {} over {} rows",
+            self.waiting_stamps[0],
+            self.waiting_stamps.len()
+        ))
+    }
+
+    /// Ends the stream, and says what was repaired.
+    pub fn finish(&mut self) -> Result<Vec<String>> {
+        let waiting = self.waiting_stamps.len();
+        if waiting > 200 && self.waiting_steps == 0 {
+            return Err(self.stuck());
+        }
+        let Repairs { breaks, first_break, filled, repeated, unused, effective_rate } =
+            std::mem::take(&mut self.repairs);
+        let mut notes = Vec::new();
+        if let Some(rate) = effective_rate {
+            notes.push(format!("the values change at only {rate:.1} Hz, and were read at that rate"));
+        }
+        if breaks > 0 {
+            notes.push(format!(
+                "gaps or jumps in time: {breaks}, the first after {first_break:.3} s; no window spans one"
+            ));
+        }
+        if breaks > 0 && unused + waiting as u64 > 0 {
+            notes.push(format!("rows between gaps that are too few for a window: {}", unused + waiting as u64));
+        }
+        if filled > 0 {
+            notes.push(format!("lost samples, filled in from their neighbours: {filled}"));
+        }
+        if repeated > 0 {
+            notes.push(format!("rows that were written twice, and read once: {repeated}"));
+        }
+        Ok(notes)
+    }
+}

@@ -1,0 +1,250 @@
+//! Reads a recording together with its companion streams, and accounts for damaged rows.
+
+use std::path::PathBuf;
+
+use groundsense_data::{Error, Notice, Result, Sensor};
+use groundsense_formats::recording::{RecordingReader, Row};
+
+use super::{MARKS, REAL, STALE, UNLABELLED};
+use crate::Observer;
+
+/// Damaged rows of one file are named up to this many, and counted beyond it.
+const MOST_NAMED: u64 = 20;
+/// A companion's value is held for this many seconds, or five of its own intervals if that is longer.
+const LONGEST_HOLD: f64 = 1.0;
+
+/// A reader that reports the rows that it skips.
+struct Rows<'a> {
+    reader: RecordingReader,
+    observer: &'a dyn Observer,
+    sound: u64,
+    damaged: u64,
+    /// Damage before the first sound row. If none comes, it is the file's error.
+    unreported: Vec<Error>,
+}
+
+impl<'a> Rows<'a> {
+    fn open(path: &std::path::Path, observer: &'a dyn Observer) -> Result<Self> {
+        Ok(Self { reader: RecordingReader::open(path)?, observer, sound: 0, damaged: 0, unreported: Vec::new() })
+    }
+
+    /// Never gives [`Row::Damaged`].
+    #[inline]
+    fn next(&mut self, frame: &mut [f32]) -> Result<Row> {
+        loop {
+            let row = self.reader.next_row(frame)?;
+            match &row {
+                Row::Sample(_) => self.sound += 1,
+                Row::Damaged(error) => {
+                    self.damaged += 1;
+                    self.unreported.extend((self.damaged <= MOST_NAMED).then(|| error.clone()));
+                }
+                Row::End => self.finish()?,
+                Row::Drained => {}
+            }
+            if self.sound > 0 && !self.unreported.is_empty() {
+                for error in self.unreported.drain(..) {
+                    self.observer
+                        .notice(Notice::Damage(Error { cause: error.cause + "; the row was left out", ..error }));
+                }
+            }
+            if !matches!(row, Row::Damaged(_)) {
+                return Ok(row);
+            }
+        }
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        if self.sound == 0 {
+            let first = self.unreported.first().cloned();
+            let unusable =
+                first.map(|first| Error { cause: first.cause + ", and no other row is usable either", ..first });
+            return Err(unusable.unwrap_or_else(|| self.reader.error("there are no rows after the header")));
+        }
+        if self.damaged > MOST_NAMED {
+            let cause = format!("{} more damaged rows were left out", self.damaged - MOST_NAMED);
+            self.observer.notice(Notice::Damage(Error::in_file(self.reader.name(), cause)));
+        }
+        Ok(())
+    }
+}
+
+/// A stream whose latest values are added to each of the recording's samples.
+struct Companion<'a> {
+    rows: Rows<'a>,
+    places: Vec<usize>,
+    /// The row after the one that is held, and its time; infinite at the end.
+    ahead: Vec<f32>,
+    ahead_time: f64,
+    held_time: f64,
+    hold: f64,
+    fresh_samples: u64,
+}
+
+impl Companion<'_> {
+    fn step(&mut self, frame: &mut [f32]) -> Result<()> {
+        self.places.iter().for_each(|&place| frame[place] = self.ahead[place]);
+        self.held_time = self.ahead_time;
+        self.ahead_time = loop {
+            match self.rows.next(&mut self.ahead)? {
+                Row::Sample(time) => break time,
+                Row::End => break f64::INFINITY,
+                _ => {}
+            }
+        };
+        Ok(())
+    }
+
+    /// Puts the values for `time` in `frame`. `false` if they are too old, or yet to come.
+    #[inline]
+    fn hold_until(&mut self, time: f64, frame: &mut [f32]) -> Result<bool> {
+        while self.ahead_time <= time {
+            self.step(frame)?;
+        }
+        let is_fresh = (time - self.held_time).abs() <= self.hold;
+        self.fresh_samples += u64::from(is_fresh);
+        Ok(is_fresh)
+    }
+}
+
+/// What a [`Source`] has next.
+pub enum Next {
+    /// A sample with this stamp.
+    Sample(f64),
+    /// The next call may have to wait for input.
+    Drained,
+    End,
+}
+
+pub struct Source<'a> {
+    rows: Rows<'a>,
+    companions: Vec<Companion<'a>>,
+    /// The channels, the marks, and accelerometer axes that are read only to find gravity.
+    frame: Vec<f32>,
+    channels: usize,
+    gravity_places: [usize; 3],
+    /// The names behind the frames' label numbers; `None` if labels are not read.
+    pub labels: Option<Vec<String>>,
+}
+
+impl<'a> Source<'a> {
+    /// Finds each of `channels` in the recording, or else in one of its companions.
+    pub fn open(
+        path: &std::path::Path,
+        with: &[PathBuf],
+        channels: &[&str],
+        observer: &'a dyn Observer,
+    ) -> Result<Self> {
+        let mut rows = Rows::open(path, observer)?;
+        let mut frame = vec![0.0; channels.len() + MARKS + 3];
+        frame[channels.len()] = UNLABELLED;
+        let mut missing = Vec::new();
+        for (place, name) in channels.iter().enumerate() {
+            missing.extend((!rows.reader.select(name, place)?).then_some(place));
+        }
+        let mut companions = Vec::new();
+        for path in with.iter().take(if missing.is_empty() { 0 } else { with.len() }) {
+            let (mut rows, mut places) = (Rows::open(path, observer)?, Vec::new());
+            for &place in &missing {
+                places.extend(rows.reader.select(channels[place], place)?.then_some(place));
+            }
+            missing.retain(|place| !places.contains(place));
+            if !places.is_empty() {
+                let ahead = frame.clone();
+                let mut companion =
+                    Companion { rows, places, ahead, ahead_time: 0.0, held_time: 0.0, hold: 0.0, fresh_samples: 0 };
+                companion.step(&mut frame)?;
+                companion.step(&mut frame)?;
+                companion.hold = (5.0 * (companion.ahead_time - companion.held_time)).clamp(LONGEST_HOLD, 60.0);
+                companions.push(companion);
+            }
+        }
+        if !missing.is_empty() {
+            let wanted = missing.iter().map(|&place| channels[place]).collect::<Vec<_>>().join(", ");
+            let found = rows.reader.channels().map(|channel| &*channel.name).collect::<Vec<_>>().join(", ");
+            return Err(rows
+                .reader
+                .error(format!("no column for {wanted}, here or in a `with` file; the channels are {found}")));
+        }
+
+        let mut gravity_places = [0, 1, 2].map(|axis| channels.len() + MARKS + axis);
+        let needs_gravity =
+            channels.iter().any(|name| groundsense_formats::channel_named(name).sensor == Sensor::Accelerometer);
+        for (axis, place) in ["ax", "ay", "az"].into_iter().zip(&mut gravity_places).filter(|_| needs_gravity) {
+            match channels.iter().position(|&name| name == axis) {
+                Some(own) => *place = own,
+                None => drop(rows.reader.select(axis, *place)?),
+            }
+        }
+        Ok(Self { rows, companions, frame, channels: channels.len(), gravity_places, labels: None })
+    }
+
+    pub fn name(&self) -> &str {
+        self.rows.reader.name()
+    }
+
+    /// Whether there is a vertical axis, or all three. A level axis alone can read 1 on any slope.
+    pub fn can_show_gravity(&self) -> bool {
+        self.gravity_places[2] < self.channels || self.rows.reader.channels().any(|channel| channel.name == "az")
+    }
+
+    /// Has labels read from the recording's label column. `false` if it has none.
+    pub fn read_labels(&mut self) -> bool {
+        self.labels = self.rows.reader.select_label().then(Vec::new);
+        self.labels.is_some()
+    }
+
+    /// The last sample's channels and marks.
+    #[inline]
+    pub fn frame(&self) -> &[f32] {
+        &self.frame[..self.channels + MARKS]
+    }
+
+    /// The last sample's accelerometer axes; zero where there is none.
+    #[inline]
+    pub fn accelerometer(&self) -> [f32; 3] {
+        self.gravity_places.map(|place| self.frame[place])
+    }
+
+    #[inline]
+    pub fn next(&mut self) -> Result<Next> {
+        let time = match self.rows.next(&mut self.frame)? {
+            Row::Sample(time) => time,
+            Row::End => return self.finish().map(|()| Next::End),
+            _ => return Ok(Next::Drained),
+        };
+        self.frame[self.channels + 1] = REAL;
+        for companion in &mut self.companions {
+            if !companion.hold_until(time, &mut self.frame)? {
+                self.frame[self.channels + 1] = STALE;
+            }
+        }
+        if let Some(names) = &mut self.labels {
+            let label = self.rows.reader.label()?;
+            let known = names.iter().position(|name| name == label);
+            if known.is_none() && !label.is_empty() {
+                if names.len() > 4 * groundsense_core::MAX_CLASSES {
+                    return Err(self.rows.reader.error("the label column holds hundreds of different labels"));
+                }
+                names.push(label.to_owned());
+            }
+            self.frame[self.channels] =
+                if label.is_empty() { UNLABELLED } else { known.unwrap_or(names.len() - 1) as f32 };
+        }
+        Ok(Next::Sample(time))
+    }
+
+    fn finish(&self) -> Result<()> {
+        for Companion { rows, fresh_samples, .. } in &self.companions {
+            if *fresh_samples == 0 {
+                let cause = format!("its times never meet those of {}; the two must be on one clock", self.name());
+                return Err(Error::in_file(rows.reader.name(), cause));
+            }
+            if *fresh_samples < self.rows.sound {
+                let cause = format!("has no values for {} samples of {}", self.rows.sound - fresh_samples, self.name());
+                self.rows.observer.notice(Notice::Note(Error::in_file(rows.reader.name(), cause)));
+            }
+        }
+        Ok(())
+    }
+}

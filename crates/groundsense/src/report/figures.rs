@@ -1,0 +1,102 @@
+//! The plots of each page.
+
+use serde::Serialize;
+
+use super::plot::{Plot, Style, colour, span};
+use crate::terrain::{Comparison, DwellScores, Evaluation, Scores, Timeline};
+
+/// Names with their colours.
+type Legend = Vec<(String, String)>;
+
+fn legend<'a>(names: impl IntoIterator<Item = &'a str>) -> Legend {
+    names.into_iter().enumerate().map(|(index, name)| (name.to_owned(), colour(index))).collect()
+}
+
+#[derive(Serialize)]
+pub struct EvaluationFigures {
+    classes: Legend,
+    reliability: Plot,
+    reliability_legend: Legend,
+    timelines: Vec<Plot>,
+    spectra: Vec<Plot>,
+}
+
+fn timeline(timeline: &Timeline, classes: &[String]) -> Option<Plot> {
+    let Timeline { title, times, truth, single, filtered, beliefs } = timeline;
+    let mut plot =
+        Plot::new(title, [1000.0, 240.0], 3, ("time (s)", *times.first()?..*times.last()?), ("belief", 0.0..1.0));
+    for (name, own) in [("truth", truth), ("filtered", filtered), ("single", single)] {
+        plot.band(name, times, own, classes);
+    }
+    for (class, beliefs) in beliefs.iter().enumerate() {
+        plot.line(
+            &classes[class],
+            colour(class),
+            Style::Plain,
+            times.iter().zip(beliefs).map(|(&time, &belief)| (time, belief.into())),
+        );
+    }
+    Some(plot)
+}
+
+impl EvaluationFigures {
+    pub fn of(evaluation: &Evaluation) -> Self {
+        let Evaluation { classes, spectra, .. } = evaluation;
+        let mut curves: Vec<(String, &Scores)> =
+            vec![("single window".into(), &evaluation.single), ("filtered, as recorded".into(), &evaluation.filtered)];
+        curves.extend(
+            evaluation.spliced.first().map(|own| (format!("filtered, spliced every {} s", own.dwell), &own.scores)),
+        );
+        let mut reliability =
+            Plot::new("", [400.0, 340.0], 0, ("confidence", 0.0..1.0), ("share that was right", 0.0..1.0));
+        reliability.line("perfect calibration", "#999".into(), Style::Dashed, [(0.0, 0.0), (1.0, 1.0)]);
+        for (index, (name, scores)) in curves.iter().enumerate() {
+            // A bin of a few answers shows only chance.
+            let bins =
+                scores.reliability.bins.iter().filter(|bin| bin.answers >= 20.min(scores.confusion.total() / 10));
+            reliability.line(name, colour(index), Style::Dotted, bins.map(|bin| (bin.confidence, bin.accuracy)));
+        }
+        let spectrum = |(channel, by_class): (&String, &Vec<Vec<f64>>)| {
+            let x = ("frequency (Hz)", 0.0..spectra.hertz.last().copied().unwrap_or(1.0));
+            let mut plot = Plot::new(channel, [330.0, 230.0], 0, x, ("power density (dB)", span(by_class.concat())));
+            for (class, levels) in by_class.iter().enumerate() {
+                plot.line(
+                    &classes[class],
+                    colour(class),
+                    Style::Plain,
+                    spectra.hertz.iter().copied().zip(levels.iter().copied()),
+                );
+            }
+            plot
+        };
+        Self {
+            classes: legend(classes.iter().map(String::as_str)),
+            reliability,
+            reliability_legend: legend(curves.iter().map(|(name, _)| name.as_str())),
+            timelines: evaluation.timelines.iter().filter_map(|own| timeline(own, classes)).collect(),
+            spectra: spectra.channels.iter().zip(&spectra.decibels).map(spectrum).collect(),
+        }
+    }
+}
+
+pub fn contender_legend(comparison: &Comparison) -> Legend {
+    legend(comparison.contenders.iter().map(|own| own.classifier))
+}
+
+/// The paper's Figure 2: the filtered accuracy by dwell, and its gain over single windows.
+pub fn comparison_plots(comparison: &Comparison) -> [Plot; 2] {
+    let (dwell, all) =
+        (format!("dwell ({})", comparison.dwell_unit), comparison.contenders.iter().flat_map(|own| &own.dwells));
+    let plot = |title, name, value: fn(&DwellScores) -> f64| {
+        let (x, y) = ((&*dwell, span(all.clone().map(|at| at.dwell))), (name, span(all.clone().map(value))));
+        let mut plot = Plot::new(title, [495.0, 340.0], 0, x, y);
+        for (index, own) in comparison.contenders.iter().enumerate() {
+            plot.line(own.classifier, colour(index), Style::Dotted, own.dwells.iter().map(|at| (at.dwell, value(at))));
+        }
+        plot
+    };
+    [
+        plot("Filtered accuracy", "accuracy (%)", |at| 100.0 * at.filtered.mean),
+        plot("Gain over single windows", "points", |at| 100.0 * (at.filtered.mean - at.single.mean)),
+    ]
+}

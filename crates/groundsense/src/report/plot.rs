@@ -1,0 +1,138 @@
+//! Lays out a line plot, in the pixels that the `plot` macro of `parts.html` draws.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+/// Okabe and Ito's colours, which colour-blind readers can tell apart, and a few more.
+const COLOURS: [&str; 10] =
+    ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7f7f7f", "#b8a800", "#6a3d9a", "#8c564b"];
+const LEFT: f64 = 62.0;
+const BAND_HEIGHT: f64 = 18.0;
+
+pub fn colour(index: usize) -> String {
+    COLOURS.get(index).map_or_else(|| format!("hsl({} 55% 45%)", index * 137 % 360), |&known| known.into())
+}
+
+#[derive(Serialize)]
+struct Tick {
+    at: f64,
+    text: String,
+}
+
+#[derive(Serialize)]
+struct Line {
+    name: String,
+    colour: String,
+    points: Vec<[f64; 2]>,
+    style: Style,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Style {
+    Plain,
+    Dotted,
+    Dashed,
+}
+
+#[derive(Serialize)]
+struct Block {
+    x: f64,
+    width: f64,
+    colour: String,
+    name: String,
+}
+
+/// A strip above the plot that shows a class at each time.
+#[derive(Serialize)]
+struct Band {
+    name: String,
+    y: f64,
+    blocks: Vec<Block>,
+}
+
+/// An axis's name and the values that it spans.
+pub type Axis<'a> = (&'a str, Range<f64>);
+
+#[derive(Serialize)]
+pub struct Plot {
+    title: String,
+    size: [f64; 2],
+    /// The left, top, right and bottom of the plotting area.
+    frame: [f64; 4],
+    names: [String; 2],
+    ticks: [Vec<Tick>; 2],
+    lines: Vec<Line>,
+    bands: Vec<Band>,
+    #[serde(skip)]
+    ranges: [Range<f64>; 2],
+}
+
+/// The range of `values`, with a margin.
+pub fn span(values: impl IntoIterator<Item = f64>) -> Range<f64> {
+    let (low, high) =
+        values.into_iter().fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+    let margin = (0.05 * (high - low)).max(0.5);
+    if low <= high { low - margin..high + margin } else { 0.0..1.0 }
+}
+
+impl Plot {
+    /// Leaves room for this many `bands`.
+    pub fn new(title: &str, size: [f64; 2], bands: usize, x: Axis<'_>, y: Axis<'_>) -> Self {
+        let widen = |range: Range<f64>| range.start..range.end.max(range.start + 1e-6);
+        let mut plot = Self {
+            title: title.into(),
+            size,
+            frame: [LEFT, 10.0 + BAND_HEIGHT * bands as f64, size[0] - 14.0, size[1] - 40.0],
+            names: [x.0.into(), y.0.into()],
+            ticks: Default::default(),
+            lines: Vec::new(),
+            bands: Vec::new(),
+            ranges: [widen(x.1), widen(y.1)],
+        };
+        plot.ticks = [plot.ticks_of(0, size[0] / 70.0), plot.ticks_of(1, size[1] / 45.0)];
+        plot
+    }
+
+    fn place(&self, axis: usize, value: f64) -> f64 {
+        let (Range { start, end }, [left, top, right, bottom]) = (&self.ranges[axis], self.frame);
+        let (from, to) = if axis == 0 { (left, right) } else { (bottom, top) };
+        ((from + (to - from) * (value - start) / (end - start)) * 10.0).round() / 10.0
+    }
+
+    /// At most about `most` ticks, at multiples of 1, 2 or 5 times a power of ten.
+    fn ticks_of(&self, axis: usize, most: f64) -> Vec<Tick> {
+        let Range { start, end } = self.ranges[axis];
+        let power = 10_f64.powf(((end - start) / most).log10().floor());
+        let step =
+            [1.0, 2.0, 5.0].into_iter().find(|times| times * power * most >= end - start).unwrap_or(10.0) * power;
+        let decimals = (-step.log10().floor()).max(0.0) as usize;
+        let tick = |index: i64| Tick {
+            at: self.place(axis, index as f64 * step),
+            text: format!("{:.decimals$}", index as f64 * step),
+        };
+        ((start / step - 1e-9).ceil() as i64..=(end / step + 1e-9).floor() as i64).map(tick).collect()
+    }
+
+    pub fn line(&mut self, name: &str, colour: String, style: Style, points: impl IntoIterator<Item = (f64, f64)>) {
+        let points = points.into_iter().map(|(x, y)| [self.place(0, x), self.place(1, y)]).collect();
+        self.lines.push(Line { name: name.into(), colour, points, style });
+    }
+
+    /// Adds a strip that shows `classes[i]` from `times[i]` until the next.
+    pub fn band(&mut self, name: &str, times: &[f64], classes: &[usize], class_names: &[String]) {
+        let (mut blocks, mut first) = (Vec::new(), 0);
+        for own in classes.chunk_by(|a, b| a == b) {
+            let [x, end] = [first, (first + own.len()).min(times.len() - 1)].map(|at| self.place(0, times[at]));
+            blocks.push(Block {
+                x,
+                width: ((end - x) * 10.0).round() / 10.0,
+                colour: colour(own[0]),
+                name: class_names[own[0]].clone(),
+            });
+            first += own.len();
+        }
+        self.bands.push(Band { name: name.into(), y: 2.0 + BAND_HEIGHT * self.bands.len() as f64, blocks });
+    }
+}

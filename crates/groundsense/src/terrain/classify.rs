@@ -1,0 +1,135 @@
+//! Runs a model over recordings.
+
+use std::io;
+use std::ops::Range;
+
+use groundsense_data::{Entry, Error, Notice, Result};
+
+use super::{Answer, Answers, Model, Tracker};
+use crate::input::source::{Next, Source};
+use crate::input::{companions, is_stream, spans};
+use crate::{Data, Observer};
+
+fn unwritable(error: io::Error) -> Error {
+    Error::new(format!("cannot write the results: {error}"))
+}
+
+/// Why a recording was not read to its end.
+enum Stop {
+    /// It is bad, and the others can still be read.
+    Recording(Error),
+    /// The job as a whole cannot go on.
+    Job(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Recording(error)
+    }
+}
+
+/// The stretches that a manifest asks about.
+struct Wanted {
+    /// Sorted by start, each with its place among the entry's spans.
+    stretches: Vec<(Range<f64>, usize)>,
+    /// The latest end among the stretches up to each.
+    reach: Vec<f64>,
+    stamps: Range<f64>,
+}
+
+impl Wanted {
+    fn new(entry: &Entry, first: f64) -> Self {
+        let mut stretches: Vec<_> = spans::resolve(&entry.spans, first).into_iter().zip(0..).collect();
+        stretches.sort_by(|a, b| a.0.start.total_cmp(&b.0.start));
+        let latest = |reach: &mut f64, (times, _): &(Range<f64>, usize)| {
+            *reach = reach.max(times.end);
+            Some(*reach)
+        };
+        Self { reach: stretches.iter().scan(f64::MIN, latest).collect(), stretches, stamps: first..first }
+    }
+
+    fn holds(&self, answer: &Answer<'_>) -> bool {
+        let begun = self.stretches.partition_point(|(times, _)| times.start <= answer.start + 1e-6);
+        begun > 0 && self.reach[begun - 1] >= answer.end - 1e-6
+    }
+}
+
+fn classify_entry(
+    model: &Model,
+    entry: &Entry,
+    out: &mut dyn Answers,
+    observer: &dyn Observer,
+) -> std::result::Result<(), Stop> {
+    let (is_live, chain) = (is_stream(&entry.path), model.chain());
+    let looks_beside = entry.with.is_empty() && !is_live && chain.layout.held > 0;
+    let with = if looks_beside { companions(&entry.path) } else { entry.with.clone() };
+    let mut source = Source::open(&entry.path, &with, &model.channels(), observer)?;
+    let (mut tracker, mut wanted, mut answers) = (Tracker::new(model), None::<Wanted>, 0_u64);
+    if !source.can_show_gravity() {
+        tracker.trust_accelerometer();
+    }
+    let name = source.name().to_owned();
+    let located = |error: Error| Error { file: error.file.or(Some(name.clone())), ..error };
+    let mut deliver = |tracker: &mut Tracker<'_>, wanted: &Option<Wanted>| {
+        let mut written = Ok(());
+        tracker.answer(|answer| {
+            if written.is_ok() && wanted.as_ref().is_some_and(|wanted| wanted.holds(answer)) {
+                (written, answers) = (out.answer(&entry.name, answer), answers + 1);
+            }
+        });
+        tracker.notices().for_each(|notice| observer.notice(notice.map(located)));
+        let flushed = written.and_then(|()| if is_live { out.flush() } else { Ok(()) });
+        flushed.map_err(|error| Stop::Job(unwritable(error)))
+    };
+    let outcome = loop {
+        let is_due = match source.next() {
+            Ok(Next::Sample(time)) => {
+                let stamps = &mut wanted.get_or_insert_with(|| Wanted::new(entry, time)).stamps;
+                *stamps = stamps.start.min(time)..stamps.end.max(time);
+                if let Err(error) = tracker.push_marked(time, source.frame(), source.accelerometer()) {
+                    break Err(error);
+                }
+                tracker.has_full_batch()
+            }
+            Ok(Next::Drained) => is_live,
+            Ok(Next::End) => break tracker.finish(),
+            Err(error) => break Err(error),
+        };
+        if is_due {
+            deliver(&mut tracker, &wanted)?;
+        }
+    };
+    deliver(&mut tracker, &wanted)?;
+    outcome.map_err(located)?;
+    if let Some(Wanted { stretches, stamps, .. }) = &wanted
+        && let Some((_, span)) =
+            stretches.iter().find(|(times, _)| times.start.max(stamps.start) >= times.end || times.start > stamps.end)
+    {
+        return Err(Stop::Job(spans::selects_nothing(&entry.spans[*span], &entry.name, stamps)));
+    }
+    if answers == 0 {
+        let window = chain.window() as f32 / chain.rate;
+        observer.notice(Notice::Note(Error::in_file(name, format!("too short for one window of {window:.2} s"))));
+    }
+    Ok(())
+}
+
+/// Gives `out` an answer for each window of each recording, in order and in constant memory.
+///
+/// A recording that cannot be read is reported to `observer` as damage, and the others are still
+/// classified. It is an error only if none could be read.
+pub fn classify(model: &Model, data: &Data, out: &mut dyn Answers, observer: &dyn Observer) -> Result<()> {
+    let (mut failures, is_live) = (Vec::new(), data.is_live());
+    for (done, entry) in data.entries().iter().enumerate() {
+        if !is_live {
+            observer.progress("classifying", done, data.entries().len());
+        }
+        match classify_entry(model, entry, out, observer) {
+            Ok(()) => {}
+            Err(Stop::Recording(error)) => failures.push(error),
+            Err(Stop::Job(error)) => return Err(error),
+        }
+    }
+    Data::report_failures(failures, data.entries().len(), observer)?;
+    out.finish().map_err(unwritable)
+}

@@ -1,0 +1,157 @@
+//! Cuts a tracker's samples into windows, at the model's rate and in its units.
+
+use std::collections::VecDeque;
+
+use groundsense_core::features::Levels;
+use groundsense_core::model::TerrainModel;
+use groundsense_core::signal::Windower;
+use groundsense_data::{Error, Notice, Result};
+
+use crate::input::clock::Runs;
+use crate::input::rate::ToRate;
+use crate::input::units::{self, GravityGauge, GyroGauge};
+use crate::input::{MARKS, REAL};
+
+/// What is known of a window before it is classified.
+pub struct Cut {
+    pub start: f64,
+    pub end: f64,
+    pub follows_gap: bool,
+    pub is_patched: bool,
+    pub is_still: bool,
+    pub has_strange_units: bool,
+}
+
+pub struct Cutter<'m> {
+    pub chain: TerrainModel<'m>,
+    to_rate: Option<ToRate>,
+    pub windower: Windower<Vec<f32>>,
+    /// The numbers of the latest frames that were not measured.
+    stand_ins: VecDeque<usize>,
+    frames_seen: usize,
+    runs: usize,
+    follows_gap: bool,
+    pub gravity: GravityGauge,
+    gyro: GyroGauge,
+    /// The gains that were last reported; `None` stands for a unit that fits nothing.
+    reported_gains: [Option<f32>; 2],
+    reported_rate: bool,
+    pub notices: Vec<Notice>,
+    pub windows: Vec<f32>,
+    pub cuts: Vec<Cut>,
+}
+
+impl Runs for Cutter<'_> {
+    fn begin(&mut self, period: f64) -> Result<()> {
+        let (layout, rate) = (self.chain.layout, f64::from(self.chain.rate));
+        self.to_rate = match ToRate::new(period, rate, layout.width() + MARKS, layout.vibration()) {
+            Ok(to_rate) => Some(to_rate),
+            Err(error) if self.runs == 0 => return Err(error),
+            // A stream that began well may recover.
+            Err(error) => {
+                self.notices.push(Notice::Damage(Error::new(format!("a stretch after a gap was left out: {error}"))));
+                None
+            }
+        };
+        if self.to_rate.as_ref().is_some_and(ToRate::resamples) && !std::mem::replace(&mut self.reported_rate, true) {
+            let cause = format!("resampled from {:.1} Hz to the model's {rate:.1} Hz", 1.0 / period);
+            self.notices.push(Notice::Note(Error::new(cause)));
+        }
+        self.windower.restart();
+        self.follows_gap = self.runs > 0;
+        self.runs += 1;
+        Ok(())
+    }
+
+    #[inline]
+    fn frame(&mut self, time: f64, frame: &[f32]) {
+        let Some(mut to_rate) = self.to_rate.take_if(|to_rate| to_rate.resamples()) else {
+            if let Some(period) = self.to_rate.as_ref().map(|to_rate| to_rate.period) {
+                self.take(time, period, frame);
+            }
+            return;
+        };
+        let period = to_rate.period;
+        to_rate.push(time, frame, |time, frame| self.take(time, period, frame));
+        self.to_rate = Some(to_rate);
+    }
+}
+
+impl<'m> Cutter<'m> {
+    pub fn new(chain: TerrainModel<'m>) -> Self {
+        let (width, window) = (chain.layout.width(), chain.window());
+        Self {
+            chain,
+            to_rate: None,
+            windower: Windower::new(vec![0.0; 2 * window * width], width, window, chain.hop),
+            stand_ins: VecDeque::with_capacity(window + 1),
+            frames_seen: 0,
+            runs: 0,
+            follows_gap: false,
+            gravity: GravityGauge::default(),
+            gyro: GyroGauge::default(),
+            reported_gains: [Some(1.0), Some(0.0)],
+            reported_rate: false,
+            notices: Vec::new(),
+            windows: Vec::new(),
+            cuts: Vec::new(),
+        }
+    }
+
+    /// Takes a frame at the model's rate.
+    #[inline]
+    pub fn take(&mut self, time: f64, period: f64, frame: &[f32]) {
+        let (channels, marks) = frame.split_at(self.chain.layout.width());
+        self.frames_seen += 1;
+        if self.stand_ins.front().is_some_and(|&number| number + self.chain.window() <= self.frames_seen) {
+            self.stand_ins.pop_front();
+        }
+        if marks[1] != REAL {
+            self.stand_ins.push_back(self.frames_seen);
+        }
+        if let Some(window) = self.windower.push(channels) {
+            self.windows.extend_from_slice(window);
+            self.describe(time + period, period);
+        }
+    }
+
+    /// Converts the newest window's units, and notes what its samples show.
+    fn describe(&mut self, end: f64, period: f64) {
+        let TerrainModel { layout, norms, .. } = self.chain;
+        let first = self.windows.len() - self.chain.window() * layout.width();
+        let window = &mut self.windows[first..];
+        let accel_unit = if norms.senses_gravity { self.gravity.unit() } else { Some(("", 1.0)) };
+        units::rescale(window, layout.width(), 0..layout.accel, accel_unit.map_or(1.0, |unit| unit.1));
+        let mut levels = Levels::of(layout, window);
+        if let Some(ratio) = levels.gyro_ratio.filter(|_| levels.linear > norms.still_linear && accel_unit.is_some()) {
+            self.gyro.see(ratio);
+        }
+        let log_gain = norms.gyro_ratios.map_or(Some(0.0), |usual| self.gyro.log_gain(usual));
+        units::rescale(window, layout.width(), layout.accel..layout.accel + layout.gyro, log_gain.unwrap_or(0.0).exp());
+        levels.angular += log_gain.unwrap_or(0.0);
+
+        let gains = [accel_unit.map(|unit| unit.1), log_gain];
+        let is_silent = self.gravity.size() == 0.0;
+        if gains[0] != self.reported_gains[0] && !is_silent {
+            self.reported_gains[0] = gains[0];
+            self.notices.push(match accel_unit {
+                Some(unit) => Notice::Note(Error::new(units::accel_note(unit))),
+                None => Notice::Damage(Error::new(units::no_gravity(&self.gravity))),
+            });
+        }
+        if gains[1] != self.reported_gains[1] && log_gain != Some(0.0) {
+            self.reported_gains[1] = log_gain;
+            let strange =
+                || "the gyroscope is out of all proportion to the accelerometer; check their units".to_owned();
+            self.notices.push(Notice::Note(Error::new(log_gain.map_or_else(strange, units::gyro_note))));
+        }
+        self.cuts.push(Cut {
+            start: end - self.chain.window() as f64 * period,
+            end,
+            follows_gap: std::mem::take(&mut self.follows_gap),
+            is_patched: self.stand_ins.len() * 10 > self.chain.window(),
+            is_still: norms.is_still(&levels),
+            has_strange_units: gains.contains(&None) && !is_silent,
+        });
+    }
+}

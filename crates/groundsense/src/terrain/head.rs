@@ -1,0 +1,108 @@
+//! Designs a head's features for a data set, and fits its classifiers.
+
+use groundsense_core::classify::Blend;
+use groundsense_core::features::{Features, Layout, Recipe, USED_BANDWIDTH};
+use groundsense_learn::scaling::Scaling;
+use groundsense_learn::terrain_model::HeadParts;
+use groundsense_learn::{Ensemble, Examples};
+use rayon::prelude::*;
+
+use super::Preset;
+use super::dataset::Dataset;
+use super::folds::{Split, Window};
+
+/// Windows whose features one task extracts.
+const CHUNK: usize = 256;
+
+/// What a [`Recipe`] borrows.
+pub struct Design {
+    preset: Preset,
+    layout: Layout,
+    samples: usize,
+    energy_edges: Vec<u32>,
+    coherence_edges: Vec<u32>,
+    up: Vec<f32>,
+    held_floors: Vec<f32>,
+}
+
+/// Bands that widen gently with frequency, from the first bin above 0 Hz.
+fn edges(bins: usize, bands: usize) -> Vec<u32> {
+    let top = (bins as f32 * USED_BANDWIDTH).round();
+    let edge = |band| (1.0 + (top - 1.0) * (band as f32 / bands as f32).powf(1.25)).round() as u32;
+    let mut edges: Vec<u32> = (0..=bands).map(edge).collect();
+    edges.dedup();
+    edges
+}
+
+impl Design {
+    pub fn new(dataset: &Dataset, split: &Split<'_>, samples: usize, preset: Preset) -> Self {
+        let (layout, bins) = (dataset.channels.layout, Recipe::bins(samples));
+        let (mut sums, mut sizes, mut count) = (vec![0.0; layout.width()], vec![0.0; layout.width()], 0.0);
+        for frame in split.slices.iter().flat_map(|slice| slice.frames().chunks_exact(layout.width()).step_by(7)) {
+            for ((sum, size), &value) in sums.iter_mut().zip(&mut sizes).zip(frame) {
+                (*sum, *size) = (*sum + f64::from(value), *size + f64::from(value.abs()));
+            }
+            count += 1.0;
+        }
+        let axes = &sums[..if dataset.senses_gravity && layout.accel == 3 { 3 } else { 0 }];
+        let length = axes.iter().map(|sum| sum * sum).sum::<f64>().sqrt().max(1e-9);
+        Self {
+            preset,
+            layout,
+            samples,
+            energy_edges: edges(bins, (2.25 * (bins as f32).sqrt()).min(24.0) as usize),
+            coherence_edges: edges(bins, ((bins + 6) / 12).clamp(1, 5)),
+            up: axes.iter().map(|sum| (sum / length) as f32).collect(),
+            held_floors: sizes[layout.vibration()..].iter().map(|size| (0.05 * size / count) as f32).collect(),
+        }
+    }
+
+    pub fn recipe(&self) -> Recipe<'_> {
+        let Self { energy_edges, coherence_edges, up, held_floors, .. } = self;
+        let bands = Features::Bands { energy_edges, coherence_edges, up, held_floors };
+        let features = if self.preset == Preset::Paper { Features::Amplitudes } else { bands };
+        Recipe { layout: self.layout, samples: self.samples, features }
+    }
+
+    fn rows(&self, windows: &[Window<'_>]) -> Vec<f32> {
+        let recipe = self.recipe();
+        let mut rows = vec![0.0; windows.len() * recipe.dims()];
+        windows.par_chunks(CHUNK).zip(rows.par_chunks_mut(CHUNK * recipe.dims())).for_each(|(windows, rows)| {
+            recipe.extract(windows.iter().map(|window| window.frames), rows, &mut vec![0.0; recipe.scratch_len()]);
+        });
+        rows
+    }
+
+    /// The scaled features of `windows`, and the scaling that was fitted to them.
+    pub fn examples(&self, windows: &[Window<'_>], classes: usize) -> (Examples, Scaling) {
+        let (labels, folds) = windows.iter().map(|window| (window.label, window.fold)).unzip();
+        let mut examples = Examples { dims: self.recipe().dims(), classes, rows: self.rows(windows), labels, folds };
+        let scaling = match self.preset {
+            Preset::Paper => Scaling::standard(&examples),
+            Preset::Default => Scaling::weighted(&examples, self.recipe().held_dims()),
+        };
+        scaling.scaler().apply(&mut examples.rows);
+        (examples, scaling)
+    }
+}
+
+pub struct Head {
+    pub design: Design,
+    pub scaling: Scaling,
+    pub ensemble: Ensemble,
+}
+
+impl Head {
+    /// The log-posteriors of `windows`, from the classifiers that never saw `fold`.
+    pub fn logs_without(&self, fold: usize, windows: &[Window<'_>]) -> Vec<f32> {
+        let mut rows = self.design.rows(windows);
+        self.scaling.scaler().apply(&mut rows);
+        let mut logs = self.ensemble.posteriors_without(fold, &rows);
+        Blend::to_logs(&mut logs);
+        logs
+    }
+
+    pub fn parts(&self) -> HeadParts<'_> {
+        HeadParts { recipe: self.design.recipe(), scaling: &self.scaling, ensemble: &self.ensemble }
+    }
+}

@@ -1,0 +1,104 @@
+use std::io::Read;
+use std::path::Path;
+
+use groundsense_core::model::{self, HEADER_BYTES, Job, ModelError, TerrainModel};
+use groundsense_data::{Error, Result};
+use groundsense_learn::Words;
+use serde::{Deserialize, Serialize};
+
+/// A trained terrain model: the whole chain from samples to a filtered class.
+#[derive(Clone)]
+pub struct Model {
+    file: Words,
+    summary: Summary,
+}
+
+/// One classifier that training tried.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tried {
+    /// Its name, as `--classifier` takes it.
+    pub classifier: String,
+    /// The parameters that the search found.
+    pub parameters: String,
+    /// Its accuracy alone, on held-out folds.
+    pub accuracy: f64,
+    /// Its power in the blend; zero if it was left out.
+    pub power: f32,
+}
+
+/// What training chose, and how that did on its own held-out folds.
+///
+/// The same folds chose the parameters. [`evaluate`](super::evaluate) holds out groups that had no say.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    /// The classifiers of the whole window.
+    pub tried: Vec<Tried>,
+    /// The number of windows trained on.
+    pub windows: usize,
+    /// The number of groups that they came from.
+    pub groups: usize,
+    /// The classes that lay in one group only, which had to be split into blocks.
+    pub lone_classes: Vec<String>,
+    /// The share of single windows that were classified rightly.
+    pub accuracy: f64,
+    /// Their mean F1 over the classes.
+    pub macro_f1: f64,
+    /// Their recall, for each class.
+    pub recall: Vec<Option<f64>>,
+    /// Their expected calibration error.
+    pub calibration_error: f64,
+}
+
+impl Model {
+    /// Checks and copies the bytes of a model file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let body = model::open(bytes, Job::Terrain).map_err(Error::new)?;
+        let file = Words::from_bytes(&bytes[..HEADER_BYTES + body.len()]);
+        let view = TerrainModel::from_body(&file.bytes()[HEADER_BYTES..]).map_err(Error::new)?;
+        let summary = serde_json::from_str(view.summary).map_err(|_| Error::new(ModelError::Malformed("summary")))?;
+        Ok(Self { file, summary })
+    }
+
+    /// Reads a model file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let (path, mut bytes) = (path.as_ref(), Vec::new());
+        let mut read = || {
+            let mut file = std::fs::File::open(path)?;
+            // A recording given by mistake may be huge, and is refused by its first bytes.
+            file.by_ref().take(HEADER_BYTES as u64).read_to_end(&mut bytes)?;
+            if bytes.starts_with(&model::MAGIC) { file.read_to_end(&mut bytes) } else { Ok(0) }
+        };
+        read().map_err(|error| Error::in_file(path.display(), error))?;
+        Self::from_bytes(&bytes).map_err(|error| Error::in_file(path.display(), error))
+    }
+
+    /// Writes the model file. Whatever was at `path` stays until the new file is whole.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        groundsense_formats::output::write(path.as_ref(), self.bytes())
+    }
+
+    /// The bytes of the model file.
+    pub fn bytes(&self) -> &[u8] {
+        self.file.bytes()
+    }
+
+    /// The chain itself: its rate, window, hop and parts.
+    pub fn chain(&self) -> TerrainModel<'_> {
+        TerrainModel::from_body(&self.bytes()[HEADER_BYTES..]).expect("the model was checked when it was made")
+    }
+
+    /// The classes, in the order of the probabilities.
+    pub fn classes(&self) -> Vec<&str> {
+        self.chain().classes().collect()
+    }
+
+    /// The channels, in the order in which a [`Tracker`](super::Tracker) takes them.
+    pub fn channels(&self) -> Vec<&str> {
+        self.chain().channels().collect()
+    }
+
+    /// What training chose and scored.
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+}

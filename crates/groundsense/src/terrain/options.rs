@@ -1,0 +1,68 @@
+use groundsense_data::{Error, Result};
+use groundsense_learn::Kind;
+use groundsense_learn::search::Grid;
+
+/// Whose recipe is followed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Preset {
+    /// Whatever measures best.
+    #[default]
+    Default,
+    /// Komma and Zell's: FFT amplitudes of the lateral acceleration at 100 Hz, z-scores, one answer a
+    /// second, their grids of parameters, and posteriors as the classifiers give them.
+    Paper,
+}
+
+impl Preset {
+    pub(crate) fn grid(self) -> Grid {
+        if self == Self::Paper { Grid::Paper } else { Grid::Default }
+    }
+}
+
+/// How a model is trained.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TrainOptions {
+    /// `None` is `auto`: the likely winners are tried, and blended where that helps. The paper's is the SVM.
+    pub classifier: Option<Kind>,
+    #[allow(missing_docs)]
+    pub preset: Preset,
+    /// Seconds in a window.
+    pub window: f64,
+    /// Seconds between answers. `None` is 0.1, or the paper's 1.
+    pub hop: Option<f64>,
+    /// The channels to read. If empty: the IMU's axes, drive channels, and those of `with` streams.
+    pub channels: Vec<String>,
+    /// The model's samples a second. `None` is the rate of the slowest recording.
+    pub model_rate: Option<f64>,
+    /// The same data and seed give the same model, byte for byte.
+    pub seed: u64,
+}
+
+impl Default for TrainOptions {
+    fn default() -> Self {
+        Self {
+            classifier: None,
+            preset: Preset::Default,
+            window: 1.28,
+            hop: None,
+            channels: Vec::new(),
+            model_rate: None,
+            seed: 0,
+        }
+    }
+}
+
+impl TrainOptions {
+    pub(crate) fn hop_seconds(&self) -> f64 {
+        self.hop.unwrap_or(if self.preset == Preset::Paper { 1.0 } else { 0.1 })
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let limits =
+            [("window", Some(self.window), 600.0), ("hop", self.hop, 600.0), ("model rate", self.model_rate, 1e5)];
+        match limits.into_iter().find(|&(_, value, most)| value.is_some_and(|value| !(value > 0.0 && value <= most))) {
+            Some((name, _, most)) => Err(Error::new(format!("the {name} must be above 0 and at most {most}"))),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! From labelled recordings to a model.
+
+use groundsense_core::classify::Activation;
+use groundsense_core::features::{Levels, MIN_WINDOW, Norms};
+use groundsense_core::simd::argmax;
+use groundsense_data::{Error, Notice, Result};
+use groundsense_learn::filter::{FittedFilter, Stream};
+use groundsense_learn::novelty::FittedNovelty;
+use groundsense_learn::scores::{Confusion, Reliability, quantile};
+use groundsense_learn::terrain_model::TerrainParts;
+use groundsense_learn::{Ensemble, Kind, Member, Random, Settings};
+use rand::SeedableRng;
+use rayon::prelude::*;
+
+use super::dataset::Dataset;
+use super::drives::{self, Drive};
+use super::folds::{self, Split, Window};
+use super::head::{Design, Head};
+use super::{Model, Preset, Summary, TrainOptions, Tried, pieces};
+use crate::{Data, Observer};
+
+/// What `auto` tries. LDA wins on very little data; the others win, and blend well, on more.
+const LIKELY_WINNERS: [Kind; 4] = [Kind::Svm, Kind::Mlp, Kind::Boosted, Kind::Lda];
+const QUICK_HEAD: Settings = Settings::Mlp { hidden: 128, activation: Activation::Relu, dropout: 0.2 };
+/// Seconds on one terrain, in the spliced drives that the filter is fitted to.
+const DWELLS: [f64; 4] = [6.0, 10.0, 16.0, 30.0];
+/// A robot is still below this share of the shaking of the smoothest terrain.
+const STILL_SHARE: f32 = 0.3;
+
+/// Trains a model on `data`.
+///
+/// Parameters, calibration and the filter are all fitted on folds of whole groups.
+pub fn train(data: &Data, options: &TrainOptions, observer: &dyn Observer) -> Result<Model> {
+    let dataset = load(data, options, observer)?.without_unread_channels(options.preset);
+    let split = Split::of(&dataset)?;
+    note_lone_classes(&dataset, &split, observer);
+    fit(&dataset, &split, options, &|done, total| observer.progress("training", done, total))
+}
+
+pub(super) fn load(data: &Data, options: &TrainOptions, observer: &dyn Observer) -> Result<Dataset> {
+    let mut dataset = Dataset::load(data, options, observer)?;
+    pieces::join_copies(&mut dataset.pieces, observer);
+    Ok(dataset)
+}
+
+pub(super) fn note_lone_classes(dataset: &Dataset, split: &Split<'_>, observer: &dyn Observer) {
+    if !split.lone_classes.is_empty() {
+        observer.notice(Notice::Note(Error::new(format!(
+            "only one recording or group holds {}; it was held out in blocks, which scores higher than another drive will",
+            split.lone_class_names(dataset).join(", ")
+        ))));
+    }
+}
+
+/// The frames between training windows. Overlap helps the classifiers whose time grows only in
+/// proportion, and those that keep their rows need it only where data is scarce.
+pub(super) fn stride(split: &Split<'_>, window: usize, keeps_rows: bool) -> usize {
+    let (enough, most) = if keeps_rows { (3000, Kind::Svm.most_rows()) } else { (14_000, 40_000) };
+    let frames = split.frame_count();
+    (frames / enough).clamp(window.div_ceil(8), window).max(frames / most)
+}
+
+fn norms(dataset: &Dataset, windows: &[Window<'_>], levels: &[Levels]) -> Norms {
+    // The upper quartile is a class's moving level even if the robot stood for half of its recordings.
+    let still = |level: fn(&Levels) -> f32| {
+        let of_class =
+            |class| windows.iter().zip(levels).filter(|own| own.0.label == class).map(|own| level(own.1)).collect();
+        let moving = (0..dataset.classes.len() as u32).filter_map(|class| quantile(of_class(class), 0.75));
+        // A sensor that is missing or frozen has the level of zero, and stays within this floor.
+        (moving.fold(f32::MAX, f32::min) + STILL_SHARE.ln()).clamp(-30.0, 30.0)
+    };
+    let (still_linear, still_angular) = (still(|levels| levels.linear), still(|levels| levels.angular));
+    let ratios: Vec<f32> =
+        levels.iter().filter(|own| own.linear > still_linear).filter_map(|own| own.gyro_ratio).collect();
+    let gyro_ratios = quantile(ratios.clone(), 0.01).zip(quantile(ratios, 0.99)).map(<[f32; 2]>::from);
+    Norms { still_linear, still_angular, gyro_ratios, senses_gravity: dataset.senses_gravity }
+}
+
+fn fit_quick_head(dataset: &Dataset, split: &Split<'_>, seed: u64) -> Head {
+    let samples = dataset.window / 2;
+    let design = Design::new(dataset, split, samples, Preset::Default);
+    let windows = split.windows(samples, stride(split, samples, false).div_ceil(3) * 2);
+    let (examples, scaling) = design.examples(&windows, dataset.classes.len());
+    Head { design, scaling, ensemble: Ensemble::fit(&[QUICK_HEAD], Preset::Default.grid(), &examples, seed) }
+}
+
+/// Drives that each fold's twin has not seen: the recordings themselves where their terrain changes, else splices.
+fn held_out_drives(dataset: &Dataset, split: &Split<'_>, most_frames: usize, seed: u64) -> Vec<(usize, Drive)> {
+    let share = (most_frames as f64 / split.frame_count() as f64).min(1.0);
+    let shortened = |len: usize| ((len as f64 * share) as usize).max(4 * dataset.window).min(len);
+    if drives::has_changes(&split.slices) {
+        return split
+            .slices
+            .iter()
+            .map(|own| (own.fold as usize, Drive::of([own.part(0..shortened(own.range.len()))])))
+            .collect();
+    }
+    let random = &mut Random::seed_from_u64(seed);
+    let dwells =
+        DWELLS.map(|seconds| dataset.frames_in(seconds).max((seconds / 1.28 * dataset.window as f64) as usize));
+    let spliced = |fold| {
+        let order = drives::splice(&split.part(fold).0, &dwells, dataset.classes.len(), random);
+        let kept = (order.len() as f64 * share).ceil() as usize;
+        (fold, Drive::of(order.into_iter().take(kept)))
+    };
+    (0..split.fold_count()).map(spliced).collect()
+}
+
+/// Trains on the slices of `split`. `step` hears how many steps are done, of how many.
+pub(super) fn fit(
+    dataset: &Dataset,
+    split: &Split<'_>,
+    options: &TrainOptions,
+    step: &dyn Fn(usize, usize),
+) -> Result<Model> {
+    let (layout, window, classes) = (dataset.channels.layout, dataset.window, dataset.classes.len());
+    let (grid, seed, hop) = (options.preset.grid(), options.seed, dataset.frames_in(options.hop_seconds()));
+    let is_auto = options.classifier.is_none() && options.preset == Preset::Default;
+    let kinds = if is_auto { LIKELY_WINNERS.to_vec() } else { vec![options.classifier.unwrap_or(Kind::Svm)] };
+    let stride = match options.preset {
+        Preset::Paper => (window * 100).div_ceil(128),
+        Preset::Default => stride(split, window, kinds.iter().all(|kind| kind.most_rows() <= Kind::Svm.most_rows())),
+    };
+    let windows = split.windows(window, stride);
+    if windows.is_empty() {
+        return Err(Error::new("too little data is left to train on once a fold is held out"));
+    }
+    step(0, 3);
+
+    let design = Design::new(dataset, split, window, options.preset);
+    let (examples, scaling) = design.examples(&windows, classes);
+    let has_quick_head = is_auto && window / 2 >= 2 * MIN_WINDOW && hop <= window / 2;
+    let (ensemble, quick) = rayon::join(
+        || Ensemble::search(&kinds, grid, &examples, seed),
+        || has_quick_head.then(|| fit_quick_head(dataset, split, seed)),
+    );
+    let main = Head { design, scaling, ensemble };
+    step(2, 3);
+
+    let levels: Vec<Levels> = windows.par_iter().map(|own| Levels::of(layout, own.frames)).collect();
+    let norms = norms(dataset, &windows, &levels);
+    let moving = examples.subset(|row| !norms.is_still(&levels[row]));
+    let novelty = FittedNovelty::fit(if moving.is_empty() { &examples } else { &moving });
+
+    let held_out = main.ensemble.held_out();
+    let confusion = Confusion::of(&examples.labels, &held_out, classes);
+    let most_windows = if kinds == [Kind::SvmKnn] { 3000 } else { 30_000.min(3000 * window / hop.min(window)) };
+    let stream = |(fold, Drive { frames, labels }): &(usize, Drive)| {
+        let windows: Vec<_> = folds::windows(frames, labels, window, hop, 0).collect();
+        Stream {
+            logs: main.logs_without(*fold, &windows),
+            quick_logs: quick.as_ref().map(|quick| quick.logs_without(*fold, &windows)),
+            truth: (0..windows.len())
+                .map(|at| drives::due_class(labels, at * hop + window, window, hop) as u32)
+                .collect(),
+            still: windows.iter().map(|own| norms.is_still(&Levels::of(layout, own.frames))).collect(),
+        }
+    };
+    let streams: Vec<Stream> =
+        held_out_drives(dataset, split, most_windows * hop, seed).par_iter().map(stream).collect();
+    let filter = FittedFilter::fit(&streams, &confusion, main.ensemble.log_priors(), window as f32 / hop as f32, grid);
+
+    let tried = |member: &Member| Tried {
+        classifier: member.settings.kind().name().into(),
+        parameters: member.settings.to_string(),
+        accuracy: member.accuracy,
+        power: member.power,
+    };
+    let judged = |(row, &label): (&[f32], &u32)| (row[argmax(row)], argmax(row) == label as usize);
+    let summary = Summary {
+        tried: main.ensemble.members.iter().map(tried).collect(),
+        windows: windows.len(),
+        groups: split.group_count(),
+        lone_classes: split.lone_class_names(dataset),
+        accuracy: confusion.accuracy(),
+        macro_f1: confusion.macro_f1(),
+        recall: (0..classes).map(|class| confusion.recall(class)).collect(),
+        calibration_error: Reliability::of(held_out.chunks_exact(classes).zip(&examples.labels).map(judged))
+            .expected_error,
+    };
+    let mut fingerprints: Vec<u32> = split.slices.iter().filter_map(|slice| slice.piece.fingerprint).collect();
+    fingerprints.sort_unstable();
+    fingerprints.dedup();
+    let parts = TerrainParts {
+        rate: dataset.rate as f32,
+        hop,
+        channels: &dataset.channels.names,
+        classes: &dataset.classes,
+        norms,
+        main: main.parts(),
+        quick: quick.as_ref().map(Head::parts),
+        novelty: &novelty,
+        filter: &filter,
+        fingerprints: &fingerprints,
+        summary: &serde_json::to_string(&summary).map_err(Error::new)?,
+    };
+    step(3, 3);
+    Model::from_bytes(&parts.to_bytes())
+}
