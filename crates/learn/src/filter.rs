@@ -5,8 +5,10 @@ use groundsense_core::track::{Belief, Filter, FilterSettings};
 use rayon::prelude::*;
 
 use crate::scores::Confusion;
-use crate::search::Grid;
 use crate::{Words, calibration};
+
+/// Mistakes come a recording at a time, so a gain below about half a point does not carry over to other drives.
+const LEAST_GAIN: f64 = 0.012;
 
 /// Successive windows, as classifiers that never saw them answered.
 #[derive(Clone, Debug, Default)]
@@ -17,8 +19,22 @@ pub struct Stream {
     pub quick_logs: Option<Vec<f32>>,
     /// The class that each answer should name.
     pub truth: Vec<u32>,
-    /// Whether the robot stood still in each window.
-    pub still: Vec<bool>,
+    /// Whether each window leaves the belief as it is, because the robot has stopped.
+    pub stopped: Vec<bool>,
+}
+
+/// What is fitted, and to what end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tuning {
+    /// The factor and the bounds, for accuracy. Posteriors count in full, with the priors divided out.
+    Paper,
+    /// Those, and how much of the priors is divided out, which matters where classes differ in size.
+    PaperAndPriors,
+    /// Everything, for accuracy and macro-F1 alike, so that a rare terrain is not given up for a common one.
+    Field {
+        /// How many windows hold each sample.
+        overlap: f32,
+    },
 }
 
 /// What a [`Filter`] borrows.
@@ -48,80 +64,79 @@ fn changes(confusion: &Confusion) -> Vec<f32> {
 type Axis = (fn(&mut FilterSettings) -> &mut f32, Vec<f32>);
 
 impl FittedFilter {
-    /// `confusion` is that of the held-out single windows. `overlap` is how many windows hold each sample.
-    /// [`Grid::Paper`] takes the posteriors at face value, and fits only the factor and the bounds.
-    pub fn fit(streams: &[Stream], confusion: &Confusion, log_priors: Vec<f32>, overlap: f32, grid: Grid) -> Self {
+    /// `confusion` is that of the held-out single windows.
+    pub fn fit(streams: &[Stream], confusion: &Confusion, log_priors: Vec<f32>, tuning: Tuning) -> Self {
         let no_memory = 1.0 / log_priors.len() as f32;
-        let has_quick = streams.iter().any(|stream| stream.quick_logs.is_some());
-        let settings = FilterSettings {
-            least_stay: 0.8,
-            most_stay: 0.99,
-            factor: 1.1,
+        let mut start = FilterSettings {
+            least_stay: no_memory,
+            most_stay: 0.95,
+            factor: 2.0,
             main_power: 1.0,
             quick_power: 0.0,
             prior_power: 1.0,
             report_power: 1.0,
         };
         let mut axes: Vec<Axis> = vec![
-            (|own| &mut own.most_stay, vec![0.8, 0.95, 0.99, 0.999, 0.9999]),
-            (|own| &mut own.least_stay, vec![no_memory, 0.6, 0.8, 0.95, 0.99, 0.999, 0.9999]),
-            (|own| &mut own.factor, vec![1.001, 1.02, 1.1, 1.4, 2.0, 4.0]),
+            (|own| &mut own.most_stay, vec![0.6, 0.8, 0.9, 0.95, 0.99, 0.999, 0.9999]),
+            (|own| &mut own.least_stay, vec![no_memory, 0.6, 0.8, 0.95, 0.99, 0.999]),
+            (|own| &mut own.factor, vec![1.002, 1.02, 1.1, 1.4, 2.0, 4.0, 64.0]),
         ];
-        let mut starts = vec![settings, FilterSettings { least_stay: no_memory, factor: 2.0, ..settings }];
-        if grid == Grid::Default {
-            // Evidence is counted about once when its power is one over the overlap.
-            let once = 1.0 / overlap.max(1.0);
-            let powers = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0].map(|times| times * once);
-            axes.push((|own| &mut own.main_power, powers.into_iter().filter(|&power| power <= 2.0).collect()));
-            axes.push((|own| &mut own.prior_power, vec![0.0, 0.5, 1.0]));
-            starts[1] =
-                FilterSettings { least_stay: 0.999, most_stay: 0.999, main_power: (2.0 * once).min(1.0), ..settings };
-            starts[0].main_power = once;
-            if has_quick {
-                axes.insert(0, (|own| &mut own.quick_power, powers.to_vec()));
-                starts
-                    .iter_mut()
-                    .for_each(|start| (start.quick_power, start.main_power) = (2.0 * start.main_power, once / 2.0));
+        if tuning != Tuning::Paper {
+            axes.insert(0, (|own| &mut own.prior_power, vec![0.0, 0.5, 1.0]));
+        }
+        if let Tuning::Field { overlap } = tuning {
+            // These came within a few tenths of a point of the best on wheeled robots and on walkers alike.
+            let power = (8.0 / overlap).min(1.0);
+            let (most_stay, factor) = (1.0 - (0.01 / overlap).max(1e-4), 1.0 + 0.25 / overlap);
+            start = FilterSettings { least_stay: 0.6, most_stay, factor, main_power: power, prior_power: 0.5, ..start };
+            let powers = [0.06, 0.15, 0.4, 1.0].map(|share| share * power);
+            axes.push((|own| &mut own.main_power, powers.to_vec()));
+            if streams.iter().any(|stream| stream.quick_logs.is_some()) {
+                (start.main_power, start.quick_power) = (0.3 * power, 0.7 * power);
+                axes.push((|own| &mut own.quick_power, powers.to_vec()));
             }
         }
-        let mut fitted = Self { settings, log_priors, changes: changes(confusion) };
-        let climbed: Vec<_> = starts.into_par_iter().map(|start| fitted.climb(start, &axes, streams)).collect();
-        fitted.settings = climbed.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(settings, |(best, _)| best);
-        if grid == Grid::Default {
+        let mut fitted = Self { settings: start, log_priors, changes: changes(confusion) };
+        let is_for_field = matches!(tuning, Tuning::Field { .. });
+        fitted.settings = fitted.climb(&axes, streams, is_for_field);
+        if is_for_field {
             fitted.calibrate(streams);
         }
         fitted
     }
 
     /// Improves one number at a time.
-    fn climb(&self, start: FilterSettings, axes: &[Axis], streams: &[Stream]) -> (FilterSettings, f64) {
-        let mut tried = vec![start];
-        let mut best = (start, self.merit(start, streams));
-        for (field, values) in axes.iter().cycle().take(2 * axes.len()) {
-            for &value in values {
+    fn climb(&self, axes: &[Axis], streams: &[Stream], is_for_field: bool) -> FilterSettings {
+        let least_gain = if is_for_field { LEAST_GAIN } else { 0.0 };
+        let merit = |settings| {
+            let confusion = self.confusion(settings, streams);
+            confusion.accuracy() + if is_for_field { confusion.macro_f1() } else { 0.0 }
+        };
+        let (mut best, mut tried) = ((self.settings, merit(self.settings)), vec![self.settings]);
+        for (field, values) in axes.iter().cycle().take(3 * axes.len()) {
+            let with = |&value: &f32| {
                 let mut settings = best.0;
                 *field(&mut settings) = value;
                 // The bound that was set pushes the other along.
                 settings.least_stay = settings.least_stay.min(settings.most_stay);
                 *field(&mut settings) = value;
-                settings.most_stay = settings.most_stay.max(settings.least_stay);
-                if !tried.contains(&settings) {
-                    tried.push(settings);
-                    let merit = self.merit(settings, streams);
-                    best = if merit > best.1 { (settings, merit) } else { best };
-                }
-            }
+                FilterSettings { most_stay: settings.most_stay.max(settings.least_stay), ..settings }
+            };
+            let fresh: Vec<_> = values.iter().map(with).filter(|settings| !tried.contains(settings)).collect();
+            let merits: Vec<f64> = fresh.par_iter().map(|&settings| merit(settings)).collect();
+            let winner = fresh.iter().copied().zip(merits).max_by(|a, b| a.1.total_cmp(&b.1));
+            best = winner.filter(|winner| winner.1 > best.1 + least_gain).unwrap_or(best);
+            tried.extend(fresh);
         }
-        best
+        best.0
     }
 
-    /// Accuracy and macro-F1 count alike, so that a rare terrain is not given up for a common one.
-    fn merit(&self, settings: FilterSettings, streams: &[Stream]) -> f64 {
+    fn confusion(&self, settings: FilterSettings, streams: &[Stream]) -> Confusion {
         let (filter, mut confusion) = (Filter { settings, ..self.filter() }, Confusion::new(self.log_priors.len()));
         for stream in streams {
             run(&filter, stream, |truth, belief| confusion.add(truth, belief.class()));
         }
-        confusion.accuracy() + confusion.macro_f1()
+        confusion
     }
 
     fn calibrate(&mut self, streams: &[Stream]) {
@@ -155,8 +170,10 @@ pub fn run(filter: &Filter<'_>, stream: &Stream, mut visit: impl FnMut(usize, &B
     let mut evidence = stream.logs.clone();
     filter.weigh(&mut evidence, stream.quick_logs.as_deref());
     let mut belief = filter.start(vec![0.0; 2 * filter.classes()]);
-    for ((evidence, &still), &truth) in evidence.chunks_exact(filter.classes()).zip(&stream.still).zip(&stream.truth) {
-        if !still {
+    for ((evidence, &stopped), &truth) in
+        evidence.chunks_exact(filter.classes()).zip(&stream.stopped).zip(&stream.truth)
+    {
+        if !stopped {
             filter.advance(&mut belief, evidence);
         }
         visit(truth as usize, &belief);

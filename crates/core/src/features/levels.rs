@@ -1,4 +1,4 @@
-use super::{FLOOR, Layout, MAX_VIBRATION, bounded};
+use super::{FLOOR, Layout, MAX_VIBRATION, MIN_WINDOW, bounded};
 use crate::simd::{LANES, ln_in_place};
 
 /// How strongly a window shakes, as natural logarithms of root-mean-square values.
@@ -59,5 +59,12 @@ impl Norms {
     /// Whether neither sensor shows any movement.
     pub fn is_still(&self, levels: &Levels) -> bool {
         levels.linear <= self.still_linear && levels.angular <= self.still_angular
+    }
+
+    /// Whether a window with these `levels` is still, or its last quarter is. Such a window must not
+    /// move the filter: as the robot stops, any ground feels like the smoothest.
+    pub fn has_stopped(&self, layout: Layout, window: &[f32], levels: &Levels) -> bool {
+        let last = (window.len() / layout.width() / 4).max(MIN_WINDOW) * layout.width();
+        self.is_still(levels) || self.is_still(&Levels::of(layout, &window[window.len() - last..]))
     }
 }

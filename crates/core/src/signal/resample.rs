@@ -4,13 +4,13 @@ use core::f32::consts::PI;
 
 use crate::simd::{dot, normalise, padded};
 
-/// The filter's reach to either side, in periods of the slower rate. It is also the delay.
+/// The filter's reach to either side, in periods of the slower rate. It is also about the delay.
 const REACH: f64 = 12.0;
 const PHASES: usize = 32;
 
 /// Changes the rate of a stream of frames, removing what would alias.
 ///
-/// Like a sensor's own filter it is causal: it delays the signal by 12 periods of the slower rate.
+/// Like a sensor's own filter it is causal: it delays the signal by about 12 periods of the slower rate.
 /// The first `filtered` channels are filtered. The others (labels, wheel speeds) are only delayed.
 pub struct Resampler<B> {
     storage: B,

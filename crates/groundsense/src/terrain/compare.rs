@@ -5,7 +5,7 @@ use std::time::Instant;
 use groundsense_core::classify::Blend;
 use groundsense_core::simd::argmax;
 use groundsense_data::Result;
-use groundsense_learn::filter::{self, FittedFilter, Stream};
+use groundsense_learn::filter::{self, FittedFilter, Stream, Tuning};
 use groundsense_learn::scores::{Confusion, Spread, paired_t_test};
 use groundsense_learn::search::{Grid, search};
 use groundsense_learn::{Ensemble, Examples, Kind, Random, fit};
@@ -120,10 +120,10 @@ impl Contest {
         let (rows, classes) = (order.into_iter().flatten(), self.examples.classes);
         let truth: Vec<u32> = rows.clone().map(|&row| self.examples.labels[row]).collect();
         let logs = rows.flat_map(|&row| &logs[row * classes..][..classes]).copied().collect();
-        Stream { logs, quick_logs: None, still: vec![false; truth.len()], truth }
+        Stream { logs, quick_logs: None, stopped: vec![false; truth.len()], truth }
     }
 
-    /// The single and filtered accuracy of `fold` at each dwell, with a filter fitted to the other folds.
+    /// The single and filtered accuracy of `fold` at each dwell, with the paper's filter, fitted to the other folds.
     fn score_fold(&self, logs: &[f32], log_priors: &[f32], fold: usize) -> Vec<Option<[f64; 2]>> {
         let (classes, random) = (self.examples.classes, &mut Random::seed_from_u64(self.seed ^ fold as u64));
         let (mut streams, mut confusion) = (Vec::new(), Confusion::new(classes));
@@ -135,7 +135,8 @@ impl Contest {
         for row in (0..self.examples.len()).filter(|&row| self.examples.folds[row] as usize != fold) {
             confusion.add(self.examples.labels[row] as usize, argmax(&logs[row * classes..][..classes]));
         }
-        let fitted = FittedFilter::fit(&streams, &confusion, log_priors.to_vec(), 1.0, self.grid);
+        let tuning = if self.grid == Grid::Paper { Tuning::Paper } else { Tuning::PaperAndPriors };
+        let fitted = FittedFilter::fit(&streams, &confusion, log_priors.to_vec(), tuning);
         let score = |dwell| {
             let (mut single, mut filtered) = (0.0, Confusion::new(classes));
             for _ in 0..RERUNS {

@@ -19,6 +19,7 @@ pub struct Cut {
     pub follows_gap: bool,
     pub is_patched: bool,
     pub is_still: bool,
+    pub has_stopped: bool,
     pub has_strange_units: bool,
 }
 
@@ -151,6 +152,7 @@ impl<'m> Cutter<'m> {
             follows_gap: std::mem::take(&mut self.follows_gap),
             is_patched: self.stand_ins.len() * 10 > self.chain.window(),
             is_still: norms.is_still(&levels),
+            has_stopped: norms.has_stopped(layout, window, &levels),
             has_strange_units: gains.contains(&None) && !is_silent,
         });
     }

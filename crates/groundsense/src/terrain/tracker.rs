@@ -194,7 +194,7 @@ impl<'m> Tracker<'m> {
             if cut.follows_gap {
                 chain.filter.restart(&mut self.belief);
             }
-            if !cut.is_still {
+            if !cut.has_stopped {
                 chain.filter.advance(&mut self.belief, evidence);
             }
             chain.filter.report(&self.belief, &mut self.probabilities);

@@ -4,7 +4,7 @@ use groundsense_core::classify::Activation;
 use groundsense_core::features::{Levels, MIN_WINDOW, Norms};
 use groundsense_core::simd::argmax;
 use groundsense_data::{Error, Notice, Result};
-use groundsense_learn::filter::{FittedFilter, Stream};
+use groundsense_learn::filter::{FittedFilter, Stream, Tuning};
 use groundsense_learn::novelty::FittedNovelty;
 use groundsense_learn::scores::{Confusion, Reliability, quantile};
 use groundsense_learn::terrain_model::TerrainParts;
@@ -153,12 +153,17 @@ pub(super) fn fit(
             truth: (0..windows.len())
                 .map(|at| drives::due_class(labels, at * hop + window, window, hop) as u32)
                 .collect(),
-            still: windows.iter().map(|own| norms.is_still(&Levels::of(layout, own.frames))).collect(),
+            stopped: windows
+                .iter()
+                .map(|own| norms.has_stopped(layout, own.frames, &Levels::of(layout, own.frames)))
+                .collect(),
         }
     };
     let streams: Vec<Stream> =
         held_out_drives(dataset, split, most_windows * hop, seed).par_iter().map(stream).collect();
-    let filter = FittedFilter::fit(&streams, &confusion, main.ensemble.log_priors(), window as f32 / hop as f32, grid);
+    let overlap = (window as f32 / hop as f32).max(1.0);
+    let tuning = if options.preset == Preset::Paper { Tuning::Paper } else { Tuning::Field { overlap } };
+    let filter = FittedFilter::fit(&streams, &confusion, main.ensemble.log_priors(), tuning);
 
     let tried = |member: &Member| Tried {
         classifier: member.settings.kind().name().into(),

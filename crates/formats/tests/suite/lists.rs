@@ -1,0 +1,55 @@
+use groundsense_data::{Entry, Moment};
+use groundsense_formats::{audacity, manifest};
+
+fn with_file<T>(text: &str, read: impl Fn(&std::path::Path) -> groundsense_data::Result<T>) -> Result<T, String> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("list"), text).unwrap();
+    read(&folder.path().join("list")).map_err(|error| format!("{:?}: {}", error.line, error.cause))
+}
+
+#[test]
+fn a_manifests_paths_are_relative_to_it_and_its_names_stay_as_written() {
+    let text = "The file list\n\nFile;Label;Start (s);END;notes;with\nday1\\a.csv; wet grass ;1,5;2:03;\"two\nlines\";b.csv|c.csv\n;;;;;\nd.csv\n";
+    let entries = with_file(text, manifest::read).unwrap().unwrap();
+    let [Entry { name, path, with, spans }, last] = &entries[..] else { panic!("{entries:?}") };
+    assert_eq!((&**name, spans[0].label.as_deref()), ("day1\\a.csv", Some("wet grass")));
+    assert_eq!((spans[0].start, spans[0].end), (Some(Moment::Seconds(1.5)), Some(Moment::TimeOfDay(123.0))));
+    assert_eq!(
+        [path, &with[0], &with[1]].map(Clone::clone),
+        ["day1/a.csv", "b.csv", "c.csv"].map(|own| last.path.with_file_name(own))
+    );
+    assert!(last.path.is_absolute());
+    assert_eq!((last.spans[0].label.clone(), last.spans[0].origin.as_ref().unwrap().1), (None, 7));
+}
+
+#[test]
+fn a_recording_is_no_manifest() {
+    assert_eq!(with_file("time,ax,file\n0,1,a\n", manifest::read), Ok(None));
+}
+
+#[test]
+fn a_bad_manifest_names_its_line() {
+    let complaint = |text| with_file(text, manifest::read).unwrap_err();
+    assert_eq!(complaint("file,label\na.csv,ice\n,ice\n"), "Some(3): file is empty");
+    assert_eq!(complaint("file,label\na.csv,wet,grass\n"), "Some(2): the row has 3 cells, and the header 2");
+    assert_eq!(complaint("file,label,Label\n"), "Some(1): there are two label columns");
+    assert_eq!(complaint("file,label\n"), "None: the manifest has no rows");
+    assert!(
+        complaint("file,start\na.csv,03/04/2025 10:00\n").starts_with("Some(2): start is \"03/04/2025 10:00\", not")
+    );
+}
+
+#[test]
+fn audacity_labels_may_have_frequency_rows_and_decimal_commas() {
+    let spans = with_file("1,5\t2,75\twet grass\n\\\t100,0\t900,0\n3.0\t4.0\tice\n", audacity::read).unwrap();
+    let found: Vec<_> =
+        spans.iter().map(|span| (span.start.unwrap(), span.end.unwrap(), span.label.as_deref().unwrap())).collect();
+    assert_eq!(
+        found,
+        [
+            (Moment::Seconds(1.5), Moment::Seconds(2.75), "wet grass"),
+            (Moment::Seconds(3.0), Moment::Seconds(4.0), "ice")
+        ]
+    );
+    assert!(with_file("1\t2\tice\nsee notes\n", audacity::read).unwrap_err().starts_with("Some(2)"));
+}

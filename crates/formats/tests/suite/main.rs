@@ -1,0 +1,5 @@
+//! Files as people save them, and files that are wrong.
+
+mod lists;
+mod recordings;
+mod writing;

@@ -1,0 +1,116 @@
+use std::io::{Cursor, Read};
+
+use groundsense_formats::recording::{RecordingReader, Row};
+
+type Sample = (f64, [f32; 2], String);
+
+/// Hands over one byte at a time, as a slow pipe might.
+struct Trickle(Cursor<Vec<u8>>);
+
+impl Read for Trickle {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let len = buffer.len().min(1);
+        self.0.read(&mut buffer[..len])
+    }
+}
+
+fn read_from(source: impl Read + Send + 'static) -> Result<(Vec<Sample>, Vec<String>), String> {
+    let mut reader = RecordingReader::new("log.csv", source).map_err(|error| error.to_string())?;
+    for (place, name) in ["az", "wx"].into_iter().enumerate() {
+        assert!(reader.select(name, place).map_err(|error| error.to_string())?, "no {name}");
+    }
+    reader.select_label();
+    let (mut samples, mut damage, mut frame) = (Vec::new(), Vec::new(), [0.0; 2]);
+    loop {
+        match reader.next_row(&mut frame).map_err(|error| error.to_string())? {
+            Row::Sample(time) => samples.push((time, frame, reader.label().unwrap().to_owned())),
+            Row::Damaged(error) => damage.push(error.to_string()),
+            Row::Drained => {}
+            Row::End => return Ok((samples, damage)),
+        }
+    }
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<(Vec<Sample>, Vec<String>), String> {
+    let whole = read_from(Cursor::new(bytes.as_ref().to_vec()));
+    assert_eq!(whole, read_from(Trickle(Cursor::new(bytes.as_ref().to_vec()))));
+    whole
+}
+
+const CLEAN: &str = "time,az,wx,label\n0.5,9.75,-0.25,ice\n1.5,10,2e-1,snow\n";
+
+#[test]
+fn every_usual_way_of_saving_gives_the_same_samples() {
+    let expected = vec![(0.5, [9.75, -0.25], "ice".to_owned()), (1.5, [10.0, 0.2], "snow".to_owned())];
+    let utf16 = [0xff, 0xfe].into_iter().chain(CLEAN.encode_utf16().flat_map(u16::to_le_bytes)).collect();
+    let texts = [
+        CLEAN.to_owned(),
+        CLEAN.trim_end().to_owned(),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', " , "),
+        CLEAN.replace(',', "   "),
+        CLEAN.replace(',', ";").replace('.', ","),
+        CLEAN.replace('\n', ",\n,,,,\n\n# paused\n"),
+        format!("\u{feff}{CLEAN}"),
+        format!("#{CLEAN}"),
+        format!("Field trial, day 2\nTime: 10:30\n\n{CLEAN}"),
+        "\"time\",\"az\",\"wx\",\"label\"\n\"0,5\",\"9.75\",\"-0.25\",\"ice\"\n1.5,+10,.2,\"snow\"\n".to_owned(),
+        "Label,note,Gyro_X,T (ms),linear_acceleration.z\nice,\"a, b\",-0.25,500,9.75\nsnow,,0.2,1500,10\n".to_owned(),
+        "time,Z (m/s^2),wx [rad/s],label\n0:00:00.5,9.75,-0.25,ice\n0:01.5,10,0.2,snow\n".to_owned(),
+    ];
+    for bytes in texts.map(String::into_bytes).into_iter().chain([utf16]) {
+        assert_eq!(read(&bytes), Ok((expected.clone(), Vec::new())), "{}", String::from_utf8_lossy(&bytes));
+    }
+}
+
+#[test]
+fn units_in_the_header_are_converted() {
+    for header in ["t,az (g),wx (deg/s)", "t,az_g,gx_dps", "t,Accel Z [G],Gyroscope x (°/s)"] {
+        let [az, wx] = read(format!("{header}\n0,2,180\n")).unwrap().0[0].1;
+        assert!((az - 19.6133).abs() < 1e-4 && (wx - std::f32::consts::PI).abs() < 1e-6, "{header}");
+    }
+}
+
+#[test]
+fn dates_and_counts_since_1970_are_seconds() {
+    let spellings = [
+        "1700000000.25",
+        "1700000000250",
+        "1700000000250000000",
+        "2023-11-14T23:13:20.25+01:00",
+        "2023/11/14 22:13:20.25",
+    ];
+    for time in spellings {
+        assert!(
+            (read(format!("timestamp,az,wx\n{time},1,2\n")).unwrap().0[0].0 - 1_700_000_000.25).abs() < 1e-6,
+            "{time}"
+        );
+    }
+}
+
+#[test]
+fn a_damaged_row_is_named_and_the_others_are_read() {
+    let (samples, damage) =
+        read("time,az,wx\n0,1,2\n1,NaN,2\n2,1e39,2\n3,,2\n4,1,2,5\nsoon,1,2\n6,\"1,2\n7,1,2\n8,1").unwrap();
+    assert_eq!(samples.iter().map(|sample| sample.0).collect::<Vec<_>>(), [0.0, 7.0]);
+    let expected = [
+        "line 3: az is \"NaN\", not a finite number",
+        "line 4: az is \"1e39\", not a finite number",
+        "line 5: az is empty",
+        "line 6: the row has 4 cells, and the header 3",
+        "line 7: time is \"soon\", not seconds, h:m:s or a date with the year first",
+        "line 8: a quote is not closed",
+        "line 10: the row ends before its wx",
+    ];
+    assert_eq!(damage, expected.map(|what| format!("log.csv, {what}")));
+}
+
+#[test]
+fn a_file_that_is_no_recording_says_why() {
+    assert_eq!(read("").unwrap_err(), "log.csv: the file is empty");
+    assert!(read("\n1,2,3\n4,5,6\n").unwrap_err().starts_with("log.csv, line 2: found no header with a time column"));
+    assert!(read("t,az,acc_z,wx\n").unwrap_err().contains("\"az\" and \"acc_z\", both stand for az"));
+    assert!(read_from(std::io::repeat(b'x')).unwrap_err().contains("longer than 1 MB"));
+}

@@ -1,0 +1,82 @@
+use groundsense::simulate::Sample;
+use groundsense::terrain::{Answers, CsvAnswers, Tracker};
+
+use crate::support::*;
+
+fn push(tracker: &mut Tracker<'_>, sample: &Sample) {
+    tracker.push(sample.time, &sample.values.map(|value| value as f32)).unwrap();
+}
+
+#[test]
+fn each_window_is_answered_by_its_last_sample_and_as_from_a_file() {
+    // Values of three decimals are the same in memory and in the file.
+    let round =
+        |_, sample: &mut Sample| sample.values = sample.values.map(|value| format!("{value:.3}").parse().unwrap());
+    let samples = changed(tour(100.0), round);
+    let (mut tracker, mut rows) = (Tracker::new(&MODEL), Vec::new());
+    for sample in &samples {
+        push(&mut tracker, sample);
+        tracker.answer(|answer| {
+            assert!(
+                (answer.end - 0.01 - sample.time).abs() < 1e-9,
+                "the answer for {} came at {}",
+                answer.end,
+                sample.time
+            );
+            rows.push(Row::of(answer, &MODEL));
+        });
+    }
+    assert_eq!(rows, classify(&samples).done());
+}
+
+#[test]
+fn a_running_stream_allocates_nothing() {
+    for rate in [100.0, 400.0] {
+        let (samples, mut answers) = (tour(rate), 0);
+        let (mut tracker, mut out) = (Tracker::new(&MODEL), CsvAnswers::new(&MODEL, std::io::sink()));
+        let mut feed = |samples: &[Sample]| {
+            for sample in samples {
+                push(&mut tracker, sample);
+                tracker.answer(|answer| (out.answer("-", answer).and_then(|()| out.flush()).unwrap(), answers += 1).1);
+            }
+        };
+        let (first, rest) = samples.split_at(samples.len() / 10);
+        feed(first);
+        assert_eq!(allocation_counter::measure(|| feed(rest)).count_total, 0);
+        assert!(answers > 280);
+    }
+}
+
+#[test]
+fn a_longer_file_takes_no_more_memory_or_allocations() {
+    let (site, model) = (Site::new(), &*MODEL);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let cost = |laps| {
+        site.write(
+            "long.csv",
+            csv(&changed(tour(100.0).repeat(laps), |index, sample| sample.time = index as f64 / 100.0)),
+        );
+        let classify = |data: &_, notices: &_| {
+            groundsense::terrain::classify(model, data, &mut CsvAnswers::new(model, std::io::sink()), notices)
+        };
+        pool.install(|| {
+            allocation_counter::measure(|| {
+                site.run("long.csv", |data, notices: &groundsense::Notices| classify(data, notices)).done()
+            })
+        })
+    };
+    let (short, long) = (cost(2), cost(12));
+    assert!(
+        long.bytes_max < short.bytes_max + 1000 && long.count_total < short.count_total + 10,
+        "{short:?} and {long:?}"
+    );
+}
+
+#[test]
+fn a_sample_that_is_not_finite_is_refused_and_the_stream_goes_on() {
+    let (mut tracker, mut answers) = (Tracker::new(&MODEL), 0);
+    assert!(tracker.push(0.0, &[f32::NAN; 6]).is_err() && tracker.push(0.0, &[0.0; 5]).is_err());
+    tour(100.0).iter().for_each(|sample| push(&mut tracker, sample));
+    tracker.answer(|_| answers += 1);
+    assert_eq!(answers, 288);
+}

@@ -1,0 +1,8 @@
+//! The terrain jobs, end to end, on simulated recordings.
+
+mod bad_input;
+mod field;
+mod inputs;
+mod live;
+mod scoring;
+mod support;
