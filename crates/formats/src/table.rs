@@ -8,7 +8,7 @@ use groundsense_data::{Error, Result};
 
 use crate::lines::Lines;
 
-const SEPARATORS: [u8; 5] = *b",;\t| ";
+const SEPARATORS: [u8; 4] = *b",;\t|";
 const MOST_TITLE_LINES: u64 = 200;
 
 /// The cells of one row. Its memory is reused for the next.
@@ -64,7 +64,7 @@ impl Table {
         while lines.number < MOST_TITLE_LINES && lines.advance()? {
             // With the wrong separator a header can still begin with the wanted word, so the most cells win.
             let mut best: Option<(Cells, Vec<String>)> = None;
-            for separator in SEPARATORS.into_iter().filter(|&separator| separator != b' ' || is_spaced(lines.line())) {
+            for separator in separators(lines.line()) {
                 let mut cells = Cells::new(separator);
                 cells.split(lines.line());
                 let header: Vec<String> = cells.iter().map(|cell| String::from_utf8_lossy(cell).into_owned()).collect();
@@ -95,8 +95,10 @@ impl Table {
     }
 }
 
-fn is_spaced(line: &[u8]) -> bool {
-    !line.iter().any(|byte| SEPARATORS[..4].contains(byte))
+/// The separators that `line` may have. Spaces count only where there is no other, and a lone cell takes commas.
+fn separators(line: &[u8]) -> Vec<u8> {
+    let found: Vec<u8> = SEPARATORS.into_iter().filter(|separator| line.contains(separator)).collect();
+    if found.is_empty() { b", ".into() } else { found }
 }
 
 /// The start of a user's text, fit for a message.

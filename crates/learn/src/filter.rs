@@ -92,7 +92,9 @@ impl FittedFilter {
             let powers = [0.06, 0.15, 0.4, 1.0].map(|share| share * power);
             axes.push((|own| &mut own.main_power, powers.to_vec()));
             if streams.iter().any(|stream| stream.quick_logs.is_some()) {
-                (start.main_power, start.quick_power) = (0.3 * power, 0.7 * power);
+                // With a long hop, the ends of the windows miss some of the samples.
+                let share = if overlap >= 2.0 { 0.7 } else { 0.0 };
+                (start.main_power, start.quick_power) = ((1.0 - share) * power, share * power);
                 axes.push((|own| &mut own.quick_power, powers.to_vec()));
             }
         }

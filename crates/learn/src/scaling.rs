@@ -34,7 +34,7 @@ impl Scaling {
     }
 
     /// Z-scores, stretched a little where the classes' means differ, so that distances heed the features
-    /// that matter. The last `favoured` features count double, lest a few be drowned by the many.
+    /// that matter. The last `favoured` features count more, lest a few be drowned by the many.
     /// The mean variance stays 1.
     pub fn weighted(examples: &Examples, favoured: usize) -> Self {
         let (mut scaling, dims) = (Self::standard(examples), examples.dims);
@@ -44,7 +44,7 @@ impl Scaling {
             let scores = present.map(|class| means[class * dims + feature] as f32 * scaling.gains[feature]);
             let (count, sum) = (scores.clone().count() as f32, scores.clone().sum::<f32>());
             let spread = scores.map(|score| (score - sum / count).powi(2)).sum::<f32>() / count;
-            (spread + 1e-3).powf(0.2) * if feature >= dims - favoured { 2.0 } else { 1.0 }
+            (spread + 1e-3).powf(0.2) * if feature >= dims - favoured { 1.6 } else { 1.0 }
         };
         let weights: Vec<f32> = (0..dims).map(weight).collect();
         let typical = (weights.iter().map(|weight| weight * weight).sum::<f32>() / dims as f32).sqrt();

@@ -36,7 +36,8 @@ pub struct TerrainParts<'a> {
     pub classes: &'a [String],
     pub norms: Norms,
     pub main: HeadParts<'a>,
-    pub quick: Option<HeadParts<'a>>,
+    /// With its `main_power` and `look_power`.
+    pub quick: Option<(HeadParts<'a>, [f32; 2])>,
     pub novelty: &'a FittedNovelty,
     pub filter: &'a FittedFilter,
     pub fingerprints: &'a [u32],
@@ -56,8 +57,9 @@ impl TerrainParts<'_> {
         }
         self.main.write(body.flag(self.norms.senses_gravity));
         body.flag(self.quick.is_some());
-        if let Some(quick) = &self.quick {
+        if let Some((quick, [main_power, look_power])) = self.quick {
             quick.write(&mut body);
+            body.float(main_power).float(look_power);
         }
         self.novelty.write(self.main.recipe.dims(), &mut body);
         self.filter.write(&mut body);

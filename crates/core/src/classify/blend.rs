@@ -27,6 +27,11 @@ impl<'a> Blend<'a> {
         Ok(Self { classes, members })
     }
 
+    /// The number of classes.
+    pub fn classes(&self) -> usize {
+        self.classes
+    }
+
     /// The scratch that [`Self::posteriors`] needs for this many rows at once.
     pub fn scratch_len(&self, rows: usize) -> usize {
         let most = self.members.iter().flatten().map(|(_, member)| member.scratch_len(rows)).max();

@@ -7,7 +7,9 @@ use super::{FLOOR, Layout, bounded};
 use crate::simd::ln_in_place;
 
 const OF_CHANNEL: usize = 5;
-const OF_PAIR: usize = 4;
+const OF_PAIR: usize = 6;
+/// The rate of turning, in rad/s, below which the robot counts as going straight.
+const TURNING_FLOOR: f32 = 0.02;
 
 pub fn count(layout: Layout) -> usize {
     layout.held * OF_CHANNEL + layout.pairs * OF_PAIR
@@ -36,7 +38,8 @@ fn summarise(values: impl ExactSizeIterator<Item = f32> + Clone) -> Summary {
     Summary { mean_size: sizes / count, deviation, largest, smallest, mean_step: steps / count }
 }
 
-pub fn measure(layout: Layout, frames: &[f32], floors: &[f32], out: &mut [f32]) {
+/// `turning` is the size of the gyroscope's mean.
+pub fn measure(layout: Layout, frames: &[f32], floors: &[f32], turning: f32, out: &mut [f32]) {
     let held = frames.chunks_exact(layout.width()).map(|frame| &frame[layout.vibration()..]);
     let (channels, pairs) = out.split_at_mut(layout.held * OF_CHANNEL);
     for (index, out) in channels.as_chunks_mut::<OF_CHANNEL>().0.iter_mut().enumerate() {
@@ -48,7 +51,11 @@ pub fn measure(layout: Layout, frames: &[f32], floors: &[f32], out: &mut [f32]) 
         let [sum, difference] = [1.0, -1.0]
             .map(|sign| summarise(held.clone().map(|held| bounded(held[2 * pair] + sign * held[2 * pair + 1]))));
         let floor = floors[2 * pair] + FLOOR;
-        *out = [sum.mean_size, difference.mean_size, sum.deviation, difference.deviation].map(|size| size + floor);
+        let [along, across, along_spread, across_spread] =
+            [sum.mean_size, difference.mean_size, sum.deviation, difference.deviation].map(|size| size + floor);
+        // Of wheel speeds, these are how sharply the robot is steered, and how little the wheels slip at it.
+        let (steering, grip) = (libm::expf(across / (along + across)), (turning + TURNING_FLOOR) / across);
+        *out = [along, across, along_spread, across_spread, steering, grip];
     }
     ln_in_place(out);
 }

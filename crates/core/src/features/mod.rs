@@ -4,6 +4,7 @@ mod coherence;
 mod held;
 mod levels;
 mod statistics;
+mod texture;
 mod upright;
 
 pub use levels::{Levels, Norms};
@@ -27,6 +28,10 @@ pub const MIN_WINDOW: usize = 8;
 /// The share of the spectrum that bands cover. Above it lies the edge of whichever anti-aliasing
 /// filter the signal has passed, which differs between sensors and rates.
 pub const USED_BANDWIDTH: f32 = 0.93;
+
+/// A channel's features beside its band energies: those whose logarithm is taken, and the others.
+const LOGGED: usize = statistics::LOGGED + texture::LOGGED;
+const PLAIN: usize = statistics::PLAIN + texture::PLAIN;
 
 /// Keeps the logarithm of silence finite.
 const FLOOR: f32 = 1e-14;
@@ -77,7 +82,7 @@ impl Layout {
 pub enum Features<'a> {
     /// The FFT amplitudes of each vibration channel, its mean included, as Komma and Zell take them.
     Amplitudes,
-    /// Log band energies, statistics, and the partial coherence between channels. None depends on a
+    /// Log band energies, statistics, texture, and the partial coherence between channels. None depends on a
     /// vibration channel's mean, which tells recordings apart rather than terrains.
     Bands {
         /// The bins at which the energy bands begin, and the last one's end.
@@ -111,7 +116,9 @@ impl<'a> Recipe<'a> {
         let (energy_edges, coherence_edges) = (reader.array::<u32>()?, reader.array::<u32>()?);
         let (up, held_floors) = (reader.array()?, reader.matrix(1, layout.held)?);
         let bins = Self::bins(samples) as u32;
-        let rising = |edges: &[u32]| edges.is_sorted_by(|a, b| a < b) && edges.last().is_some_and(|&end| end <= bins);
+        let rising = |edges: &[u32]| {
+            edges.is_sorted_by(|a, b| a < b) && edges.last().is_some_and(|end| (2..=bins).contains(end))
+        };
         let up_fits = up.is_empty() || (up.len() == 3 && layout.accel == 3);
         ModelError::check(rising(energy_edges) && rising(coherence_edges) && up_fits, "feature recipe")?;
         Ok(Self { layout, samples, features: Features::Bands { energy_edges, coherence_edges, up, held_floors } })
@@ -128,7 +135,7 @@ impl<'a> Recipe<'a> {
         match self.features {
             Features::Amplitudes => channels * Self::bins(self.samples),
             Features::Bands { energy_edges, coherence_edges, .. } => {
-                channels * (energy_edges.len() - 1 + statistics::COUNT)
+                channels * (energy_edges.len() - 1 + LOGGED + PLAIN)
                     + (coherence_edges.len() - 1) * coherence::count(channels)
                     + self.held_dims()
             }
@@ -215,13 +222,16 @@ fn extract_one<S: Simd>(
 
     // Features whose logarithm is taken come first, so that one vector pass takes them all.
     let (count, bands) = (layout.vibration(), energy_edges.len() - 1);
-    let (logged, rest) = row.split_at_mut(count * (bands + statistics::LOGGED));
-    let (plain, rest) = rest.split_at_mut(count * statistics::PLAIN);
+    let (logged, rest) = row.split_at_mut(count * (bands + LOGGED));
+    let (plain, rest) = rest.split_at_mut(count * PLAIN);
     let (coherences, slow) = rest.split_at_mut((coherence_edges.len() - 1) * coherence::count(count));
-    let outputs = logged.chunks_exact_mut(bands + statistics::LOGGED).zip(plain.chunks_exact_mut(statistics::PLAIN));
+    let outputs = logged.chunks_exact_mut(bands + LOGGED).zip(plain.chunks_exact_mut(PLAIN));
     for (channel, (logged, plain)) in channels.chunks_exact_mut(stride).zip(outputs) {
         let (energies, logged) = logged.split_at_mut(bands);
+        let ((logged, envelope), (plain, periodicity)) =
+            (logged.split_at_mut(statistics::LOGGED), plain.split_at_mut(statistics::PLAIN));
         statistics::measure(simd, channel, samples, logged, plain);
+        texture::envelope(channel, samples, spare, envelope);
         spare.copy_from_slice(channel);
         spare.iter_mut().zip(taper).for_each(|(sample, weight)| *sample *= weight);
         real_fft(&mut spare[..2 * bins]);
@@ -236,6 +246,7 @@ fn extract_one<S: Simd>(
         for (energy, edges) in energies.iter_mut().zip(energy_edges.windows(2)) {
             *energy = spare[edges[0] as usize..edges[1] as usize].iter().sum();
         }
+        texture::periodicity(spare, bins, energy_edges[bands] as usize, periodicity);
     }
     logged.iter_mut().for_each(|value| *value += FLOOR);
     ln_in_place(logged);
@@ -244,5 +255,6 @@ fn extract_one<S: Simd>(
             coherence::measure(simd, channels, stride, bins, edges[0] as usize..edges[1] as usize, out);
         }
     }
-    held::measure(layout, frames, held_floors, slow);
+    let turning = libm::sqrtf(means[layout.accel..][..layout.gyro].iter().map(|mean| mean * mean).sum());
+    held::measure(layout, frames, held_floors, turning, slow);
 }

@@ -11,7 +11,6 @@ use crate::simd::{LANES, load, padded, vectors};
 pub const LOGGED: usize = 5;
 /// Skewness, and the share of steps that cross zero.
 pub const PLAIN: usize = 2;
-pub const COUNT: usize = LOGGED + PLAIN;
 
 #[inline(always)]
 pub fn remove_mean<S: Simd>(simd: S, channel: &mut [f32], samples: usize) -> f32 {

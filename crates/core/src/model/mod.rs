@@ -6,7 +6,7 @@ mod reader;
 mod terrain;
 
 pub use reader::Reader;
-pub use terrain::{Head, Observation, TerrainModel};
+pub use terrain::{Head, Observation, QuickHead, TerrainModel};
 
 /// The first bytes of every model file.
 pub const MAGIC: [u8; 8] = *b"GSMODEL\0";

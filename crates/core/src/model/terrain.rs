@@ -3,6 +3,7 @@
 use super::{Job, ModelError, Reader};
 use crate::classify::{Blend, Novelty, Scaler};
 use crate::features::{Layout, Norms, Recipe};
+use crate::simd::softmax_rows;
 use crate::track::Filter;
 use crate::{MAX_CLASSES, Scratch};
 
@@ -26,10 +27,37 @@ impl<'a> Head<'a> {
         self.recipe.scratch_len().max(self.blend.scratch_len(windows))
     }
 
-    fn run(&self, windows: &[f32], window_len: usize, features: &mut [f32], out: &mut [f32], scratch: &mut [f32]) {
-        self.recipe.extract(windows.chunks_exact(window_len), features, scratch);
+    /// `features` must have room for a row for each window, and keeps them.
+    fn run<'w>(
+        &self,
+        windows: impl Iterator<Item = &'w [f32]>,
+        features: &mut [f32],
+        out: &mut [f32],
+        scratch: &mut [f32],
+    ) {
+        let features = &mut features[..out.len() / self.blend.classes() * self.recipe.dims()];
+        self.recipe.extract(windows, features, scratch);
         self.scaler.apply(features);
         self.blend.posteriors(features, out, scratch);
+    }
+}
+
+/// A head that reads half a window. It looks at the window's start, middle and end, which adds to the
+/// main head's answer. Its look at the end also lets the filter see a change of terrain sooner.
+#[derive(Clone, Copy)]
+pub struct QuickHead<'a> {
+    #[allow(missing_docs)]
+    pub head: Head<'a>,
+    /// The power of the main head's posterior in the window's answer.
+    pub main_power: f32,
+    /// The power of each look's posterior.
+    pub look_power: f32,
+}
+
+impl QuickHead<'_> {
+    /// For each look at a window of `frames`, the frames up to its end. The last is the whole window.
+    pub fn looks(frames: usize) -> [usize; 3] {
+        [frames / 2, frames * 3 / 4, frames]
     }
 }
 
@@ -56,8 +84,8 @@ pub struct TerrainModel<'a> {
     pub norms: Norms,
     /// Reads the whole window.
     pub main: Head<'a>,
-    /// Reads only the window's end, and so lets the filter see a change sooner.
-    pub quick: Option<Head<'a>>,
+    /// Reads parts of it.
+    pub quick: Option<QuickHead<'a>>,
     /// Tells ground unlike any trained on, from the main head's features.
     pub novelty: Novelty<'a>,
     /// Joins the answers of successive windows.
@@ -91,8 +119,13 @@ impl<'a> TerrainModel<'a> {
         let gyro_ratios = if reader.flag()? { Some([reader.float()?, reader.float()?]) } else { None };
         let norms = Norms { still_linear, still_angular, gyro_ratios, senses_gravity: reader.flag()? };
         let main = Head::read(reader, layout, classes)?;
-        let quick = if reader.flag()? { Some(Head::read(reader, layout, classes)?) } else { None };
-        ModelError::check(quick.is_none_or(|quick| quick.recipe.samples <= main.recipe.samples), "windows")?;
+        let mut quick = None;
+        if reader.flag()? {
+            let (head, main_power, look_power) =
+                (Head::read(reader, layout, classes)?, reader.float()?, reader.float()?);
+            ModelError::check(head.recipe.samples <= main.recipe.samples / 2, "windows")?;
+            quick = Some(QuickHead { head, main_power, look_power });
+        }
         let novelty = Novelty::read(reader, main.recipe.dims())?;
         let filter = Filter::read(reader, classes)?;
         let (fingerprints, summary) = (reader.array()?, reader.text()?);
@@ -128,36 +161,37 @@ impl<'a> TerrainModel<'a> {
     }
 
     fn widest(&self) -> usize {
-        self.main.recipe.dims().max(self.quick.map_or(0, |quick| quick.recipe.dims()))
+        self.main.recipe.dims().max(self.quick.map_or(0, |quick| quick.head.recipe.dims()))
     }
 
     /// The scratch that [`Self::observe`] needs for this many windows at once.
     pub fn scratch_len(&self, windows: usize) -> usize {
-        let quick = self.quick.map_or(0, |quick| quick.scratch_len(windows));
+        let quick = self.quick.map_or(0, |quick| quick.head.scratch_len(windows));
         let step = self.main.scratch_len(windows).max(quick).max(self.novelty.scratch_len(windows));
         Scratch::needed(&[windows * self.widest(), windows * self.filter.classes(), step])
     }
 
     /// Classifies whole windows of frames, laid end to end.
     pub fn observe(&self, windows: &[f32], out: Observation<'_>, scratch: &mut [f32]) {
-        let window_len = self.window() * self.layout.width();
-        let count = windows.len() / window_len;
+        let (width, classes) = (self.layout.width(), self.filter.classes());
+        let windows = windows.chunks_exact(self.window() * width);
         let mut scratch = Scratch::new(scratch);
-        let features = scratch.take(count * self.widest());
-        let quick_posteriors = scratch.take(count * self.filter.classes());
+        let (features, looked) = (scratch.take(windows.len() * self.widest()), scratch.take(windows.len() * classes));
+        self.main.run(windows.clone(), features, out.posteriors, scratch.rest());
+        self.novelty.scores(&features[..windows.len() * self.main.recipe.dims()], out.novelty, scratch.rest());
 
-        let main_features = &mut features[..count * self.main.recipe.dims()];
-        self.main.run(windows, window_len, main_features, out.posteriors, scratch.rest());
-        self.novelty.scores(main_features, out.novelty, scratch.rest());
+        if let Some(QuickHead { head, main_power, look_power }) = self.quick {
+            Blend::to_logs(out.posteriors);
+            out.posteriors.iter_mut().for_each(|log| *log *= main_power);
+            for frames in QuickHead::looks(self.window()) {
+                head.run(windows.clone().map(|window| &window[..frames * width]), features, looked, scratch.rest());
+                Blend::to_logs(looked);
+                out.posteriors.iter_mut().zip(&*looked).for_each(|(sum, log)| *sum += look_power * log);
+            }
+            softmax_rows(out.posteriors, classes);
+        }
         out.evidence.copy_from_slice(out.posteriors);
         Blend::to_logs(out.evidence);
-
-        let quick = self.quick.map(|quick| {
-            let features = &mut features[..count * quick.recipe.dims()];
-            quick.run(windows, window_len, features, quick_posteriors, scratch.rest());
-            Blend::to_logs(quick_posteriors);
-            &*quick_posteriors
-        });
-        self.filter.weigh(out.evidence, quick);
+        self.filter.weigh(out.evidence, self.quick.map(|_| &*looked));
     }
 }

@@ -60,6 +60,20 @@ fn bands_match_a_plain_version() {
             moment(&x, 3) / moment(&x, 2).powf(1.5),
             mean(x.windows(2).map(|pair| f64::from(pair[0] * pair[1] < 0.0))),
         ]);
+        let sizes: Vec<f64> = steps.chunks_exact(2).map(|pair| pair[0].abs() + pair[1].abs()).collect();
+        let envelope: Vec<f64> = sizes.iter().map(|size| size / sizes.iter().sum::<f64>() - 1.0 / 25.0).collect();
+        let swell = |bin| fourier(&envelope, 32, bin).iter().map(|part| part * part).sum::<f64>();
+        logged.extend([1..2, 2..4, 4..8, 8..16].map(|bins| 1e-5 + bins.map(swell).sum::<f64>()));
+        let power = |bin: usize| spectrum[bin][0].powi(2) + spectrum[bin][1].powi(2);
+        plain.extend(
+            [1..10, 10..20, 20..30]
+                .map(|bins| mean(bins.clone().map(|bin| power(bin).ln())) - mean(bins.map(power)).ln()),
+        );
+        let correlation =
+            |lag: usize| (1..30).map(|bin| power(bin) * (TAU * (bin * lag) as f64 / 64.0).cos()).sum::<f64>();
+        plain.extend(
+            [3..4, 4..8, 8..16, 16..32].map(|lags| lags.map(correlation).fold(f64::MIN, f64::max) / correlation(0)),
+        );
         spectra.push(spectrum);
     }
     let mut expected: Vec<f64> = logged.iter().map(|value| value.ln()).chain(plain).collect();
@@ -99,8 +113,13 @@ fn held_channels_give_their_sizes_whichever_way_the_robot_drives() {
             (0..64).flat_map(|at| [0.0, direction * if at < 32 { 1.0 } else { 3.0 }, direction * 4.0]).collect();
         let row = extract(layout, bands(&[], &[0.4, 0.4]), &window);
         let (left, right) = ([2.4, 3.4, 1.4, 1.1, 2.0 / 64.0 + 0.01], [4.4, 4.4, 4.4, 0.1, 0.01]);
-        let expected: Vec<f64> = left.into_iter().chain(right).chain([6.4, 2.4, 1.4, 1.4]).map(f64::ln).collect();
-        assert_close(&row[row.len() - 14..], &expected, 1e-5);
+        let expected: Vec<f64> = left
+            .into_iter()
+            .chain(right)
+            .chain([6.4, 2.4, 1.4, 1.4, f64::exp(2.4 / 8.8), 0.02 / 2.4])
+            .map(f64::ln)
+            .collect();
+        assert_close(&row[row.len() - 16..], &expected, 1e-5);
     }
 }
 
@@ -131,4 +150,13 @@ fn levels_leave_out_gravity_and_compare_the_sensors() {
         .collect();
     let Levels { linear, angular, gyro_ratio } = Levels::of(IMU, &window);
     assert_close(&[linear, angular, gyro_ratio.unwrap()], &[2.0, 0.1, 0.05].map(f64::ln), 1e-4);
+}
+
+#[test]
+fn the_shortest_windows_give_finite_features_too() {
+    for samples in 8..=17 {
+        let edges = [1, Recipe::bins(samples) as u32];
+        let features = Features::Bands { energy_edges: &edges, coherence_edges: &edges, up: &[], held_floors: &[] };
+        assert!(extract(IMU, features, &noise(6 * samples, 8)).iter().all(|value| value.is_finite()));
+    }
 }

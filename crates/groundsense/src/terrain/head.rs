@@ -2,9 +2,10 @@
 
 use groundsense_core::classify::Blend;
 use groundsense_core::features::{Features, Layout, Recipe, USED_BANDWIDTH};
+use groundsense_core::model::QuickHead;
 use groundsense_learn::scaling::Scaling;
 use groundsense_learn::terrain_model::HeadParts;
-use groundsense_learn::{Ensemble, Examples};
+use groundsense_learn::{Ensemble, Examples, calibration};
 use rayon::prelude::*;
 
 use super::Preset;
@@ -104,5 +105,51 @@ impl Head {
 
     pub fn parts(&self) -> HeadParts<'_> {
         HeadParts { recipe: self.design.recipe(), scaling: &self.scaling, ensemble: &self.ensemble }
+    }
+}
+
+/// A head that reads half a window, and how its looks join the main head's answer.
+pub struct Quick {
+    head: Head,
+    /// Of the main head's posterior, and of each look's.
+    powers: [f32; 2],
+}
+
+impl Quick {
+    /// The sum of the looks' log-posteriors, and the last look's.
+    fn look(head: &Head, fold: usize, windows: &[Window<'_>]) -> [Vec<f32>; 2] {
+        let width = head.design.layout.width();
+        let [first, middle, last] =
+            QuickHead::looks(windows.first().map_or(0, |own| own.frames.len() / width)).map(|frames| {
+                let starts: Vec<_> =
+                    windows.iter().map(|own| Window { frames: &own.frames[..frames * width], ..*own }).collect();
+                head.logs_without(fold, &starts)
+            });
+        [first.iter().zip(middle).zip(&last).map(|((first, middle), last)| first + middle + last).collect(), last]
+    }
+
+    /// Fits the powers. `posteriors` are the main head's held-out ones of `windows`, and become the joint ones.
+    pub fn join(head: Head, windows: &[Window<'_>], posteriors: &mut Vec<f32>) -> Self {
+        let runs: Vec<_> = windows.chunk_by(|a, b| a.fold == b.fold).collect();
+        let looks: Vec<[Vec<f32>; 2]> =
+            runs.par_iter().map(|own| Self::look(&head, own[0].fold as usize, own)).collect();
+        let sums: Vec<f32> = looks.into_iter().flat_map(|[sum, _]| sum).collect();
+        let labels: Vec<u32> = windows.iter().map(|own| own.label).collect();
+        Blend::to_logs(posteriors);
+        let powers = calibration::fit(&[posteriors, &sums], &labels).powers;
+        *posteriors = calibration::blend(&[posteriors, &sums], &powers, sums.len() / labels.len());
+        Self { head, powers: [powers[0], powers[1]] }
+    }
+
+    /// Turns the main head's `logs` of `windows` into the joint ones, and returns those of the last look.
+    pub fn add_without(&self, fold: usize, windows: &[Window<'_>], logs: &mut Vec<f32>) -> Vec<f32> {
+        let [sums, last] = Self::look(&self.head, fold, windows);
+        *logs = calibration::blend(&[logs, &sums], &self.powers, (logs.len() / windows.len().max(1)).max(1));
+        Blend::to_logs(logs);
+        last
+    }
+
+    pub fn parts(&self) -> (HeadParts<'_>, [f32; 2]) {
+        (self.head.parts(), self.powers)
     }
 }

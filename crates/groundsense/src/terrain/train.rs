@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use super::dataset::Dataset;
 use super::drives::{self, Drive};
 use super::folds::{self, Split, Window};
-use super::head::{Design, Head};
+use super::head::{Design, Head, Quick};
 use super::{Model, Preset, Summary, TrainOptions, Tried, pieces};
 use crate::{Data, Observer};
 
@@ -129,7 +129,7 @@ pub(super) fn fit(
 
     let design = Design::new(dataset, split, window, options.preset);
     let (examples, scaling) = design.examples(&windows, classes);
-    let has_quick_head = is_auto && window / 2 >= 2 * MIN_WINDOW && hop <= window / 2;
+    let has_quick_head = is_auto && window / 2 >= 2 * MIN_WINDOW;
     let (ensemble, quick) = rayon::join(
         || Ensemble::search(&kinds, grid, &examples, seed),
         || has_quick_head.then(|| fit_quick_head(dataset, split, seed)),
@@ -142,14 +142,16 @@ pub(super) fn fit(
     let moving = examples.subset(|row| !norms.is_still(&levels[row]));
     let novelty = FittedNovelty::fit(if moving.is_empty() { &examples } else { &moving });
 
-    let held_out = main.ensemble.held_out();
+    let mut held_out = main.ensemble.held_out();
+    let quick = quick.map(|head| Quick::join(head, &windows, &mut held_out));
     let confusion = Confusion::of(&examples.labels, &held_out, classes);
     let most_windows = if kinds == [Kind::SvmKnn] { 3000 } else { 30_000.min(3000 * window / hop.min(window)) };
     let stream = |(fold, Drive { frames, labels }): &(usize, Drive)| {
         let windows: Vec<_> = folds::windows(frames, labels, window, hop, 0).collect();
+        let mut logs = main.logs_without(*fold, &windows);
         Stream {
-            logs: main.logs_without(*fold, &windows),
-            quick_logs: quick.as_ref().map(|quick| quick.logs_without(*fold, &windows)),
+            quick_logs: quick.as_ref().map(|quick| quick.add_without(*fold, &windows, &mut logs)),
+            logs,
             truth: (0..windows.len())
                 .map(|at| drives::due_class(labels, at * hop + window, window, hop) as u32)
                 .collect(),
@@ -193,7 +195,7 @@ pub(super) fn fit(
         classes: &dataset.classes,
         norms,
         main: main.parts(),
-        quick: quick.as_ref().map(Head::parts),
+        quick: quick.as_ref().map(Quick::parts),
         novelty: &novelty,
         filter: &filter,
         fingerprints: &fingerprints,
