@@ -1,6 +1,5 @@
 //! The command line. Doc comments here are its help text.
 
-use std::num::NonZeroU16;
 use std::path::{Path, PathBuf, absolute};
 
 use clap::builder::PossibleValuesParser;
@@ -18,8 +17,8 @@ pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
     /// Threads to use [default: one for each core]
-    #[arg(long, global = true, value_name = "N")]
-    pub threads: Option<NonZeroU16>,
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
     /// Give results as JSON
     #[arg(long, global = true)]
     pub json: bool,

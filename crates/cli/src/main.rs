@@ -131,7 +131,7 @@ fn main() -> ExitCode {
     let Arguments { command, threads, json } = Arguments::parse();
     let terminal = Terminal::new();
     // With the job on one of the pool's own threads, `--threads 1` means one thread.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, |threads| threads.get().into())).build();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build();
     let outcome =
         pool.map_err(Error::new).and_then(|pool| pool.install(|| Job { terminal: &terminal, json }.run(command)));
     terminal.clear();

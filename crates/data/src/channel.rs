@@ -21,8 +21,3 @@ pub struct Channel {
     /// The factor from the header's unit to SI; 1 if the header gives none.
     pub to_si: f64,
 }
-
-/// What two spellings of one name have in common: their letters and digits, in lower case.
-pub fn key(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}

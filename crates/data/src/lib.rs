@@ -5,8 +5,10 @@
 
 mod channel;
 mod entry;
+mod names;
 mod notice;
 
-pub use channel::{Channel, Sensor, key};
+pub use channel::{Channel, Sensor};
 pub use entry::{Entry, Moment, Span};
+pub use names::{key, label_key};
 pub use notice::{Error, Notice, Result};

@@ -19,9 +19,9 @@ fn unit(text: &str) -> Option<(Option<Sensor>, f64)> {
     Some(match key(&text.replace('°', "deg")).as_str() {
         "s" | "sec" | "secs" | "seconds" => (None, 1.0),
         "ms" | "msec" | "millis" => (None, 1e-3),
-        "us" | "µs" | "μs" | "usec" | "micros" => (None, 1e-6),
+        "us" | "μs" | "usec" | "micros" => (None, 1e-6),
         "ns" | "nsec" => (None, 1e-9),
-        "ms2" | "ms²" | "mps2" | "mss" => (accelerometer, 1.0),
+        "ms2" | "mps2" | "mss" => (accelerometer, 1.0),
         "g" => (accelerometer, STANDARD_GRAVITY),
         "mg" => (accelerometer, STANDARD_GRAVITY / 1000.0),
         "rads" | "rads1" | "radps" | "radsec" => (gyroscope, 1.0),

@@ -6,12 +6,13 @@ use jiff::civil::DateTime;
 
 use crate::table::quote;
 
-/// A finite number, with a decimal point or comma.
+/// A finite number, with a decimal point or comma, and a hyphen or a typographer's minus.
 pub fn number(cell: &[u8]) -> Option<f64> {
+    let (sign, cell) = cell.strip_prefix("\u{2212}".as_bytes()).map_or((1.0, cell), |digits| (-1.0, digits));
     let mut spelled = [0; 64];
     let spelled = spelled.get_mut(..cell.len())?;
     spelled.iter_mut().zip(cell).for_each(|(to, &from)| *to = if from == b',' { b'.' } else { from });
-    fast_float2::parse(spelled).ok().filter(|value: &f64| value.is_finite())
+    fast_float2::parse(spelled).ok().map(|size: f64| sign * size).filter(|value| value.is_finite())
 }
 
 /// Seconds, `[h:]m:s`, or a date and time with the year first. A date without an offset is read as UTC.
@@ -39,5 +40,5 @@ pub fn not_a_time(column: &str, cell: &[u8]) -> String {
 pub fn text<'a>(column: &str, cell: &'a [u8]) -> Result<&'a str, String> {
     let text = std::str::from_utf8(cell).ok().filter(|text| !text.contains('\0'));
     text.map(str::trim)
-        .ok_or_else(|| format!("{column} is {}, which is not UTF-8 text; save the file as UTF-8", quote(cell)))
+        .ok_or_else(|| format!("{column} is {}, which is not plain UTF-8 text; save the file as UTF-8", quote(cell)))
 }

@@ -90,7 +90,7 @@ pub struct TerrainModel<'a> {
     pub novelty: Novelty<'a>,
     /// Joins the answers of successive windows.
     pub filter: Filter<'a>,
-    /// Hashes of the stretches trained on, which let an evaluation leave them out.
+    /// Sorted hashes of the stretches trained on, which let an evaluation leave them out.
     pub fingerprints: &'a [u32],
     /// What training chose and scored, as JSON.
     pub summary: &'a str,

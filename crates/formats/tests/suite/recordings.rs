@@ -48,7 +48,7 @@ fn every_usual_way_of_saving_gives_the_same_samples() {
         CLEAN.trim_end().to_owned(),
         CLEAN.replace('\n', "\r\n"),
         CLEAN.replace('\n', "\r"),
-        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', "\t").replace("-0", "\u{2212}0"),
         CLEAN.replace(',', " , "),
         CLEAN.replace(',', "   "),
         CLEAN.replace(',', ";").replace('.', ","),

@@ -79,7 +79,11 @@ impl GyroGauge {
     /// The logarithm of the gain that brings the mean into the `usual` range; `None` if no unit does.
     pub fn log_gain(&self, usual: [f32; 2]) -> Option<f32> {
         let mean = (self.sum / self.count) as f32;
-        let fits = |log_gain: &f32| self.count == 0.0 || (usual[0] - 1.2..usual[1] + 1.2).contains(&(mean + log_gain));
+        let fits = |&log_gain: &f32| {
+            // Changing the unit takes better evidence than keeping it.
+            let slack = if log_gain == 0.0 { 1.2 } else { 0.6 };
+            self.count == 0.0 || (usual[0] - slack..usual[1] + slack).contains(&(mean + log_gain))
+        };
         [0.0, -LOG_DEGREES, LOG_DEGREES].into_iter().find(fits)
     }
 }

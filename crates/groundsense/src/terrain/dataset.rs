@@ -131,7 +131,7 @@ fn convert_gyroscopes(
     {
         let mut gauge = GyroGauge::default();
         gauge.see(ratio);
-        let log_gain = gauge.log_gain(usual.unwrap_or([typical[0]; 2])).unwrap_or(0.0);
+        let log_gain = gauge.log_gain(usual.unwrap_or([typical[0] - 0.6, typical[0] + 0.6])).unwrap_or(0.0);
         // A terrain that shakes only the accelerometer moves the ratio too, but leaves the gyroscope's level.
         let is_gyro_off = usual.is_some() || (angular + log_gain - typical[1]).abs() < LOG_DEGREES / 2.0;
         if log_gain != 0.0 && is_gyro_off {

@@ -277,7 +277,10 @@ pub fn evaluate(data: &Data, options: &TrainOptions, observer: &dyn Observer) ->
 /// Scores `model` on `data`. Groups that hold a recording which it was trained on are left out.
 pub fn evaluate_model(model: &Model, data: &Data, observer: &dyn Observer) -> Result<Evaluation> {
     let (dataset, trained_on) = (Dataset::load_for(model, data, observer)?, model.chain().fingerprints);
-    let seen = dataset.pieces.iter().filter(|piece| piece.fingerprint.is_some_and(|own| trained_on.contains(&own)));
+    let seen = dataset
+        .pieces
+        .iter()
+        .filter(|piece| piece.fingerprints.iter().any(|own| trained_on.binary_search(own).is_ok()));
     let seen_groups: HashSet<usize> = seen.clone().map(|piece| piece.group).collect();
     let slices: Vec<_> =
         dataset.pieces.iter().filter(|piece| !seen_groups.contains(&piece.group)).map(Slice::whole).collect();

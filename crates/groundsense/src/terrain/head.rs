@@ -26,10 +26,16 @@ pub struct Design {
     held_floors: Vec<f32>,
 }
 
-/// Bands that widen gently with frequency, from the first bin above 0 Hz.
+fn energy_bands(bins: usize) -> usize {
+    (2.25 * (bins as f32).sqrt()).min(28.0) as usize
+}
+
+/// Bands that widen with frequency, from the first bin above 0 Hz.
 fn edges(bins: usize, bands: usize) -> Vec<u32> {
     let top = (bins as f32 * USED_BANDWIDTH).round();
-    let edge = |band| (1.0 + (top - 1.0) * (band as f32 / bands as f32).powf(1.25)).round() as u32;
+    // At high rates they widen faster, so that the lowest energy bands still resolve the body's modes.
+    let power = (top / 2.0).log(energy_bands(bins) as f32).max(1.25);
+    let edge = |band| (1.0 + (top - 1.0) * (band as f32 / bands as f32).powf(power)).round() as u32;
     let mut edges: Vec<u32> = (0..=bands).map(edge).collect();
     edges.dedup();
     edges
@@ -51,8 +57,8 @@ impl Design {
             preset,
             layout,
             samples,
-            energy_edges: edges(bins, (2.25 * (bins as f32).sqrt()).min(24.0) as usize),
-            coherence_edges: edges(bins, ((bins + 6) / 12).clamp(1, 5)),
+            energy_edges: edges(bins, energy_bands(bins)),
+            coherence_edges: edges(bins, ((bins + 6) / 12).clamp(1, 7)),
             up: axes.iter().map(|sum| (sum / length) as f32).collect(),
             held_floors: sizes[layout.vibration()..].iter().map(|size| (0.05 * size / count) as f32).collect(),
         }

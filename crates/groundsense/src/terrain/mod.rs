@@ -8,6 +8,7 @@ mod answers;
 mod channels;
 mod classify;
 mod compare;
+mod copies;
 mod cutter;
 mod dataset;
 mod drives;

@@ -1,17 +1,15 @@
 //! Cuts recordings into labelled pieces, and settles their classes and groups.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use groundsense_core::MAX_CLASSES;
-use groundsense_data::{Error, Notice, Result, Span};
+use groundsense_data::{Error, Notice, Result, Span, label_key};
 
+use super::copies;
 use super::dataset::Dataset;
 use super::recording::{Recording, Run};
 use crate::input::{MARKS, STALE, UNLABELLED, spans};
 use crate::{Data, Observer};
-
-/// Changing frames at the start of a piece by which it is recognised.
-const FINGERPRINT_FRAMES: usize = 48;
 
 /// An unbroken, labelled stretch of one recording and one group, at least a window long.
 pub struct Piece {
@@ -25,57 +23,45 @@ pub struct Piece {
     pub group: usize,
     /// The row that put it in its group and fold.
     pub span: Span,
-    /// `None` if its values hardly change.
-    pub fingerprint: Option<u32>,
+    /// By which a copy of it, or of a part of it, is recognised.
+    pub fingerprints: Vec<u32>,
 }
 
-/// The classes, where labels that differ only in letter case are one.
-struct Classes(BTreeMap<String, String>);
+/// The classes' names, each after its [`label_key`].
+struct Classes(Vec<(String, String)>);
 
 impl Classes {
+    /// The `known` classes, in their order; without any, all that the labels name, sorted.
     fn gather(known: &[String], data: &Data, recordings: &[Recording]) -> Result<Self> {
-        let mut classes = Self(known.iter().map(|name| (name.to_lowercase(), name.clone())).collect());
+        let mut classes = Self(known.iter().map(|name| (label_key(name), name.clone())).collect());
         // Rows of unreadable files count too, so that a class cannot vanish with its files.
         let listed = data.entries().iter().flat_map(|entry| entry.spans.iter().map(move |span| (span, &entry.name)));
         let listed = listed.filter_map(|(span, name)| Some((span.label.as_ref()?, span, name)));
         let own = recordings
             .iter()
             .flat_map(|own| own.labels.iter().flatten().map(|label| (label, &own.entry.spans[0], &own.entry.name)));
-        for (label, span, name) in listed.chain(own).filter(|(label, ..)| !label.is_empty()) {
-            if !known.is_empty() && !classes.0.contains_key(&label.to_lowercase()) {
-                return Err(spans::error(
-                    span,
-                    name,
-                    format!("the model has no class {label:?}; it knows {}", known.join(", ")),
-                ));
+        for (label, span, name) in listed.chain(own) {
+            if label.is_empty() || classes.number(label).is_some() {
+                continue;
             }
-            classes.0.entry(label.to_lowercase()).or_insert_with(|| label.clone());
-            if classes.0.len() > MAX_CLASSES {
-                return Err(spans::error(
-                    span,
-                    name,
-                    format!("{label:?} is one class too many: a model has at most {MAX_CLASSES}"),
-                ));
+            if !known.is_empty() {
+                let cause = format!("the model has no class {label:?}; it knows {}", known.join(", "));
+                return Err(spans::error(span, name, cause));
             }
+            if classes.0.len() == MAX_CLASSES {
+                let cause = format!("{label:?} is one class too many: a model has at most {MAX_CLASSES}");
+                return Err(spans::error(span, name, cause));
+            }
+            classes.0.push((label_key(label), label.clone()));
+            classes.0.sort();
         }
         Ok(classes)
     }
 
     fn number(&self, label: &str) -> Option<u8> {
-        let label = label.to_lowercase();
-        self.0.keys().position(|known| *known == label).map(|place| place as u8)
+        let key = label_key(label);
+        self.0.iter().position(|(known, _)| *known == key).map(|place| place as u8)
     }
-}
-
-fn fingerprint(frames: &[f32], width: usize, vibration: usize) -> Option<u32> {
-    let (mut hasher, mut count) = (crc32fast::Hasher::new(), 0);
-    let frames = frames.chunks_exact(width).map(|frame| &frame[..vibration]);
-    for (_, frame) in frames.clone().zip(frames.skip(1)).filter(|(last, frame)| last != frame).take(FINGERPRINT_FRAMES)
-    {
-        hasher.update(bytemuck::cast_slice(frame));
-        count += 1;
-    }
-    (count == FINGERPRINT_FRAMES).then(|| hasher.finalize())
 }
 
 /// For each frame of each run, the row that it belongs to.
@@ -92,9 +78,7 @@ fn claim(recording: &Recording) -> Result<Vec<Vec<Option<u32>>>> {
         for (run, claims) in runs.iter().zip(&mut claims) {
             let frames = run.within(&times);
             selected += frames.len();
-            let said = |span: &Span| {
-                (span.label.as_ref().map(|label| label.to_lowercase()), span.group.clone(), span.fold.clone())
-            };
+            let said = |span: &Span| (span.label.as_deref().map(label_key), span.group.clone(), span.fold.clone());
             let mut rivals: Vec<u32> = claims[frames.clone()].iter().flatten().copied().collect();
             rivals.dedup();
             if let Some(rival) =
@@ -145,13 +129,12 @@ pub fn cut(dataset: &mut Dataset, data: &Data, recordings: Vec<Recording>, obser
                         .take(own.len())
                         .for_each(|frame| values.extend_from_slice(&frame[..width]));
                     let span = entry.spans[row].clone();
-                    let group_key =
-                        span.group.as_ref().map(|group| group.to_lowercase()).ok_or_else(|| entry.path.clone());
+                    let group_key = span.group.as_deref().map(label_key).ok_or_else(|| entry.path.clone());
                     let group_count = groups.len();
                     dataset.pieces.push(Piece {
                         name: entry.name.clone(),
                         start: times[start],
-                        fingerprint: fingerprint(&values, width, dataset.channels.layout.vibration()),
+                        fingerprints: copies::fingerprints(&values, dataset.channels.layout),
                         frames: values,
                         labels: own.iter().flatten().map(|&(_, class)| class).collect(),
                         group: *groups.entry(group_key).or_insert(group_count),
@@ -170,24 +153,7 @@ pub fn cut(dataset: &mut Dataset, data: &Data, recordings: Vec<Recording>, obser
         }
     }
     if dataset.classes.is_empty() {
-        dataset.classes = classes.0.into_values().collect();
+        dataset.classes = classes.0.into_iter().map(|(_, name)| name).collect();
     }
     Ok(())
-}
-
-/// Puts pieces that begin with the same samples in one group, lest a copy be tested against its original.
-pub fn join_copies(pieces: &mut [Piece], observer: &dyn Observer) {
-    let mut firsts = HashMap::new();
-    for index in 0..pieces.len() {
-        let Some(fingerprint) = pieces[index].fingerprint else { continue };
-        let first = &pieces[*firsts.entry(fingerprint).or_insert(index)];
-        let (group, fold, from) = (first.group, first.span.fold.clone(), pieces[index].group);
-        if group != from {
-            let cause = format!("begins with the same samples as {}, so the two count as one group", first.name);
-            observer.notice(Notice::Note(Error::in_file(&pieces[index].name, cause)));
-            for piece in pieces.iter_mut().filter(|piece| piece.group == from) {
-                (piece.group, piece.span.fold) = (group, fold.clone());
-            }
-        }
-    }
 }

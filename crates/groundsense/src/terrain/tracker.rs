@@ -151,7 +151,7 @@ impl<'m> Tracker<'m> {
     #[inline]
     pub fn has_full_batch(&self) -> bool {
         let waiting = self.cutter.cuts.len();
-        waiting >= 2 * BATCH && waiting >= 2 * BATCH * rayon::current_num_threads()
+        waiting >= 2 * BATCH && waiting >= 2 * BATCH * rayon::current_num_threads().min(16)
     }
 
     /// Classifies the windows that are complete, and shows `visit` their answers in order.

@@ -16,7 +16,7 @@ use super::dataset::Dataset;
 use super::drives::{self, Drive};
 use super::folds::{self, Split, Window};
 use super::head::{Design, Head, Quick};
-use super::{Model, Preset, Summary, TrainOptions, Tried, pieces};
+use super::{Model, Preset, Summary, TrainOptions, Tried, copies};
 use crate::{Data, Observer};
 
 /// What `auto` tries. LDA wins on very little data; the others win, and blend well, on more.
@@ -39,7 +39,7 @@ pub fn train(data: &Data, options: &TrainOptions, observer: &dyn Observer) -> Re
 
 pub(super) fn load(data: &Data, options: &TrainOptions, observer: &dyn Observer) -> Result<Dataset> {
     let mut dataset = Dataset::load(data, options, observer)?;
-    pieces::join_copies(&mut dataset.pieces, observer);
+    copies::join(&mut dataset.pieces, observer);
     Ok(dataset)
 }
 
@@ -185,7 +185,7 @@ pub(super) fn fit(
         calibration_error: Reliability::of(held_out.chunks_exact(classes).zip(&examples.labels).map(judged))
             .expected_error,
     };
-    let mut fingerprints: Vec<u32> = split.slices.iter().filter_map(|slice| slice.piece.fingerprint).collect();
+    let mut fingerprints: Vec<u32> = split.slices.iter().flat_map(|slice| &slice.piece.fingerprints).copied().collect();
     fingerprints.sort_unstable();
     fingerprints.dedup();
     let parts = TerrainParts {

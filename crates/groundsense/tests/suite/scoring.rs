@@ -60,12 +60,12 @@ fn a_lone_recording_is_split_into_blocks_that_share_no_sample() {
 
 #[test]
 fn a_copy_of_a_recording_stays_with_its_original() {
-    let site = Site::with_plain_logs();
+    let (site, long) = (Site::with_plain_logs(), drive(&[GRAVEL.driven(60.0)], 50));
     site.write("logs/grass/start.csv", csv(&drive(&[GRASS.driven(5.0)], 1)));
-    assert_eq!(
-        site.train("logs", &quick()).noting("begins with the same samples as logs/grass/imu_1.csv").summary().groups,
-        9
-    );
+    site.write("logs/gravel/long.csv", csv(&long));
+    site.write("logs/gravel/middle.csv", csv(&long[1234..5000]));
+    let model = site.train("logs", &quick()).noting("start.csv: shares samples with logs/grass/imu_1.csv");
+    assert_eq!(model.summary().groups, 10);
 }
 
 #[test]
