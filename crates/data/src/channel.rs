@@ -1,3 +1,6 @@
+/// One g, in m/s².
+pub const GRAVITY: f64 = 9.80665;
+
 /// What a channel measures. Channels of a model are ordered by it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sensor {

@@ -8,7 +8,7 @@ mod entry;
 mod names;
 mod notice;
 
-pub use channel::{Channel, Sensor};
+pub use channel::{Channel, GRAVITY, Sensor};
 pub use entry::{Entry, Moment, Span};
 pub use names::{key, label_key};
 pub use notice::{Error, Notice, Result};

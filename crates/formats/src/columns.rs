@@ -1,8 +1,7 @@
 //! What a column's header says: its role, its sensor and its unit.
 
-use groundsense_data::{Channel, Sensor, key};
+use groundsense_data::{Channel, GRAVITY, Sensor, key};
 
-const STANDARD_GRAVITY: f64 = 9.80665;
 const DEGREE: f64 = std::f64::consts::PI / 180.0;
 
 const TIMES: [&str; 9] =
@@ -22,8 +21,8 @@ fn unit(text: &str) -> Option<(Option<Sensor>, f64)> {
         "us" | "μs" | "usec" | "micros" => (None, 1e-6),
         "ns" | "nsec" => (None, 1e-9),
         "ms2" | "mps2" | "mss" => (accelerometer, 1.0),
-        "g" => (accelerometer, STANDARD_GRAVITY),
-        "mg" => (accelerometer, STANDARD_GRAVITY / 1000.0),
+        "g" => (accelerometer, GRAVITY),
+        "mg" => (accelerometer, GRAVITY / 1000.0),
         "rads" | "rads1" | "radps" | "radsec" => (gyroscope, 1.0),
         "degs" | "dps" | "degsec" | "degps" => (gyroscope, DEGREE),
         _ => return None,

@@ -6,13 +6,13 @@
 use std::f64::consts::TAU;
 use std::fmt::Write;
 
+use groundsense_data::GRAVITY;
 use groundsense_learn::Random;
 use rand::prelude::*;
 use rand_distr::StandardNormal;
 
 /// The simulation's own rate. Recordings at other rates take means of its samples.
 const INNER_RATE: f64 = 2000.0;
-const GRAVITY: f64 = 9.80665;
 
 /// What the robot drives on.
 #[derive(Clone, Copy, Debug, PartialEq)]

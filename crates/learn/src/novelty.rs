@@ -16,10 +16,11 @@ const FALSE_ALARMS: f64 = 0.01;
 pub struct FittedNovelty {
     centres: Vec<Vec<f32>>,
     limit: f32,
+    decoys: Option<(Vec<Vec<f32>>, f32)>,
 }
 
-fn points(dims: usize, centres: &[Vec<f32>]) -> OwnedPoints {
-    OwnedPoints::new(dims, &centres.iter().map(|centre| Some(&centre[..])).collect::<Vec<_>>())
+fn places(centres: &[Vec<f32>]) -> Vec<Option<&[f32]>> {
+    centres.iter().map(|centre| Some(&centre[..])).collect()
 }
 
 /// Lloyd's k-means, started from rows at even steps, which lie in different recordings.
@@ -27,7 +28,7 @@ fn cluster(rows: &Examples) -> Vec<Vec<f32>> {
     let count = CLUSTERS_OF_CLASS.min(rows.len().div_ceil(20));
     let mut centres: Vec<Vec<f32>> = (0..count).map(|at| rows.row(at * rows.len() / count).to_vec()).collect();
     for _ in 0..ROUNDS {
-        let stored = points(rows.dims, &centres);
+        let stored = OwnedPoints::new(rows.dims, &places(&centres));
         let mut distances = vec![0.0; rows.len() * stored.view().places()];
         stored.view().distances(&rows.rows, &mut distances);
         let mut sizes = vec![0.0; count];
@@ -41,33 +42,44 @@ fn cluster(rows: &Examples) -> Vec<Vec<f32>> {
     centres
 }
 
-fn centres(examples: &Examples, without: Option<u32>) -> Vec<Vec<f32>> {
-    let of_class = |class| examples.subset(|row| examples.labels[row] == class && Some(examples.folds[row]) != without);
-    (0..examples.classes as u32).flat_map(|class| cluster(&of_class(class))).collect()
+fn centres(sets: &[Examples], without: Option<u32>) -> Vec<Vec<f32>> {
+    let of_class =
+        |set: &Examples, class| set.subset(|row| set.labels[row] == class && Some(set.folds[row]) != without);
+    sets.iter().flat_map(|set| (0..set.classes as u32).flat_map(move |class| cluster(&of_class(set, class)))).collect()
+}
+
+/// The squared distance of each of `examples` from the nearest cluster that `sets` have outside its fold.
+fn held_out_distances(examples: &Examples, sets: &[Examples]) -> Vec<f32> {
+    let of_fold = |fold| {
+        let stored = OwnedPoints::new(examples.dims, &places(&centres(sets, Some(fold))));
+        let own = examples.subset(|row| examples.folds[row] == fold);
+        let novelty = Novelty { prototypes: stored.view(), limit: 1.0, decoys: None };
+        let mut distances = vec![0.0; own.len()];
+        novelty.scores(&own.rows, &mut distances, &mut vec![0.0; novelty.scratch_len(own.len())]);
+        distances
+    };
+    (0..examples.fold_count() as u32).into_par_iter().flat_map(of_fold).collect()
 }
 
 impl FittedNovelty {
     /// Clusters each class, and sets the limit by how far held-out folds lie from the others' clusters.
-    pub fn fit(examples: &Examples) -> Self {
-        let examples = &*examples.thinned(2000);
-        let held_out = |fold| {
-            let (stored, own) = (
-                points(examples.dims, &centres(examples, Some(fold))),
-                examples.subset(|row| examples.folds[row] == fold),
-            );
-            let novelty = Novelty { prototypes: stored.view(), limit: 1.0 };
-            let mut distances = vec![0.0; own.len()];
-            novelty.scores(&own.rows, &mut distances, &mut vec![0.0; novelty.scratch_len(own.len())]);
-            distances
-        };
-        let distances = (0..examples.fold_count() as u32).into_par_iter().flat_map(held_out).collect();
-        Self {
-            centres: centres(examples, None),
-            limit: quantile(distances, 1.0 - FALSE_ALARMS).unwrap_or(0.0).max(1e-3),
-        }
+    /// `in_wrong_units` has the same examples again for each unit that must not pass for the right one.
+    pub fn fit(examples: &Examples, in_wrong_units: &[Examples]) -> Self {
+        let own = std::slice::from_ref(examples);
+        let distances = held_out_distances(examples, own);
+        let rare = |values| quantile(values, 1.0 - FALSE_ALARMS).unwrap_or(0.0);
+        let decoys = (!in_wrong_units.is_empty()).then(|| {
+            let to_decoys = held_out_distances(examples, in_wrong_units);
+            let ratios = distances.iter().zip(to_decoys).map(|(own, decoy)| own / decoy.max(1e-3)).collect();
+            (centres(in_wrong_units, None), rare(ratios).clamp(1.0, 1e6))
+        });
+        Self { centres: centres(own, None), limit: rare(distances).max(1e-3), decoys }
     }
 
     pub(crate) fn write(&self, dims: usize, words: &mut Words) {
-        words.float(self.limit).points(dims, &self.centres.iter().map(|centre| Some(&centre[..])).collect::<Vec<_>>());
+        words.float(self.limit).points(dims, &places(&self.centres)).flag(self.decoys.is_some());
+        if let Some((centres, margin)) = &self.decoys {
+            words.points(dims, &places(centres)).float(*margin);
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Finds units that a header leaves out or gets wrong, from what the sensors show.
 
-const GRAVITY: f64 = 9.80665;
+pub use groundsense_data::GRAVITY;
+
 /// Gravity is judged over this many seconds from the start.
 const SETTLING: f64 = 3.0;
 /// ln(180 / π)
@@ -85,6 +86,24 @@ impl GyroGauge {
             self.count == 0.0 || (usual[0] - slack..usual[1] + slack).contains(&(mean + log_gain))
         };
         [0.0, -LOG_DEGREES, LOG_DEGREES].into_iter().find(fits)
+    }
+}
+
+/// Doubts the unit of an accelerometer that shows no gravity, while many of its recent windows are unfamiliar.
+#[derive(Default)]
+pub struct UnitDoubt {
+    share: f32,
+    pub was_raised: bool,
+}
+
+impl UnitDoubt {
+    pub const NOTE: &str = "much of this is unfamiliar, and without gravity the accelerometer's unit cannot be checked; \
+                            if it differs from the training data's, give both in the headers, as in \"ay (g)\"";
+
+    /// Takes a moving window, which comes `advance` window lengths after the last. `true` while in doubt.
+    pub fn see(&mut self, is_unfamiliar: bool, advance: f32) -> bool {
+        self.share += (advance / 15.0).min(0.1) * (f32::from(is_unfamiliar) - self.share);
+        self.share > 0.15
     }
 }
 

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::Preset;
 use super::dataset::Dataset;
 use super::folds::{Split, Window};
+use crate::input::units::rescale;
 
 /// Windows whose features one task extracts.
 const CHUNK: usize = 256;
@@ -80,10 +81,14 @@ impl Design {
         rows
     }
 
+    fn labelled(&self, rows: Vec<f32>, windows: &[Window<'_>], classes: usize) -> Examples {
+        let (labels, folds) = windows.iter().map(|window| (window.label, window.fold)).unzip();
+        Examples { dims: self.recipe().dims(), classes, rows, labels, folds }
+    }
+
     /// The scaled features of `windows`, and the scaling that was fitted to them.
     pub fn examples(&self, windows: &[Window<'_>], classes: usize) -> (Examples, Scaling) {
-        let (labels, folds) = windows.iter().map(|window| (window.label, window.fold)).unzip();
-        let mut examples = Examples { dims: self.recipe().dims(), classes, rows: self.rows(windows), labels, folds };
+        let mut examples = self.labelled(self.rows(windows), windows, classes);
         let scaling = match self.preset {
             Preset::Paper => Scaling::standard(&examples),
             Preset::Default => Scaling::weighted(&examples, self.recipe().held_dims()),
@@ -100,11 +105,25 @@ pub struct Head {
 }
 
 impl Head {
-    /// The log-posteriors of `windows`, from the classifiers that never saw `fold`.
-    pub fn logs_without(&self, fold: usize, windows: &[Window<'_>]) -> Vec<f32> {
+    fn scaled_rows(&self, windows: &[Window<'_>]) -> Vec<f32> {
         let mut rows = self.design.rows(windows);
         self.scaling.scaler().apply(&mut rows);
-        let mut logs = self.ensemble.posteriors_without(fold, &rows);
+        rows
+    }
+
+    /// The examples that `windows` would give if the accelerometer read `gain` times as much.
+    pub fn examples_with_gain(&self, windows: &[Window<'_>], gain: f32, classes: usize) -> Examples {
+        let layout = self.design.layout;
+        let mut frames = windows.iter().map(|own| own.frames).collect::<Vec<_>>().concat();
+        rescale(&mut frames, layout.width(), 0..layout.accel, gain);
+        let changed = windows.iter().zip(frames.chunks_exact(self.design.samples * layout.width()));
+        let rows = self.scaled_rows(&changed.map(|(own, frames)| Window { frames, ..*own }).collect::<Vec<_>>());
+        self.design.labelled(rows, windows, classes)
+    }
+
+    /// The log-posteriors of `windows`, from the classifiers that never saw `fold`.
+    pub fn logs_without(&self, fold: usize, windows: &[Window<'_>]) -> Vec<f32> {
+        let mut logs = self.ensemble.posteriors_without(fold, &self.scaled_rows(windows));
         Blend::to_logs(&mut logs);
         logs
     }

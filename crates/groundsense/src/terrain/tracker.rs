@@ -10,6 +10,7 @@ use serde::Serialize;
 use super::Model;
 use super::cutter::{Cut, Cutter};
 use crate::input::clock::Clock;
+use crate::input::units::UnitDoubt;
 use crate::input::{MARKS, REAL};
 
 /// Windows that share one pass over the model's weights.
@@ -71,6 +72,7 @@ pub struct Tracker<'m> {
     clock: Clock,
     cutter: Cutter<'m>,
     belief: Belief<Vec<f32>>,
+    doubt: UnitDoubt,
     /// The places of `ax`, `ay` and `az` in a frame.
     axes: [Option<usize>; 3],
     frame: Vec<f32>,
@@ -90,6 +92,7 @@ impl<'m> Tracker<'m> {
             clock: Clock::new(width + MARKS, chain.layout.vibration(), window as f64 / f64::from(chain.rate)),
             cutter: Cutter::new(chain),
             belief: chain.filter.start(vec![0.0; 2 * classes]),
+            doubt: UnitDoubt::default(),
             axes: ["ax", "ay", "az"].map(|axis| chain.channels().position(|name| name == axis)),
             frame: vec![REAL; width + MARKS],
             posteriors: Vec::new(),
@@ -156,7 +159,7 @@ impl<'m> Tracker<'m> {
 
     /// Classifies the windows that are complete, and shows `visit` their answers in order.
     pub fn answer(&mut self, mut visit: impl FnMut(&Answer<'_>)) {
-        let Cutter { chain, windows, cuts, .. } = &mut self.cutter;
+        let Cutter { chain, windows, cuts, notices, .. } = &mut self.cutter;
         if cuts.is_empty() {
             return;
         }
@@ -198,11 +201,17 @@ impl<'m> Tracker<'m> {
                 chain.filter.advance(&mut self.belief, evidence);
             }
             chain.filter.report(&self.belief, &mut self.probabilities);
+            let is_doubted = chain.novelty.decoys.is_some()
+                && !cut.is_still
+                && self.doubt.see(novelty > 1.0, chain.hop as f32 / chain.window() as f32);
+            if is_doubted && !std::mem::replace(&mut self.doubt.was_raised, true) {
+                notices.push(Notice::Note(Error::new(UnitDoubt::NOTE)));
+            }
             let status = match cut {
                 Cut { has_strange_units: true, .. } => Status::Unfamiliar,
                 Cut { follows_gap: true, .. } | Cut { is_patched: true, .. } => Status::Gap,
                 Cut { is_still: true, .. } => Status::Still,
-                _ if novelty > 1.0 => Status::Unfamiliar,
+                _ if novelty > 1.0 || is_doubted => Status::Unfamiliar,
                 _ => Status::Ok,
             };
             let (label, raw_label, probabilities) =

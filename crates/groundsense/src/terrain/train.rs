@@ -8,7 +8,7 @@ use groundsense_learn::filter::{FittedFilter, Stream, Tuning};
 use groundsense_learn::novelty::FittedNovelty;
 use groundsense_learn::scores::{Confusion, Reliability, quantile};
 use groundsense_learn::terrain_model::TerrainParts;
-use groundsense_learn::{Ensemble, Kind, Member, Random, Settings};
+use groundsense_learn::{Ensemble, Examples, Kind, Member, Random, Settings};
 use rand::SeedableRng;
 use rayon::prelude::*;
 
@@ -17,6 +17,7 @@ use super::drives::{self, Drive};
 use super::folds::{self, Split, Window};
 use super::head::{Design, Head, Quick};
 use super::{Model, Preset, Summary, TrainOptions, Tried, copies};
+use crate::input::units::GRAVITY;
 use crate::{Data, Observer};
 
 /// What `auto` tries. LDA wins on very little data; the others win, and blend well, on more.
@@ -24,6 +25,8 @@ const LIKELY_WINNERS: [Kind; 4] = [Kind::Svm, Kind::Mlp, Kind::Boosted, Kind::Ld
 const QUICK_HEAD: Settings = Settings::Mlp { hidden: 128, activation: Activation::Relu, dropout: 0.2 };
 /// Seconds on one terrain, in the spliced drives that the filter is fitted to.
 const DWELLS: [f64; 4] = [6.0, 10.0, 16.0, 30.0];
+/// About this many windows are clustered, to tell unfamiliar ground.
+const NOVELTY_WINDOWS: usize = 2000;
 /// A robot is still below this share of the shaking of the smoothest terrain.
 const STILL_SHARE: f32 = 0.3;
 
@@ -74,6 +77,27 @@ fn norms(dataset: &Dataset, windows: &[Window<'_>], levels: &[Levels]) -> Norms 
         levels.iter().filter(|own| own.linear > still_linear).filter_map(|own| own.gyro_ratio).collect();
     let gyro_ratios = quantile(ratios.clone(), 0.01).zip(quantile(ratios, 0.99)).map(<[f32; 2]>::from);
     Norms { still_linear, still_angular, gyro_ratios, senses_gravity: dataset.senses_gravity }
+}
+
+fn fit_novelty(
+    dataset: &Dataset,
+    main: &Head,
+    windows: &[Window<'_>],
+    examples: &Examples,
+    is_moving: &[bool],
+) -> FittedNovelty {
+    let (step, none_move) = (windows.len().div_ceil(NOVELTY_WINDOWS), !is_moving.contains(&true));
+    let counts = examples.counts();
+    let is_used = |row: usize| {
+        (is_moving[row] || none_move) && (row.is_multiple_of(step) || counts[windows[row].label as usize] < 40 * step)
+    };
+    // Without gravity, only the shape of the shaking can tell g on rough ground from m/s² on smooth.
+    let is_blind = !dataset.senses_gravity && dataset.channels.layout.accel > 0;
+    let used: Vec<_> = (0..windows.len()).filter(|&row| is_used(row)).map(|row| windows[row]).collect();
+    let wrong_gains = [GRAVITY, 1.0 / GRAVITY].into_iter().filter(|_| is_blind);
+    let in_wrong_units: Vec<_> =
+        wrong_gains.map(|gain| main.examples_with_gain(&used, gain as f32, examples.classes)).collect();
+    FittedNovelty::fit(&examples.subset(is_used), &in_wrong_units)
 }
 
 fn fit_quick_head(dataset: &Dataset, split: &Split<'_>, seed: u64) -> Head {
@@ -139,8 +163,8 @@ pub(super) fn fit(
 
     let levels: Vec<Levels> = windows.par_iter().map(|own| Levels::of(layout, own.frames)).collect();
     let norms = norms(dataset, &windows, &levels);
-    let moving = examples.subset(|row| !norms.is_still(&levels[row]));
-    let novelty = FittedNovelty::fit(if moving.is_empty() { &examples } else { &moving });
+    let is_moving: Vec<bool> = levels.iter().map(|levels| !norms.is_still(levels)).collect();
+    let novelty = fit_novelty(dataset, &main, &windows, &examples, &is_moving);
 
     let mut held_out = main.ensemble.held_out();
     let quick = quick.map(|head| Quick::join(head, &windows, &mut held_out));

@@ -191,6 +191,19 @@ fn a_model_of_one_level_axis_finds_its_unit_from_the_others() {
 }
 
 #[test]
+fn without_gravity_a_wrong_unit_is_still_not_ok() {
+    let save = |samples: Vec<Sample>, gain: f64| {
+        samples
+            .iter()
+            .fold("time,ay\n".to_owned(), |text, own| text + &format!("{},{}\n", own.time, gain * own.values[1]))
+    };
+    let model = Site::with_logs(|samples, _| save(samples, 1.0)).train("logs", &quick()).done();
+    let trusted = |gain| share(&classify_text(&model, &save(tour(100.0), gain)).done(), |row| row.status == Status::Ok);
+    assert!(trusted(1.0) > 0.8 && trusted(9.81) < 0.02 && trusted(1.0 / 9.81) < 0.02);
+    classify_text(&model, &save(tour(100.0), 9.81)).noting("the accelerometer's unit cannot be checked");
+}
+
+#[test]
 fn a_tilted_mount_changes_no_answer() {
     let (sin, cos) = 10_f64.to_radians().sin_cos();
     let tilt = |_, sample: &mut Sample| {
