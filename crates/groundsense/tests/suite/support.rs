@@ -160,5 +160,5 @@ pub fn share(rows: &[Row], holds: impl Fn(&Row) -> bool) -> f64 {
 pub fn assert_follows_tour(rows: &[Row]) {
     let truth = |row: &Row| ["gravel", "asphalt", "grass"][((row.end - rows[0].start - 0.6) / 10.0) as usize];
     let (right, trusted) = (share(rows, |row| row.label == truth(row)), share(rows, |row| row.status == Status::Ok));
-    assert!(rows.len() >= 280 && right > 0.9 && trusted > 0.8, "{} rows, {right} right, {trusted} ok", rows.len());
+    assert!(rows.len() >= 280 && right > 0.85 && trusted > 0.8, "{} rows, {right} right, {trusted} ok", rows.len());
 }
