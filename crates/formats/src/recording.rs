@@ -148,7 +148,7 @@ impl RecordingReader {
         ticks * *self.seconds_per_tick.get_or_insert_with(by_size)
     }
 
-    /// Reads a row of bare numbers in one pass, which is three times as fast as splitting it first.
+    /// Reads a row of bare numbers in one pass, without splitting it first.
     #[inline]
     fn plain_row(&mut self, frame: &mut [f32]) -> Option<f64> {
         let (mut rest, separator, mut ticks) = (self.table.lines.line(), self.table.cells.separator, 0.0_f64);
