@@ -47,12 +47,12 @@ pub fn demo(folder: &Path, observer: &dyn Observer) -> Result<Demo> {
     for (seed, (surface, run)) in (1..).zip(SURFACES.iter().flat_map(|surface| (1..=4).map(move |run| (surface, run))))
     {
         let path = folder.join("logs").join(surface.name).join(format!("run{run}.csv"));
-        write(&path, &simulate::to_csv(&simulate::drive(&[surface.driven(30.0)], 100.0, seed), false))?;
+        write(&path, &simulate::to_csv(&simulate::drive(&[surface.driven(40.0)], 100.0, seed), false))?;
     }
     let [asphalt, grass, gravel, sand] = SURFACES;
-    let mut legs =
-        vec![asphalt.driven(15.0), gravel.driven(12.0), grass.driven(10.0), grass.parked(6.0), grass.driven(6.0)];
-    legs.extend([sand.driven(14.0), asphalt.driven(8.0), sand.driven(9.0), gravel.driven(6.0), asphalt.driven(12.0)]);
+    let mut legs = vec![asphalt.driven(15.0), gravel.driven(12.0), gravel.parked(4.0), gravel.driven(8.0)];
+    legs.extend([grass.driven(22.0), sand.driven(20.0), asphalt.driven(8.0), sand.driven(18.0)]);
+    legs.extend([gravel.driven(6.0), grass.driven(20.0), asphalt.driven(12.0)]);
     write(&folder.join("drive.csv"), &simulate::to_csv(&simulate::drive(&legs, 100.0, 0), true))?;
 
     let model = terrain::train(&Data::open(&[folder.join("logs")], observer)?, &TrainOptions::default(), observer)?;

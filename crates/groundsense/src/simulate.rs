@@ -34,7 +34,7 @@ pub const SURFACES: [Surface; 4] = [
     Surface { name: "asphalt", roughness: 0.5, corner: 30.0, stones: 0.1, evenness: 0.7 },
     Surface { name: "grass", roughness: 0.9, corner: 7.0, stones: 0.3, evenness: 0.5 },
     Surface { name: "gravel", roughness: 1.0, corner: 18.0, stones: 5.0, evenness: 0.3 },
-    Surface { name: "sand", roughness: 0.6, corner: 10.0, stones: 0.0, evenness: 0.62 },
+    Surface { name: "sand", roughness: 0.8, corner: 8.0, stones: 0.1, evenness: 0.53 },
 ];
 
 /// A stretch of a simulated drive.

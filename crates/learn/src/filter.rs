@@ -75,6 +75,7 @@ impl FittedFilter {
             quick_power: 0.0,
             prior_power: 1.0,
             report_power: 1.0,
+            rewind: 0,
         };
         let mut axes: Vec<Axis> = vec![
             (|own| &mut own.most_stay, vec![0.6, 0.8, 0.9, 0.95, 0.99, 0.999, 0.9999]),
@@ -89,6 +90,8 @@ impl FittedFilter {
             let power = (8.0 / overlap).min(1.0);
             let (most_stay, factor) = (1.0 - (0.01 / overlap).max(1e-4), 1.0 + 0.25 / overlap);
             start = FilterSettings { least_stay: 0.6, most_stay, factor, main_power: power, prior_power: 0.5, ..start };
+            // A stop is noticed once it fills a quarter of a window.
+            start.rewind = (overlap / 4.0) as u32;
             let powers = [0.06, 0.15, 0.4, 1.0].map(|share| share * power);
             axes.push((|own| &mut own.main_power, powers.to_vec()));
             if streams.iter().any(|stream| stream.quick_logs.is_some()) {
@@ -171,11 +174,13 @@ impl FittedFilter {
 pub fn run(filter: &Filter<'_>, stream: &Stream, mut visit: impl FnMut(usize, &Belief<Vec<f32>>)) {
     let mut evidence = stream.logs.clone();
     filter.weigh(&mut evidence, stream.quick_logs.as_deref());
-    let mut belief = filter.start(vec![0.0; 2 * filter.classes()]);
+    let mut belief = filter.start(vec![0.0; filter.storage_len()]);
     for ((evidence, &stopped), &truth) in
         evidence.chunks_exact(filter.classes()).zip(&stream.stopped).zip(&stream.truth)
     {
-        if !stopped {
+        if stopped {
+            filter.rest(&mut belief);
+        } else {
             filter.advance(&mut belief, evidence);
         }
         visit(truth as usize, &belief);

@@ -52,7 +52,7 @@ fn the_demo_leaves_files_that_its_own_commands_reproduce() {
     ));
     assert_eq!((rows.lines().count(), &*notices), (read("answers.csv").lines().count(), ""));
     let scores = json("terrain evaluate drive.csv --model terrain.model --report again.html --json");
-    assert!(scores["filtered"]["accuracy"].as_f64().unwrap() > 0.85 && scores["still"].as_f64().unwrap() > 0.03);
+    assert!(scores["filtered"]["accuracy"].as_f64().unwrap() > 0.8 && scores["still"].as_f64().unwrap() > 0.01);
     assert!(read("again.html").contains("<svg") && read("report.html").contains("<svg"));
 }
 

@@ -25,6 +25,8 @@ pub struct FilterSettings {
     pub prior_power: f32,
     /// The power that calibrates the reported belief. It changes no answer.
     pub report_power: f32,
+    /// How many windows may have held part of a stop before it is noticed. See [`Filter::rest`].
+    pub rewind: u32,
 }
 
 /// A fitted filter.
@@ -38,11 +40,13 @@ pub struct Filter<'a> {
     pub changes: &'a [f32],
 }
 
-/// The filter's state for one stream. `B` holds two values for each class.
+/// The filter's state for one stream. `B` holds [`Filter::storage_len`] values.
 pub struct Belief<B> {
     storage: B,
     stay: f32,
     class: usize,
+    /// Windows since the robot last stood.
+    moved: u32,
 }
 
 impl<B> Belief<B> {
@@ -79,9 +83,14 @@ impl<'a> Filter<'a> {
         softmax_rows(logs, self.classes());
     }
 
+    /// The storage of a [`Belief`]: the belief, room to work, and two earlier beliefs.
+    pub fn storage_len(&self) -> usize {
+        4 * self.classes()
+    }
+
     /// A uniform belief.
     pub fn start<B: AsMut<[f32]>>(&self, storage: B) -> Belief<B> {
-        let mut belief = Belief { storage, stay: 0.0, class: 0 };
+        let mut belief = Belief { storage, stay: 0.0, class: 0, moved: 0 };
         self.restart(&mut belief);
         belief
     }
@@ -89,15 +98,21 @@ impl<'a> Filter<'a> {
     /// Makes `belief` uniform again.
     pub fn restart<B: AsMut<[f32]>>(&self, belief: &mut Belief<B>) {
         belief.storage.as_mut().fill(1.0 / self.classes() as f32);
-        (belief.stay, belief.class) = (self.settings.least_stay, argmax(self.log_priors));
+        (belief.stay, belief.class, belief.moved) = (self.settings.least_stay, argmax(self.log_priors), 0);
     }
 
     /// Takes one window's evidence, from [`Self::weigh`].
     #[inline]
     pub fn advance<B: AsMut<[f32]>>(&self, belief: &mut Belief<B>, evidence: &[f32]) {
-        let FilterSettings { least_stay, most_stay, factor, .. } = self.settings;
-        let moved = if argmax(evidence) == belief.class { belief.stay * factor } else { belief.stay / factor };
-        belief.stay = moved.max(least_stay).min(most_stay);
+        let FilterSettings { least_stay, most_stay, factor, rewind, .. } = self.settings;
+        if rewind > 0 && belief.moved.is_multiple_of(rewind) {
+            let (storage, classes) = (belief.storage.as_mut(), self.classes());
+            storage.copy_within(2 * classes..3 * classes, 3 * classes);
+            storage.copy_within(..classes, 2 * classes);
+        }
+        belief.moved = belief.moved.wrapping_add(1);
+        let stay = if argmax(evidence) == belief.class { belief.stay * factor } else { belief.stay / factor };
+        belief.stay = stay.max(least_stay).min(most_stay);
         let (now, arriving) = belief.storage.as_mut()[..2 * self.classes()].split_at_mut(self.classes());
         arriving.fill(0.0);
         for (from, shares) in now.iter().zip(self.changes.chunks_exact(self.classes())) {
@@ -109,6 +124,21 @@ impl<'a> Filter<'a> {
         }
         normalise(now);
         belief.class = argmax(now);
+    }
+
+    /// Takes a window in which the robot has stopped, which is no evidence.
+    ///
+    /// Neither were the last few, since any ground feels smooth as the robot stops. So the first such
+    /// window after a drive brings back the belief from just before them.
+    #[inline]
+    pub fn rest<B: AsMut<[f32]>>(&self, belief: &mut Belief<B>) {
+        // A foot that stands at every step has not been on a drive.
+        if self.settings.rewind > 0 && belief.moved / 5 >= self.settings.rewind {
+            let (storage, classes) = (belief.storage.as_mut(), self.classes());
+            storage.copy_within(3 * classes..4 * classes, 0);
+            belief.class = argmax(&storage[..classes]);
+        }
+        belief.moved = 0;
     }
 
     /// Writes each class's calibrated probability.

@@ -11,13 +11,14 @@ const SETTINGS: FilterSettings = FilterSettings {
     quick_power: 0.0,
     prior_power: 1.0,
     report_power: 1.0,
+    rewind: 2,
 };
 const CHANGES: [f32; 9] = [0.0, 0.75, 0.25, 0.5, 0.0, 0.5, 1.0, 0.0, 0.0];
 
 fn beliefs(priors: [f32; 3], posteriors: &[[f32; 3]]) -> Vec<[f32; 3]> {
     let log_priors = priors.map(f32::ln);
     let filter = Filter { settings: SETTINGS, log_priors: &log_priors, changes: &CHANGES };
-    let mut belief = filter.start([0.0; 6]);
+    let mut belief = filter.start([0.0; 12]);
     let step = |&(mut row): &[f32; 3]| {
         Blend::to_logs(&mut row);
         filter.weigh(&mut row, None);
@@ -46,5 +47,18 @@ fn one_bad_window_cannot_poison_the_filter() {
         let found = beliefs([1.0 / 3.0; 3], &[[0.0, 0.0, 1.0], bad, [0.1, 0.1, 0.8], [0.1, 0.1, 0.8], [0.1, 0.1, 0.8]]);
         assert!(found.iter().all(|belief| (belief.iter().sum::<f32>() - 1.0).abs() < 1e-5), "{bad:?}");
         assert!(found[4][2] > 0.7, "{bad:?} left {:?}", found[4]);
+    }
+}
+
+#[test]
+fn a_stop_takes_back_its_last_windows_but_a_footfall_does_not() {
+    let filter = Filter { settings: SETTINGS, log_priors: &[0.0; 3], changes: &CHANGES };
+    for (driven, expected) in [(20, 2), (21, 2), (4, 0)] {
+        let mut belief = filter.start([0.0; 12]);
+        (0..driven).for_each(|_| filter.advance(&mut belief, &[0.1, 0.1, 0.8]));
+        (0..2).for_each(|_| filter.advance(&mut belief, &[0.98, 0.01, 0.01]));
+        assert_eq!(belief.class(), 0);
+        (0..3).for_each(|_| filter.rest(&mut belief));
+        assert_eq!(belief.class(), expected);
     }
 }

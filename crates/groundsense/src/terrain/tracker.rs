@@ -91,7 +91,7 @@ impl<'m> Tracker<'m> {
         Self {
             clock: Clock::new(width + MARKS, chain.layout.vibration(), window as f64 / f64::from(chain.rate)),
             cutter: Cutter::new(chain),
-            belief: chain.filter.start(vec![0.0; 2 * classes]),
+            belief: chain.filter.start(vec![0.0; chain.filter.storage_len()]),
             doubt: UnitDoubt::default(),
             axes: ["ax", "ay", "az"].map(|axis| chain.channels().position(|name| name == axis)),
             frame: vec![REAL; width + MARKS],
@@ -197,7 +197,9 @@ impl<'m> Tracker<'m> {
             if cut.follows_gap {
                 chain.filter.restart(&mut self.belief);
             }
-            if !cut.has_stopped {
+            if cut.has_stopped {
+                chain.filter.rest(&mut self.belief);
+            } else {
                 chain.filter.advance(&mut self.belief, evidence);
             }
             chain.filter.report(&self.belief, &mut self.probabilities);

@@ -22,7 +22,8 @@ use crate::{Data, Observer};
 
 /// What `auto` tries. LDA wins on very little data; the others win, and blend well, on more.
 const LIKELY_WINNERS: [Kind; 4] = [Kind::Svm, Kind::Mlp, Kind::Boosted, Kind::Lda];
-const QUICK_HEAD: Settings = Settings::Mlp { hidden: 128, activation: Activation::Relu, dropout: 0.2 };
+const QUICK_HEAD: [Settings; 2] =
+    [Settings::Mlp { hidden: 128, activation: Activation::Relu, dropout: 0.2 }, Settings::Lda { shrinkage: 0.03 }];
 /// Seconds on one terrain, in the spliced drives that the filter is fitted to.
 const DWELLS: [f64; 4] = [6.0, 10.0, 16.0, 30.0];
 /// About this many windows are clustered, to tell unfamiliar ground.
@@ -105,7 +106,7 @@ fn fit_quick_head(dataset: &Dataset, split: &Split<'_>, seed: u64) -> Head {
     let design = Design::new(dataset, split, samples, Preset::Default);
     let windows = split.windows(samples, stride(split, samples, false).div_ceil(3) * 2);
     let (examples, scaling) = design.examples(&windows, dataset.classes.len());
-    Head { design, scaling, ensemble: Ensemble::fit(&[QUICK_HEAD], Preset::Default.grid(), &examples, seed) }
+    Head { design, scaling, ensemble: Ensemble::fit(&QUICK_HEAD, Preset::Default.grid(), &examples, seed) }
 }
 
 /// Drives that each fold's twin has not seen: the recordings themselves where their terrain changes, else splices.
