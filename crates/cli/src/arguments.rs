@@ -136,16 +136,21 @@ fn positive(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|&value: &f64| value > 0.0 && value.is_finite()).ok_or("must be a number above 0")
 }
 
+fn seconds(text: &str) -> Result<f64, String> {
+    let most = TrainOptions::MOST_SECONDS;
+    Some(positive(text)?).filter(|&seconds| seconds <= most).ok_or(format!("must be at most {most}"))
+}
+
 #[derive(Args)]
 pub struct Recipe {
     /// Follow a published recipe, in place of the one that measures best
     #[arg(long)]
     preset: Option<PresetName>,
     /// Seconds in a window
-    #[arg(long, value_name = "S", default_value_t = TrainOptions::default().window, value_parser = positive)]
+    #[arg(long, value_name = "S", default_value_t = TrainOptions::default().window, value_parser = seconds)]
     window: f64,
     /// Seconds between answers [default: 0.1; 1 for the paper's recipe and for compare]
-    #[arg(long, value_name = "S", value_parser = positive)]
+    #[arg(long, value_name = "S", value_parser = seconds)]
     hop: Option<f64>,
     /// The columns to read [default: the IMU's axes, wheels and motors, and `with` streams]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]

@@ -35,6 +35,16 @@ pub struct Entry {
     pub path: PathBuf,
     /// More recordings on the same clock.
     pub with: Vec<PathBuf>,
+    /// Whether `with` was found by the files' names, and so may hold anything.
+    pub with_is_guessed: bool,
     /// The stretches to use; at least one.
     pub spans: Vec<Span>,
+}
+
+impl Entry {
+    /// All of the recording at `path`, with its own labels.
+    pub fn whole(path: &std::path::Path) -> Self {
+        let (name, spans) = (path.display().to_string(), vec![Span::default()]);
+        Self { name, path: path.into(), with: Vec::new(), with_is_guessed: false, spans }
+    }
 }

@@ -10,7 +10,17 @@ const LABELS: [&str; 4] = ["label", "class", "terrain", "surface"];
 const ACCELEROMETERS: [&str; 7] =
     ["a", "acc", "accel", "acceleration", "accelerometer", "linearacceleration", "linacc"];
 const GYROSCOPES: [&str; 8] = ["w", "g", "gyr", "gyro", "gyroscope", "omega", "angularvelocity", "angvel"];
-const DRIVES: [&str; 7] = ["vel", "speed", "cur", "wheel", "motor", "torque", "rpm"];
+/// Where one word begins another, the longer comes first.
+const DRIVES: [&str; 12] =
+    ["velocity", "vel", "speed", "current", "curr", "cur", "wheels", "wheel", "motor", "torque", "rpm", "effort"];
+const PLACES: [&str; 6] = ["left", "right", "front", "rear", "back", "mean"];
+
+/// Whether a key is made of words for wheels and motors, and at most two letters that say which.
+fn names_a_drive(key: &str) -> bool {
+    let rest = DRIVES.iter().chain(&PLACES).fold(key.to_owned(), |rest, word| rest.replace(word, ""));
+    let letters = rest.trim_matches(|c: char| c.is_ascii_digit());
+    DRIVES.iter().any(|word| key.contains(word)) && letters.len() <= 2 && letters.chars().all(|c| "lrfbxyz".contains(c))
+}
 
 /// What a unit measures (`None` is time) and its factor to SI.
 fn unit(text: &str) -> Option<(Option<Sensor>, f64)> {
@@ -70,7 +80,6 @@ pub fn channel_named(header: &str) -> Channel {
             }
         }
     }
-    let unsided = ["left", "right"].iter().find_map(|side| name_key.strip_prefix(side)).unwrap_or(&name_key);
-    let sensor = if DRIVES.iter().any(|drive| unsided.starts_with(drive)) { Sensor::Drive } else { Sensor::Unknown };
+    let sensor = if names_a_drive(&name_key) { Sensor::Drive } else { Sensor::Unknown };
     Channel { name: name.to_owned(), sensor, to_si: unit.map_or(1.0, |unit| unit.1) }
 }

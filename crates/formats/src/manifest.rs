@@ -73,5 +73,5 @@ fn entry(cells: [&[u8]; 7], folder: &Path, origin: (String, u64)) -> std::result
         Span { label: text(1)?, start: time(2)?, end: time(3)?, group: text(4)?, fold: text(5)?, origin: Some(origin) };
     let with =
         text(6)?.unwrap_or_default().split([';', '|']).filter(|name| !name.trim().is_empty()).map(locate).collect();
-    Ok(Entry { path: locate(&name), name, with, spans: vec![span] })
+    Ok(Entry { path: locate(&name), name, with, with_is_guessed: false, spans: vec![span] })
 }

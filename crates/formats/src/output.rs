@@ -18,8 +18,15 @@ pub struct OutputFile {
 impl OutputFile {
     /// Fails at once if the file's folder cannot be written to.
     pub fn create(path: &Path) -> Result<Self> {
-        Self::start(path)
-            .map_err(|error| Error::in_file(path.display(), format!("cannot be written: {}", error.kind())))
+        Self::start(path).map_err(|error| {
+            Error::in_file(
+                path.display(),
+                match error.kind() {
+                    io::ErrorKind::NotFound => "cannot be written: its folder does not exist".to_owned(),
+                    kind => format!("cannot be written: {kind}"),
+                },
+            )
+        })
     }
 
     fn start(path: &Path) -> io::Result<Self> {

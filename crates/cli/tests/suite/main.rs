@@ -119,6 +119,12 @@ fn no_input_and_no_earlier_output_is_lost() {
         "terrain evaluate drive.csv --report drive.csv",
     ];
     overwriting.into_iter().for_each(|arguments| assert!(run(arguments, 1).1.contains("is an input of this job")));
+    assert!(run("terrain train logs -o drive.csv", 1).1.contains("is a recording or a manifest"));
+    for _ in 0..2 {
+        run("terrain classify terrain.model drive.csv -o twice.csv", 0);
+        run("terrain train logs/sand logs/gravel --classifier lda -o twice.model", 0);
+        run("terrain evaluate drive.csv --model terrain.model -o twice.txt --report twice.html", 0);
+    }
     fs::write(DEMO.join("earlier"), "kept").unwrap();
     run("terrain classify terrain.model missing.csv -o earlier", 1);
     run("terrain classify terrain.model - -o earlier", 1);

@@ -9,7 +9,7 @@ pub struct Levels {
     /// The deviation of the gyroscope's axes.
     pub angular: f32,
     /// The gyroscope's steps between samples against the accelerometer's. It differs little between
-    /// terrains, and degrees for radians add ln 57.3 to it. `None` if either is missing or frozen.
+    /// terrains, and degrees for radians add ln 57.3 to it. `None` if either is missing, frozen or spiked.
     pub gyro_ratio: Option<f32>,
 }
 
@@ -17,26 +17,34 @@ impl Levels {
     /// Measures a window of frames.
     pub fn of(layout: Layout, window: &[f32]) -> Self {
         let (width, count) = (layout.width(), (window.len() / layout.width()) as f32);
-        let (mut variances, mut steps) = ([0.0; MAX_VIBRATION], [0.0; MAX_VIBRATION]);
+        let [mut variances, mut steps, mut largest_steps] = [[0.0; MAX_VIBRATION]; 3];
         for channel in 0..layout.vibration() {
             let (first, mut last) = (window[channel], window[channel]);
-            let (mut sum, mut squares, mut step_squares) = (0.0, 0.0, 0.0);
+            let (mut sum, mut squares, mut step_squares, mut largest) = (0.0, 0.0, 0.0, 0.0);
             for &value in window[channel..].iter().step_by(width) {
                 sum += value - first;
                 squares += (value - first) * (value - first);
-                step_squares += (value - last) * (value - last);
+                let step_square = (value - last) * (value - last);
+                step_squares += step_square;
+                largest = if step_square > largest { step_square } else { largest };
                 last = value;
             }
             (variances[channel], steps[channel]) = ((squares - sum * sum / count) / count, step_squares / count);
+            largest_steps[channel] = largest / count;
         }
         let (accel, gyro) = (0..layout.accel, layout.accel..layout.accel + layout.gyro);
         let linear = if accel.is_empty() { gyro.end..layout.vibration() } else { accel.clone() };
+        // One wild sample makes two steps, which then hold nearly all of the sum.
+        let is_spiked = |axes: core::ops::Range<usize>| {
+            count >= 32.0 && largest_steps[axes.clone()].iter().sum::<f32>() > 0.3 * steps[axes].iter().sum::<f32>()
+        };
+        let is_steady = !is_spiked(accel.clone()) && !is_spiked(gyro.clone());
         let parts = [&variances[linear], &variances[gyro.clone()], &steps[accel], &steps[gyro]];
         let mut logs = [1.0; LANES];
         for (log, part) in logs.iter_mut().zip(parts) {
             *log = bounded(part.iter().sum::<f32>() / part.len().max(1) as f32);
         }
-        let both_move = logs[2] > FLOOR && logs[3] > FLOOR;
+        let both_move = is_steady && logs[2] > FLOOR && logs[3] > FLOOR;
         ln_in_place(&mut logs);
         Self { linear: logs[0] / 2.0, angular: logs[1] / 2.0, gyro_ratio: both_move.then(|| (logs[3] - logs[2]) / 2.0) }
     }

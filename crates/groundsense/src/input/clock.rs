@@ -6,9 +6,9 @@
 use groundsense_data::{Error, Result};
 
 use super::FILLED;
-use super::clock_estimate::{Estimate, LONGEST_LAG, estimate, fresh_rows, longest_bridge};
+use super::clock_estimate::{Estimate, LEAST_STEPS, LONGEST_LAG, estimate, fresh_rows, longest_bridge, suffice};
+use super::late::LateRows;
 
-const LEAST_STEPS: usize = 7;
 const MOST_WAITING_ROWS: usize = 1 << 20;
 
 /// Takes what a [`Clock`] puts out.
@@ -29,6 +29,19 @@ struct Lock {
     last_stamp: Option<f64>,
 }
 
+impl Lock {
+    /// How far a stamp may lie from the clock within one run.
+    fn slack(&self) -> f64 {
+        longest_bridge(self.estimate.period) + 2.0 * self.estimate.jitter
+    }
+
+    /// Whether `stamp` is so late that samples seem to be missing before it.
+    fn is_late(&self, stamp: f64) -> bool {
+        let limit = if self.estimate.is_regular { 0.7 * self.estimate.period } else { self.slack() };
+        self.last_stamp.is_some() && stamp - self.due > limit
+    }
+}
+
 /// What was repaired.
 #[derive(Default)]
 struct Repairs {
@@ -47,6 +60,9 @@ pub struct Clock {
     waiting_stamps: Vec<f64>,
     waiting_frames: Vec<f32>,
     waiting_steps: usize,
+    /// The number of waiting rows at which they are next looked at.
+    next_look: usize,
+    late: LateRows,
     lock: Option<Lock>,
     last: Vec<f32>,
     between: Vec<f32>,
@@ -63,6 +79,8 @@ impl Clock {
             waiting_stamps: Vec::new(),
             waiting_frames: Vec::new(),
             waiting_steps: 0,
+            next_look: 0,
+            late: LateRows::default(),
             lock: None,
             last: vec![0.0; width],
             between: vec![0.0; width],
@@ -72,14 +90,41 @@ impl Clock {
 
     #[inline]
     pub fn push(&mut self, stamp: f64, frame: &[f32], runs: &mut impl Runs) -> Result<()> {
+        if self.late.count > 0 && !self.lock.as_ref().is_some_and(|lock| self.late.go_on(stamp, lock.due, lock.period))
+        {
+            self.settle_late_rows(runs)?;
+        }
+        if self.late.count > 0 || self.lock.as_ref().is_some_and(|lock| lock.is_late(stamp)) {
+            self.late.push(stamp, frame);
+            return Ok(());
+        }
+        self.take(stamp, frame, runs)
+    }
+
+    #[inline]
+    fn take(&mut self, stamp: f64, frame: &[f32], runs: &mut impl Runs) -> Result<()> {
         if self.follow(stamp, frame, runs) { Ok(()) } else { self.wait(stamp, frame, runs) }
+    }
+
+    #[cold]
+    fn settle_late_rows(&mut self, runs: &mut impl Runs) -> Result<()> {
+        let (mut late, period) = (std::mem::take(&mut self.late), self.lock.as_ref().map_or(0.0, |lock| lock.period));
+        for (stamp, frame) in late.spread(period) {
+            // A run that begins among these rows may hold some back itself.
+            if self.late.count > 0 { self.push(stamp, frame, runs)? } else { self.take(stamp, frame, runs)? }
+        }
+        if self.late.count == 0 {
+            late.frames.clear();
+            self.late.frames = late.frames;
+        }
+        Ok(())
     }
 
     /// Takes a sample into the current run. `false` if there is none, or the sample ends it.
     #[inline]
     fn follow(&mut self, stamp: f64, frame: &[f32], runs: &mut impl Runs) -> bool {
         let Some(lock) = &mut self.lock else { return false };
-        let Estimate { period, jitter, is_regular, .. } = lock.estimate;
+        let Estimate { period, is_regular, .. } = lock.estimate;
         let mut error = stamp - lock.due;
         if let Some(last_stamp) = lock.last_stamp {
             let may_repeat = if lock.skips_repeats { error < 0.5 * period } else { is_regular && stamp == last_stamp };
@@ -87,14 +132,14 @@ impl Clock {
                 self.repairs.repeated += u64::from(!lock.skips_repeats);
                 return true;
             }
-            let slack = longest_bridge(period) + 2.0 * jitter;
+            let slack = lock.slack();
             let has_new_rate = (lock.period - period).abs() > 0.05 * period;
             if error > slack || error < -slack - LONGEST_LAG || has_new_rate {
                 self.lock = None;
                 self.note_break(last_stamp);
                 return false;
             }
-            if is_regular && error > 0.7 * period {
+            if lock.is_late(stamp) {
                 let lost = (error / lock.period).round();
                 self.between.copy_from_slice(&self.last);
                 self.between[frame.len() - 1] = self.last[frame.len() - 1].max(FILLED);
@@ -136,11 +181,16 @@ impl Clock {
         if self.waiting_stamps.len() > MOST_WAITING_ROWS {
             return Err(self.stuck());
         }
-        if self.waiting_steps < LEAST_STEPS || (stamp - self.waiting_stamps[0]).abs() < self.lookahead {
+        let (rows, span) = (self.waiting_stamps.len(), (stamp - self.waiting_stamps[0]).abs());
+        if self.waiting_steps < LEAST_STEPS || span < self.lookahead || rows < self.next_look {
+            return Ok(());
+        }
+        if !suffice(&self.waiting_stamps, self.lookahead) {
+            self.next_look = rows + rows / 16;
             return Ok(());
         }
         let (stamps, frames) = (std::mem::take(&mut self.waiting_stamps), std::mem::take(&mut self.waiting_frames));
-        self.waiting_steps = 0;
+        (self.waiting_steps, self.next_look) = (0, 0);
         let row = |at: usize| &frames[at * frame.len()..][..frame.len()];
         let fresh = fresh_rows(stamps.len(), |at| row(at)[..self.vibration] == row(at - 1)[..self.vibration]);
         let found = estimate(&stamps).and_then(|of_all| match &fresh {
@@ -171,17 +221,23 @@ impl Clock {
     }
 
     fn stuck(&self) -> Error {
-        Error::new(format!(
-            "the time does not advance from {} over {} rows",
-            self.waiting_stamps[0],
-            self.waiting_stamps.len()
-        ))
+        let (first, rows, steps) = (self.waiting_stamps[0], self.waiting_stamps.len(), self.waiting_steps);
+        Error::new(match steps {
+            0 => format!("the time does not advance from {first} over {rows} rows"),
+            _ => format!(
+                "the time takes only {} values over {rows} rows, too few to tell the rate; save more digits",
+                steps + 1
+            ),
+        })
     }
 
     /// Ends the stream, and says what was repaired.
-    pub fn finish(&mut self) -> Result<Vec<String>> {
+    pub fn finish(&mut self, runs: &mut impl Runs) -> Result<Vec<String>> {
+        while self.late.count > 0 {
+            self.settle_late_rows(runs)?;
+        }
         let waiting = self.waiting_stamps.len();
-        if waiting > 200 && self.waiting_steps == 0 {
+        if waiting > 200 && self.waiting_steps < LEAST_STEPS && self.repairs.breaks == 0 {
             return Err(self.stuck());
         }
         let Repairs { breaks, first_break, filled, repeated, unused, effective_rate } =

@@ -1,39 +1,43 @@
-use std::path::Path;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
-use groundsense_data::{Entry, Error, Notice, Result, Span};
+use groundsense_data::{Entry, Error, Notice, Result};
 use groundsense_formats::manifest;
+use groundsense_formats::recording::{RecordingReader, Row};
 
-use super::folders;
+use super::{companions, folders};
 use crate::Observer;
 
 /// The recordings of a job.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Data {
     entries: Vec<Entry>,
     /// The manifests and folders that listed them.
-    lists: Vec<std::path::PathBuf>,
+    lists: Vec<PathBuf>,
+    finder: companions::Finder,
 }
 
 impl Data {
     /// Lists the recordings that `paths` stand for. Each is a recording, a manifest, a folder with a
     /// subfolder for each class, or `-` for standard input.
     pub fn open(paths: &[impl AsRef<Path>], observer: &dyn Observer) -> Result<Self> {
-        let mut data = Self::default();
+        let (mut data, mut files) = (Self::default(), Vec::new());
         for path in paths.iter().map(AsRef::as_ref) {
-            if path.is_dir() {
-                data.entries.extend(folders::list(path, observer)?);
-                continue;
-            }
             // A pipe cannot be looked into twice, and a file that fails to open is reported when its turn comes.
             let is_readable = path.is_file() && std::fs::File::open(path).is_ok();
-            if is_readable && let Some(rows) = manifest::read(path)? {
-                data.entries.extend(rows);
+            let listed = match path.is_dir() {
+                true => Some(folders::list(path, paths.len() > 1, observer)?),
+                false if is_readable => manifest::read(path)?,
+                false => None,
+            };
+            if let Some(listed) = listed {
+                data.entries.extend(companions::join(std::mem::take(&mut files)).into_iter().chain(listed));
                 data.lists.push(path.into());
             } else {
-                let (name, spans) = (path.display().to_string(), vec![Span::default()]);
-                data.entries.push(Entry { name, path: path.into(), with: Vec::new(), spans });
+                files.push(Entry::whole(path));
             }
         }
+        data.entries.extend(companions::join(files));
         data.entries.dedup_by(|next, entry| {
             let is_stretch = |entry: &Entry| entry.spans[0].start.is_some() || entry.spans[0].end.is_some();
             let joins =
@@ -49,18 +53,27 @@ impl Data {
         &self.entries
     }
 
+    /// Where to look for the channels that `entry`'s own recording lacks.
+    pub(crate) fn companions(&self, entry: &Entry) -> Vec<PathBuf> {
+        if entry.with.is_empty() { self.finder.beside(&entry.path) } else { entry.with.clone() }
+    }
+
     /// Whether any recording is a stream, which may never end.
     pub fn is_live(&self) -> bool {
         self.entries.iter().any(|entry| is_stream(&entry.path))
     }
 
-    /// Refuses an `output` that is one of the inputs, or one of `others`.
+    /// Refuses an `output` that is one of the inputs, one of `others`, or any recording or manifest.
     pub fn check_output(&self, output: &Path, others: &[&Path]) -> Result<()> {
         let recordings = self.entries.iter().flat_map(|entry| entry.with.iter().chain([&entry.path]));
         let mut inputs = recordings.chain(&self.lists).map(|path| path.as_path()).chain(others.iter().copied());
         let is_output = |input: &Path| input.is_file() && same_file::is_same_file(input, output).unwrap_or(false);
         if output.is_file() && inputs.any(is_output) {
             return Err(Error::in_file(output.display(), "is an input of this job, and will not be overwritten"));
+        }
+        // After `-o`, a wildcard puts the first recording where the output's name was meant to go.
+        if output.is_file() && holds_users_data(output) {
+            return Err(Error::in_file(output.display(), "is a recording or a manifest, and will not be overwritten"));
         }
         Ok(())
     }
@@ -75,10 +88,25 @@ impl Data {
 
 impl From<Vec<Entry>> for Data {
     fn from(entries: Vec<Entry>) -> Self {
-        Self { entries, lists: Vec::new() }
+        Self { entries, ..Self::default() }
     }
 }
 
 pub(crate) fn is_stream(path: &Path) -> bool {
     path == Path::new("-") || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
+fn holds_users_data(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let _ = std::fs::File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
+    // Earlier answers have a `file` column too.
+    if [&groundsense_core::model::MAGIC[..], b"file,start,end,label,confidence,", b"[", b"{"]
+        .iter()
+        .any(|ours| start.starts_with(ours))
+    {
+        return false;
+    }
+    let has_a_sample =
+        |mut reader: RecordingReader| (0..20).any(|_| matches!(reader.next_row(&mut []), Ok(Row::Sample(_))));
+    RecordingReader::open(path).is_ok_and(has_a_sample) || matches!(manifest::read(path), Ok(Some(_)))
 }

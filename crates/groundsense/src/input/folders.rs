@@ -1,14 +1,16 @@
 //! Recordings in folders, where a subfolder's name is the class of all that it holds.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use groundsense_data::{Entry, Error, Notice, Result, Sensor, Span};
+use groundsense_data::{Entry, Error, Notice, Result};
 use groundsense_formats::manifest;
 use groundsense_formats::recording::RecordingReader;
 use walkdir::WalkDir;
 
+use super::companions;
 use crate::Observer;
+
+const TEXT: [&str; 3] = ["txt", "log", "dat"];
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
@@ -17,74 +19,59 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 /// Text files are also notes and label files, so they count only where they have a recording's header.
 fn is_recording(path: &Path) -> bool {
     (has_extension(path, &["csv", "tsv"]) && !matches!(manifest::read(path), Ok(Some(_))))
-        || (has_extension(path, &["txt", "log", "dat"]) && RecordingReader::open(path).is_ok())
+        || (has_extension(path, &TEXT) && RecordingReader::open(path).is_ok())
 }
 
-/// What the files of one run share: their folder, and their names from the first separator on.
-fn run_of(path: &Path) -> Option<(&Path, &str)> {
-    let stem = path.file_stem()?.to_str()?;
-    Some((path.parent()?, stem.split_once(['_', '-']).map_or("", |(_, run)| run)))
+fn name_of(folder: &Path) -> Option<String> {
+    Some(folder.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned())
 }
 
-/// The file's IMU axes; `None` if it cannot be read.
-fn imu_axes(path: &Path) -> Option<Vec<String>> {
-    let reader = RecordingReader::open(path).ok()?;
-    Some(
-        reader
-            .channels()
-            .filter(|channel| channel.sensor < Sensor::Unknown)
-            .map(|channel| channel.name.clone())
-            .collect(),
-    )
+fn has_own_labels(path: &Path) -> bool {
+    RecordingReader::open(path).is_ok_and(|mut reader| reader.select_label())
+        || (!has_extension(path, &["txt"]) && path.with_extension("txt").is_file())
 }
 
-/// The recordings that go with `path` by their names, as `pro_07.csv` does with `imu_07.csv`.
-pub fn companions(path: &Path) -> Vec<PathBuf> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let beside = WalkDir::new(folder).min_depth(1).max_depth(1).sort_by_file_name().into_iter().flatten();
-    let paths: Vec<PathBuf> = beside.map(|found| found.into_path()).collect();
-    let is_companion = |other: &&PathBuf| {
-        run_of(other).zip(run_of(path)).is_some_and(|(other, own)| other.1 == own.1)
-            && is_recording(other)
-            && imu_axes(other).is_some_and(|axes| axes.is_empty())
-    };
-    paths.iter().filter(is_companion).cloned().collect()
+/// Says what is not read: each subfolder that is no class after all, and how many other files there are.
+fn note_the_rest(root: &Path, subfolders: &[PathBuf], paths: &[PathBuf], others: &[PathBuf], observer: &dyn Observer) {
+    let why = |path: &PathBuf| RecordingReader::open(path).err().filter(|_| has_extension(path, &TEXT));
+    for folder in subfolders.iter().filter(|folder| !paths.iter().any(|path| path.starts_with(folder))) {
+        let first = others.iter().filter(|path| path.starts_with(folder)).find_map(why);
+        let cause = first.map_or(String::new(), |why| format!(" ({why})"));
+        observer.notice(Notice::Note(Error::in_file(
+            folder.display(),
+            format!("holds no recordings, so it is no class{cause}"),
+        )));
+    }
+    if let Some(first) = others.first() {
+        let cause =
+            format!("files that are not recordings were left out: {}, such as {}", others.len(), first.display());
+        observer.notice(Notice::Note(Error::in_file(root.display(), cause)));
+    }
 }
 
-pub fn list(root: &Path, observer: &dyn Observer) -> Result<Vec<Entry>> {
+/// The recordings below `root`. Where it `is_one_of_several`, it may itself be the folder of a class.
+pub fn list(root: &Path, is_one_of_several: bool, observer: &dyn Observer) -> Result<Vec<Entry>> {
     let is_shown =
         |found: &walkdir::DirEntry| found.depth() == 0 || !found.file_name().as_encoded_bytes().starts_with(b".");
-    let (mut paths, mut others) = (Vec::new(), Vec::new());
+    let (mut paths, mut others, mut subfolders) = (Vec::new(), Vec::new(), Vec::new());
     for found in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown) {
         match found {
+            Ok(found) if found.file_type().is_dir() && found.depth() == 1 => subfolders.push(found.into_path()),
             Ok(found) if !found.file_type().is_file() => {}
             Ok(found) if is_recording(found.path()) => paths.push(found.into_path()),
             Ok(found) => others.push(found.into_path()),
             Err(error) => observer.notice(Notice::Damage(Error::in_file(root.display(), error))),
         }
     }
-    if let Some(first) = others.first() {
-        let cause = format!("left out {} files that are not recordings, such as {}", others.len(), first.display());
-        observer.notice(Notice::Note(Error::in_file(root.display(), cause)));
+    note_the_rest(root, &subfolders, &paths, &others, observer);
+    let mut entries = companions::join(paths.iter().map(|path| Entry::whole(path)).collect());
+    for entry in &mut entries {
+        let folders = entry.path.strip_prefix(root).ok().and_then(Path::parent);
+        entry.spans[0].label = match folders.and_then(|folders| folders.iter().next()) {
+            Some(class) => Some(class.to_string_lossy().into_owned()),
+            None => name_of(root).filter(|_| is_one_of_several && !has_own_labels(&entry.path)),
+        };
     }
-
-    let mut runs: BTreeMap<_, Vec<&PathBuf>> = BTreeMap::new();
-    paths.iter().for_each(|path| runs.entry(run_of(path)).or_default().push(path));
-    let mut entries = Vec::new();
-    for files in runs.into_values() {
-        let (slow, main): (Vec<_>, Vec<_>) =
-            files.iter().partition(|path| files.len() > 1 && imu_axes(path).is_some_and(|axes| axes.is_empty()));
-        let (main, with) = if main.len() == 1 { (main, slow) } else { (files, Vec::new()) };
-        for path in main {
-            let below = path.strip_prefix(root).unwrap_or(path);
-            let class = below.parent().and_then(|folders| folders.iter().next());
-            let spans =
-                vec![Span { label: class.map(|class| class.to_string_lossy().into_owned()), ..Span::default() }];
-            let with = with.iter().map(|&path: &&PathBuf| path.clone()).collect();
-            entries.push(Entry { name: path.display().to_string(), path: path.clone(), with, spans });
-        }
-    }
-    entries.sort_by(|a, b| a.path.cmp(&b.path));
     if entries.is_empty() {
         Err(Error::in_file(root.display(), "the folder holds no CSV recordings"))
     } else {

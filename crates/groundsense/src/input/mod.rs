@@ -7,8 +7,10 @@
 
 pub(crate) mod clock;
 mod clock_estimate;
+mod companions;
 mod data;
 mod folders;
+mod late;
 pub(crate) mod rate;
 pub(crate) mod source;
 pub(crate) mod spans;
@@ -16,7 +18,6 @@ pub(crate) mod units;
 
 pub use data::Data;
 pub(crate) use data::is_stream;
-pub(crate) use folders::companions;
 
 /// The sample's label, as a number or [`UNLABELLED`], and then whether it is [`REAL`].
 pub(crate) const MARKS: usize = 2;

@@ -131,7 +131,7 @@ impl<'a> Source<'a> {
     /// Finds each of `channels` in the recording, or else in one of its companions.
     pub fn open(
         path: &std::path::Path,
-        with: &[PathBuf],
+        with: impl FnOnce() -> Vec<PathBuf>,
         channels: &[&str],
         observer: &'a dyn Observer,
     ) -> Result<Self> {
@@ -143,7 +143,7 @@ impl<'a> Source<'a> {
             missing.extend((!rows.reader.select(name, place)?).then_some(place));
         }
         let mut companions = Vec::new();
-        for path in with.iter().take(if missing.is_empty() { 0 } else { with.len() }) {
+        for path in &if missing.is_empty() { Vec::new() } else { with() } {
             let (mut rows, mut places) = (Rows::open(path, observer)?, Vec::new());
             for &place in &missing {
                 places.extend(rows.reader.select(channels[place], place)?.then_some(place));

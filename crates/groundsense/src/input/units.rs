@@ -1,6 +1,7 @@
 //! Finds units that a header leaves out or gets wrong, from what the sensors show.
 
 pub use groundsense_data::GRAVITY;
+use groundsense_learn::scores::quantile;
 
 /// Gravity is judged over this many seconds from the start.
 const SETTLING: f64 = 3.0;
@@ -10,36 +11,38 @@ pub const LOG_DEGREES: f32 = 4.048_227;
 /// An accelerometer's unit, and its factor to m/s².
 pub type AccelUnit = (&'static str, f32);
 
-/// Tells an accelerometer's unit by the size of its mean.
+/// Tells an accelerometer's unit by the size of its median, which a wild sample cannot move.
 #[derive(Default)]
 pub struct GravityGauge {
-    sums: [f64; 3],
-    count: f64,
+    samples: Vec<[f32; 3]>,
     first: Option<f64>,
-    is_settled: bool,
+    settled_size: Option<f64>,
 }
 
 impl GravityGauge {
     #[inline]
     pub fn see(&mut self, time: f64, axes: [f32; 3]) {
         // Some sensors send zeros while they start.
-        if !self.is_settled && axes != [0.0; 3] {
-            self.sums.iter_mut().zip(axes).for_each(|(sum, axis)| *sum += f64::from(axis));
-            self.count += 1.0;
-            self.is_settled = (time - *self.first.get_or_insert(time)).abs() > SETTLING;
+        if self.settled_size.is_none() && axes != [0.0; 3] {
+            self.samples.push(axes);
+            if (time - *self.first.get_or_insert(time)).abs() > SETTLING || self.samples.len() >= 10_000 {
+                self.settled_size = Some(self.size());
+                self.samples = Vec::new();
+            }
         }
     }
 
-    /// The size of the mean, in the recording's unit.
+    /// The size of the median, in the recording's unit.
     pub fn size(&self) -> f64 {
-        self.sums.iter().map(|sum| sum * sum).sum::<f64>().sqrt() / self.count.max(1.0)
+        let median = |axis: usize| quantile(self.samples.iter().map(|axes| axes[axis]).collect(), 0.5).unwrap_or(0.0);
+        self.settled_size.unwrap_or_else(|| (0..3).map(|axis| f64::from(median(axis)).powi(2)).sum::<f64>().sqrt())
     }
 
-    /// The unit in which the mean is gravity, if there is one.
+    /// The unit in which the median is gravity, if there is one.
     pub fn unit(&self) -> Option<AccelUnit> {
+        let size = self.size();
         let units = [("m/s²", 1.0, 1.8), ("g", GRAVITY, 1.35), ("mg", GRAVITY / 1000.0, 1.35)];
-        let fits =
-            |&(_, factor, slack): &(_, f64, f64)| (1.0 / slack..slack).contains(&(self.size() * factor / GRAVITY));
+        let fits = |&(_, factor, slack): &(_, f64, f64)| (1.0 / slack..slack).contains(&(size * factor / GRAVITY));
         units.into_iter().find(fits).map(|(name, factor, _)| (name, factor as f32))
     }
 }
@@ -50,11 +53,9 @@ pub fn accel_note((name, _): AccelUnit) -> String {
 }
 
 /// Why a recording in which `gauge` found no gravity does not fit the others.
-pub fn no_gravity(gauge: &GravityGauge) -> String {
+pub fn no_gravity(gauge: &GravityGauge, others: &str) -> String {
     let size = gauge.size();
-    format!(
-        "the accelerometer's mean is {size:.3}, which is not gravity in m/s², g or mg, as it was in the training data"
-    )
+    format!("the accelerometer's median is {size:.3}, which is not gravity in m/s², g or mg, as it is in {others}")
 }
 
 /// What to tell the user when the gyroscope is multiplied by e^`log_gain`.

@@ -67,7 +67,7 @@ pub fn model_tables(model: &Model) -> Vec<Table> {
     let choice = format!(
         "Chose {}{}.\nReads {} at {} Hz, in windows of {:.2} s, and answers every {:.2} s.",
         chosen.join(" + "),
-        if chain.quick.is_some() { ", with a small network on half windows" } else { "" },
+        if chain.quick.is_some() { ", with a second look at half windows" } else { "" },
         model.channels().join(" "),
         chain.rate,
         chain.window() as f32 / chain.rate,

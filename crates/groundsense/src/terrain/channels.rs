@@ -19,6 +19,7 @@ pub struct Offer {
     file: String,
     own: Vec<Channel>,
     companions: Vec<Channel>,
+    companions_are_guessed: bool,
 }
 
 impl Offer {
@@ -26,7 +27,12 @@ impl Offer {
         let channels = |path| RecordingReader::open(path).map(|reader| reader.channels().cloned().collect::<Vec<_>>());
         let own = channels(&entry.path)?;
         let companions = entry.with.iter().map(|path| channels(path)).collect::<Result<Vec<_>>>()?.concat();
-        Ok(Self { file: entry.path.display().to_string(), own, companions })
+        Ok(Self {
+            file: entry.path.display().to_string(),
+            own,
+            companions,
+            companions_are_guessed: entry.with_is_guessed,
+        })
     }
 
     fn has(&self, channel: &Channel) -> bool {
@@ -44,16 +50,19 @@ fn right_of(name: &str) -> Option<String> {
     }
 }
 
-/// Row numbers and the like, which would tell recordings apart.
-fn is_counter(channel: &Channel) -> bool {
-    ["seq", "index", "id", "row", "sample", "unnamed0", "frameid"].contains(&&*key(&channel.name))
+/// Row numbers, places and the weather, from which a model would learn the recording and not the terrain.
+fn tells_recordings_apart(channel: &Channel) -> bool {
+    let names = "seq index id row sample unnamed0 frameid lat latitude lon lng longitude alt altitude easting northing \
+                 temp temperature";
+    names.split(' ').any(|name| name == key(&channel.name))
 }
 
 impl Channels {
-    /// The `wanted` channels; by default the IMU's axes, drive channels, and all that companions hold.
+    /// The `wanted` channels; by default the IMU's axes, drive channels, and all that a manifest's companions hold.
     /// Recordings without an IMU's axes offer all their columns.
     pub fn choose(offers: &[Offer], wanted: &[String], observer: &dyn Observer) -> Result<Self> {
         let has_imu = offers.iter().flat_map(|offer| &offer.own).any(|channel| channel.sensor < Sensor::Unknown);
+        let are_named = offers.iter().all(|offer| !offer.companions_are_guessed);
         let own = offers.iter().flat_map(|offer| &offer.own).map(|channel| (channel, true));
         let mut offered: Vec<(Channel, bool)> = Vec::new();
         for (channel, is_own) in
@@ -73,7 +82,8 @@ impl Channels {
         let (mut chosen, mut left_out) = (Vec::new(), Vec::new());
         for (mut channel, is_own) in offered {
             let is_asked_for = wanted.iter().any(|wanted| key(&wanted.name) == key(&channel.name));
-            let is_usual = !is_counter(&channel) && (channel.sensor != Sensor::Unknown || !has_imu || !is_own);
+            let is_usual = !tells_recordings_apart(&channel)
+                && (channel.sensor != Sensor::Unknown || if is_own { !has_imu } else { are_named });
             let lacking = offers.iter().find(|offer| !offer.has(&channel));
             if !is_asked_for && !wanted.is_empty() {
                 continue;
@@ -81,7 +91,7 @@ impl Channels {
                 lacking.filter(|_| is_asked_for || channel.sensor < Sensor::Unknown)
             {
                 let cause = format!(
-                    "no column for {}; every recording must have the channels, which --channels sets",
+                    "no column for {}; every recording must have it, itself or in a `with` file, unless --channels leaves it out",
                     channel.name
                 );
                 return Err(Error::in_file(file, cause));

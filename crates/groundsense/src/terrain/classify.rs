@@ -7,7 +7,7 @@ use groundsense_data::{Entry, Error, Notice, Result};
 
 use super::{Answer, Answers, Model, Tracker};
 use crate::input::source::{Next, Source};
-use crate::input::{companions, is_stream, spans};
+use crate::input::{is_stream, spans};
 use crate::{Data, Observer};
 
 fn unwritable(error: io::Error) -> Error {
@@ -56,14 +56,13 @@ impl Wanted {
 
 fn classify_entry(
     model: &Model,
+    data: &Data,
     entry: &Entry,
     out: &mut dyn Answers,
     observer: &dyn Observer,
 ) -> std::result::Result<(), Stop> {
     let (is_live, chain) = (is_stream(&entry.path), model.chain());
-    let looks_beside = entry.with.is_empty() && !is_live && chain.layout.held > 0;
-    let with = if looks_beside { companions(&entry.path) } else { entry.with.clone() };
-    let mut source = Source::open(&entry.path, &with, &model.channels(), observer)?;
+    let mut source = Source::open(&entry.path, || data.companions(entry), &model.channels(), observer)?;
     let (mut tracker, mut wanted, mut answers) = (Tracker::new(model), None::<Wanted>, 0_u64);
     if !source.can_show_gravity() {
         tracker.trust_accelerometer();
@@ -107,9 +106,15 @@ fn classify_entry(
     {
         return Err(Stop::Job(spans::selects_nothing(&entry.spans[*span], &entry.name, stamps)));
     }
-    if answers == 0 {
-        let window = chain.window() as f32 / chain.rate;
-        observer.notice(Notice::Note(Error::in_file(name, format!("too short for one window of {window:.2} s"))));
+    let window = chain.window() as f64 / f64::from(chain.rate);
+    let too_short = format!("too short for one window of {window:.2} s");
+    let is_short = |(times, _): &&(Range<f64>, usize)| times.end - times.start < window - 1e-6;
+    let mut short = wanted.iter().flat_map(|wanted| &wanted.stretches).filter(is_short);
+    if let Some((_, span)) = short.next() {
+        let cause = format!("stretches of {} that are {too_short}: {}, the first here", entry.name, 1 + short.count());
+        observer.notice(Notice::Note(spans::error(&entry.spans[*span], &entry.name, cause)));
+    } else if answers == 0 {
+        observer.notice(Notice::Note(Error::in_file(name, too_short)));
     }
     Ok(())
 }
@@ -124,7 +129,7 @@ pub fn classify(model: &Model, data: &Data, out: &mut dyn Answers, observer: &dy
         if !is_live {
             observer.progress("classifying", done, data.entries().len());
         }
-        match classify_entry(model, entry, out, observer) {
+        match classify_entry(model, data, entry, out, observer) {
             Ok(()) => {}
             Err(Stop::Recording(error)) => failures.push(error),
             Err(Stop::Job(error)) => return Err(error),

@@ -230,7 +230,7 @@ fn speed(dataset: &Dataset, places: &[usize], window: &Window<'_>) -> f64 {
 /// the parameters also score them. `options.classifier` is not used.
 pub fn compare(data: &Data, kinds: &[Kind], options: &TrainOptions, observer: &dyn Observer) -> Result<Comparison> {
     let dataset = train::load(data, options, observer)?;
-    let split = Split::fixed_or_by_group(&dataset)?;
+    let split = Split::fixed_or_by_group(&dataset, observer)?;
     train::note_lone_classes(&dataset, &split, observer);
     let stride = dataset.frames_in(options.hop.unwrap_or(1.0));
     let windows = split.windows(dataset.window, stride);

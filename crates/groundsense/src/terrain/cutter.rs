@@ -137,7 +137,7 @@ impl<'m> Cutter<'m> {
             self.reported_gains[0] = gains[0];
             self.notices.push(match accel_unit {
                 Some(unit) => Notice::Note(Error::new(units::accel_note(unit))),
-                None => Notice::Damage(Error::new(units::no_gravity(&self.gravity))),
+                None => Notice::Damage(Error::new(units::no_gravity(&self.gravity, "the training data"))),
             });
         }
         if gains[1] != self.reported_gains[1] && log_gain != Some(0.0) {

@@ -74,6 +74,13 @@ fn read_each<T: Send>(
 fn common_rate(recordings: &[Recording], options: &TrainOptions, observer: &dyn Observer) -> Result<f64> {
     let mut rates: Vec<(f64, &Recording)> = recordings.iter().filter_map(|own| Some((own.rate()?, own))).collect();
     rates.sort_by(|a, b| a.0.total_cmp(&b.0));
+    // A stray slow recording must not cost all the others their bandwidth. It is refused later, by name.
+    let total: f64 = rates.iter().map(|(_, own)| own.seconds()).sum();
+    let mut slower = 0.0;
+    rates.retain(|(_, own)| {
+        slower += own.seconds();
+        slower >= 0.1 * total
+    });
     let Some(&(least, slowest)) = rates.first() else {
         return Err(Error::in_file(recordings[0].file(), format!("too short for one window of {} s", options.window)));
     };
@@ -85,7 +92,7 @@ fn common_rate(recordings: &[Recording], options: &TrainOptions, observer: &dyn 
     let rate = options.model_rate.unwrap_or(own.min(most));
     if rate < 1.0 || rate * options.window < MIN_WINDOW as f64 {
         let cause = format!(
-            "at {rate:.4} Hz a window of {} s holds under {MIN_WINDOW} samples; {TIME_UNIT_HINT}",
+            "at {rate:.4} Hz a window of {} s holds under {MIN_WINDOW} samples; raise --window, or, {TIME_UNIT_HINT}",
             options.window
         );
         return Err(Error::in_file(slowest.file(), cause));
@@ -95,7 +102,8 @@ fn common_rate(recordings: &[Recording], options: &TrainOptions, observer: &dyn 
     }
     let resampled = rates.iter().filter(|(own, _)| (own / rate - 1.0).abs() > SAME_RATE).count();
     if resampled > 0 {
-        let why = if rate == own { format!(", the rate of {}", slowest.file()) } else { String::new() };
+        let why =
+            if rate == own { format!(", the rate of {}; --model-rate chooses", slowest.file()) } else { String::new() };
         observer.notice(Notice::Note(Error::new(format!(
             "{resampled} of the recordings were resampled to {rate:.1} Hz{why}"
         ))));
@@ -106,7 +114,9 @@ fn common_rate(recordings: &[Recording], options: &TrainOptions, observer: &dyn 
 fn convert_accelerometers(recordings: &mut [Recording], channels: &Channels, observer: &dyn Observer) -> Result<()> {
     for recording in recordings.iter_mut().filter(|recording| !recording.runs.is_empty()) {
         let Some(gauge) = &recording.gravity else { continue };
-        let unit = gauge.unit().ok_or_else(|| Error::in_file(recording.file(), units::no_gravity(gauge)))?;
+        let unit = gauge
+            .unit()
+            .ok_or_else(|| Error::in_file(recording.file(), units::no_gravity(gauge, "most recordings")))?;
         if unit.1 != 1.0 {
             observer.notice(Notice::Note(Error::in_file(recording.file(), units::accel_note(unit))));
             recording.rescale(channels, 0..channels.layout.accel, unit.1);
@@ -156,7 +166,8 @@ impl Dataset {
         if options.preset == Preset::Paper && options.channels.is_empty() {
             channels = channels.lateral_only().map_err(|cause| Error::in_file(&entries[0].name, cause))?;
         }
-        let read = |entry: &Entry, observer: &dyn Observer| Recording::read(entry, &channels, options.window, observer);
+        let read =
+            |entry: &Entry, observer: &dyn Observer| Recording::read(data, entry, &channels, options.window, observer);
         let recordings = read_each(&mut entries, observer, read)?;
         let rate = common_rate(&recordings, options, observer)?;
         let window = (rate * options.window + 1e-3) as usize;
@@ -173,11 +184,9 @@ impl Dataset {
         let channels = Channels { names: owned(model.channels()), layout: chain.layout };
         let (rate, window) = (f64::from(chain.rate), chain.window());
         let mut entries = merged(data)?;
-        for entry in entries.iter_mut().filter(|entry| entry.with.is_empty() && chain.layout.held > 0) {
-            entry.with = crate::input::companions(&entry.path);
-        }
-        let read =
-            |entry: &Entry, observer: &dyn Observer| Recording::read(entry, &channels, window as f64 / rate, observer);
+        let read = |entry: &Entry, observer: &dyn Observer| {
+            Recording::read(data, entry, &channels, window as f64 / rate, observer)
+        };
         let recordings = read_each(&mut entries, observer, read)?;
         let (classes, senses_gravity) = (owned(model.classes()), chain.norms.senses_gravity);
         let empty = Self { rate, window, channels, classes, senses_gravity, pieces: Vec::new() };

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use groundsense_data::{Error, Result};
+use groundsense_data::{Error, Notice, Result};
 use groundsense_learn::splits::{FOLDS, deal};
 
 use super::dataset::Dataset;
 use super::pieces::Piece;
+use crate::Observer;
 use crate::input::spans;
 
 const MOST_FOLDS: usize = 32;
@@ -96,8 +97,9 @@ fn amounts<'a>(slices: impl Iterator<Item = &'a Slice<'a>>, dataset: &Dataset) -
 
 /// The number of folds in which each class has a window.
 fn spread(slices: &[Slice<'_>], dataset: &Dataset) -> Vec<usize> {
-    let by_fold: Vec<_> =
-        (0..FOLDS as u32).map(|fold| amounts(slices.iter().filter(|own| own.fold == fold), dataset)).collect();
+    let by_fold: Vec<_> = (0..=slices.iter().map(|slice| slice.fold).max().unwrap_or(0))
+        .map(|fold| amounts(slices.iter().filter(|own| own.fold == fold), dataset))
+        .collect();
     (0..dataset.classes.len()).map(|class| by_fold.iter().filter(|amounts| amounts[class] > 0.0).count()).collect()
 }
 
@@ -187,7 +189,7 @@ impl<'a> Split<'a> {
     }
 
     /// The manifest's folds, if it has any; else as [`Self::of`].
-    pub fn fixed_or_by_group(dataset: &'a Dataset) -> Result<Self> {
+    pub fn fixed_or_by_group(dataset: &'a Dataset, observer: &dyn Observer) -> Result<Self> {
         let dealt = Self::of(dataset)?;
         let mut names: Vec<&String> = dataset.pieces.iter().filter_map(|piece| piece.span.fold.as_ref()).collect();
         names.sort_by_key(|name| (name.len(), *name));
@@ -212,6 +214,14 @@ impl<'a> Split<'a> {
                 return refuse(format!("the number of folds is {}, and must be 2 to {MOST_FOLDS}", names.len()));
             }
             slices.push(Slice { fold: fold as u32, ..Slice::whole(piece) });
+        }
+        if let Some(class) = spread(&slices, dataset).iter().position(|&folds| folds == 1)
+            && let Some(Slice { piece, fold, .. }) = slices.iter().find(|own| own.labels().contains(&(class as u8)))
+        {
+            let (name, fold) = (&dataset.classes[class], names[*fold as usize]);
+            let cause =
+                format!("class {name:?} lies only in fold {fold}, so the model that is scored on it has never seen it");
+            observer.notice(Notice::Note(spans::error(&piece.span, &piece.name, cause)));
         }
         Ok(Self { slices, lone_classes: Vec::new() })
     }

@@ -53,13 +53,19 @@ impl Default for TrainOptions {
 }
 
 impl TrainOptions {
+    /// The longest window or hop.
+    pub const MOST_SECONDS: f64 = 600.0;
+
     pub(crate) fn hop_seconds(&self) -> f64 {
         self.hop.unwrap_or(if self.preset == Preset::Paper { 1.0 } else { 0.1 })
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        let limits =
-            [("window", Some(self.window), 600.0), ("hop", self.hop, 600.0), ("model rate", self.model_rate, 1e5)];
+        let limits = [
+            ("window", Some(self.window), Self::MOST_SECONDS),
+            ("hop", self.hop, Self::MOST_SECONDS),
+            ("model rate", self.model_rate, 1e5),
+        ];
         match limits.into_iter().find(|&(_, value, most)| value.is_some_and(|value| !(value > 0.0 && value <= most))) {
             Some((name, _, most)) => Err(Error::new(format!("the {name} must be above 0 and at most {most}"))),
             None => Ok(()),

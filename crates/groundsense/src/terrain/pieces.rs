@@ -71,8 +71,8 @@ fn claim(recording: &Recording) -> Result<Vec<Vec<Option<u32>>>> {
     for (row, (span, times)) in entry.spans.iter().zip(spans::resolve(&entry.spans, recording.first_stamp)).enumerate()
     {
         if span.label.is_none() && recording.labels.is_none() {
-            let ways = "give it a label in a manifest, a label column, or a folder named for its class";
-            return Err(spans::error(span, &entry.name, format!("{} has no label; {ways}", entry.name)));
+            let ways = "give it a label in a manifest, a label column, or a folder for its class, and name the folder above those";
+            return Err(spans::error(span, &entry.name, format!("the recording has no label; {ways}")));
         }
         let mut selected = 0;
         for (run, claims) in runs.iter().zip(&mut claims) {
@@ -108,7 +108,7 @@ pub fn cut(dataset: &mut Dataset, data: &Data, recordings: Vec<Recording>, obser
         let (entry, pieces_before) = (&recording.entry, dataset.pieces.len());
         let own_classes: Vec<_> = recording.labels.iter().flatten().map(|label| classes.number(label)).collect();
         let row_classes: Vec<_> = entry.spans.iter().map(|span| classes.number(span.label.as_ref()?)).collect();
-        let mut unlabelled = 0;
+        let (mut unlabelled, mut too_short) = (0, Vec::new());
         for (Run { times, frames, .. }, claims) in recording.runs.iter().zip(claim(&recording)?) {
             let class_of = |(frame, row): (&[f32], Option<u32>)| {
                 let row = row.filter(|_| frame[width + 1] != STALE)? as usize;
@@ -140,6 +140,8 @@ pub fn cut(dataset: &mut Dataset, data: &Data, recordings: Vec<Recording>, obser
                         group: *groups.entry(group_key).or_insert(group_count),
                         span,
                     });
+                } else if let Some((row, _)) = own[0] {
+                    too_short.push(&entry.spans[row]);
                 }
                 start += own.len();
             }
@@ -150,6 +152,13 @@ pub fn cut(dataset: &mut Dataset, data: &Data, recordings: Vec<Recording>, obser
         }
         if dataset.pieces.len() == pieces_before {
             note(format!("too short for one labelled window of {:.2} s", dataset.window as f64 / dataset.rate));
+        } else if let Some(first) = too_short.first() {
+            let cause = format!(
+                "labelled stretches of {} that are shorter than a window were left out: {}",
+                entry.name,
+                too_short.len()
+            );
+            observer.notice(Notice::Note(spans::error(first, &entry.name, cause)));
         }
     }
     if dataset.classes.is_empty() {

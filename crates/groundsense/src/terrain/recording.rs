@@ -3,17 +3,17 @@
 use std::ops::Range;
 
 use groundsense_core::features::Levels;
-use groundsense_data::{Entry, Error, Moment, Notice, Result, Span};
+use groundsense_data::{Entry, Error, Moment, Notice, Result, Span, label_key};
 use groundsense_formats::audacity;
 use groundsense_learn::scores::quantile;
 
 use super::channels::Channels;
-use crate::Observer;
 use crate::input::clock::{Clock, Runs};
 use crate::input::rate::ToRate;
 use crate::input::source::{Next, Source};
 use crate::input::units::{self, GravityGauge};
 use crate::input::{MARKS, spans};
+use crate::{Data, Observer};
 
 /// An unbroken run of evenly spaced frames, with their marks.
 #[derive(Default)]
@@ -50,15 +50,33 @@ pub struct Recording {
     pub gravity: Option<GravityGauge>,
 }
 
+/// A folder's name wins over a label column that says one thing, but cannot stand for several.
+fn check_folder_label(entry: &Entry, folder_label: &str, own: &[String], observer: &dyn Observer) -> Result<()> {
+    let about = |cause| Error::in_file(entry.path.display(), cause);
+    let Some(other) = own.iter().find(|label| label_key(label) != label_key(folder_label)) else { return Ok(()) };
+    if own.iter().any(|label| label_key(label) != label_key(other)) {
+        let remedy = "move it out of the class folders, or label it in a manifest";
+        return Err(about(format!(
+            "its folder says {folder_label:?}, and its label column {}; {remedy}",
+            own.join(", ")
+        )));
+    }
+    observer.notice(Notice::Note(about(format!(
+        "labelled {folder_label:?} by its folder, though its label column says {other:?}"
+    ))));
+    Ok(())
+}
+
 impl Recording {
     /// `window` is in seconds.
-    pub fn read(entry: &Entry, channels: &Channels, window: f64, observer: &dyn Observer) -> Result<Self> {
+    pub fn read(data: &Data, entry: &Entry, channels: &Channels, window: f64, observer: &dyn Observer) -> Result<Self> {
         let (layout, names) = (channels.layout, channels.names.iter().map(String::as_str).collect::<Vec<_>>());
-        let mut source = Source::open(&entry.path, &entry.with, &names, observer)?;
+        let mut source = Source::open(&entry.path, || data.companions(entry), &names, observer)?;
         let needs_labels = entry.spans.iter().any(|span| span.label.is_none());
-        let has_label_column = needs_labels && source.read_labels();
+        let folder_label = entry.spans[0].label.as_ref().filter(|_| entry.spans[0].origin.is_none());
+        let has_label_column = (needs_labels || folder_label.is_some()) && source.read_labels();
         let mut clock = Clock::new(layout.width() + MARKS, layout.vibration(), window);
-        let (mut runs, mut gravity, mut first_stamp) = (Vec::new(), GravityGauge::default(), None);
+        let (mut runs, mut gravity, mut first_stamp) = (Vec::<Run>::new(), GravityGauge::default(), None);
         let mut stamps = f64::MAX..f64::MIN;
         let located = |error| Error::in_file(entry.path.display(), error);
         loop {
@@ -73,8 +91,15 @@ impl Recording {
                 Next::End => break,
             }
         }
-        for cause in clock.finish().map_err(located)? {
+        for cause in clock.finish(&mut runs).map_err(located)? {
             observer.notice(Notice::Note(Error::in_file(entry.path.display(), cause)));
+        }
+        // Over a long run, the clock has learned the rate better than it could from the first second.
+        for run in runs.iter_mut().filter(|run| run.times.len() as f64 * run.period > 10.0 * window) {
+            run.period = (run.times[run.times.len() - 1] - run.times[0]) / (run.times.len() - 1) as f64;
+        }
+        if let Some(folder_label) = folder_label {
+            check_folder_label(entry, folder_label, &source.labels.take().unwrap_or_default(), observer)?;
         }
         let gravity = (layout.accel > 0 && source.can_show_gravity()).then_some(gravity);
         let first_stamp = first_stamp.unwrap_or(0.0);
@@ -109,6 +134,10 @@ impl Recording {
 
     pub fn file(&self) -> std::path::Display<'_> {
         self.entry.path.display()
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.runs.iter().map(|run| run.times.len() as f64 * run.period).sum()
     }
 
     /// The rate of its longest run.

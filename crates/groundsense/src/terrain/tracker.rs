@@ -238,7 +238,8 @@ impl<'m> Tracker<'m> {
 
     /// Ends the stream. [`Self::notices`] then also says what was repaired in its stamps.
     pub fn finish(&mut self) -> Result<()> {
-        self.cutter.notices.extend(self.clock.finish()?.into_iter().map(|cause| Notice::Note(Error::new(cause))));
+        let repairs = self.clock.finish(&mut self.cutter)?;
+        self.cutter.notices.extend(repairs.into_iter().map(|cause| Notice::Note(Error::new(cause))));
         Ok(())
     }
 }

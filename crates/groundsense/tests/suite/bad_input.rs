@@ -61,7 +61,7 @@ fn training_data_that_cannot_teach_says_why() {
     site.write("accel.csv", "time,ax,ay,az\n0,0,0,9.8\n");
     let cases = [
         ("logs/grass/imu_4.csv,grass", "list.csv, line 2: every label is \"grass\""),
-        ("logs/asphalt/imu_0.csv", "list.csv, line 3: logs/asphalt/imu_0.csv has no label"),
+        ("logs/asphalt/imu_0.csv", "list.csv, line 3: the recording has no label"),
         (
             "logs/asphalt/imu_0.csv,asphalt,20,30",
             "list.csv, line 3: the row selects nothing: logs/asphalt/imu_0.csv runs from 0.000 to 14.990 s",
@@ -108,4 +108,30 @@ fn a_cut_or_damaged_model_is_refused() {
         complaint(b"").ends_with("not a groundsense model file")
             && complaint(b"time,ax\n").ends_with("not a groundsense model file")
     );
+}
+
+#[test]
+fn nothing_is_left_out_of_a_folder_in_silence() {
+    let site = Site::with_plain_logs();
+    site.write("logs/ice/run.txt", "zeit,ax\n0,1\n");
+    site.train("logs", &quick())
+        .noting("logs/ice: holds no recordings, so it is no class (logs/ice/run.txt, line 1: found no header");
+    site.write("logs/grass/slow.csv", csv(&groundsense::simulate::drive(&[GRASS.driven(6.0)], 10.0, 1)));
+    site.train("logs", &quick()).fails_with("slow.csv: the samples come at 10.0 Hz, too slowly");
+    site.write("logs/grass/slow.csv", groundsense::simulate::to_csv(&tour(100.0), true));
+    site.train("logs", &quick())
+        .noting("damaged: logs/grass/slow.csv: its folder says \"grass\", and its label column gravel, asphalt, grass");
+}
+
+#[test]
+fn stretches_shorter_than_a_window_are_counted() {
+    let site = Site::new();
+    site.write("tour.csv", csv(&tour(100.0)));
+    let rows = ["gravel,0,10", "asphalt,11,20", "grass,21,22", "grass,23,24", "grass,25,30"]
+        .map(|row| format!("tour.csv,{row}\n"));
+    site.write("list.csv", "file,label,start,end\n".to_owned() + &rows.concat());
+    site.train("list.csv", &quick())
+        .noting("list.csv, line 4: labelled stretches of tour.csv that are shorter than a window were left out: 2");
+    site.classify(&MODEL, "list.csv")
+        .noting("list.csv, line 4: stretches of tour.csv that are too short for one window of 1.28 s: 2");
 }

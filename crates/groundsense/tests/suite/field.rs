@@ -70,7 +70,11 @@ fn stamps_that_jitter_or_repeat_change_no_answer() {
     let clean = classify(&tour(100.0)).done();
     let mut random = groundsense_learn::Random::seed_from_u64(1);
     let jitter: Vec<f64> = (0..3000).map(|_| random.random_range(-1.0..1.0)).collect();
-    let stampers: [&dyn Fn(usize, f64) -> f64; 6] = [
+    let stampers: [&dyn Fn(usize, f64) -> f64; 10] = [
+        &|index, time| if (40..48).contains(&(index % 100)) { (index / 100) as f64 + 0.48 } else { time },
+        &|index, time| if (700..740).contains(&index) { 7.39 } else { time },
+        &|index, _| (index / 32) as f64 * 0.32 + 0.155,
+        &|index, _| (index / 50) as f64 * 0.5 + 0.245 + (index % 50) as f64 * 2e-5,
         &|index, time| time + 0.0005 * jitter[index],
         &|index, time| time + 0.004 * jitter[index],
         &|index, time| time + 0.012 * jitter[index],
@@ -158,7 +162,7 @@ fn g_and_degrees_are_found_and_converted() {
 #[test]
 fn a_unit_that_fits_nothing_is_never_ok() {
     for (accel, gyro, note) in
-        [(1670.0, 1.0, "damaged: drive.csv: the accelerometer's mean is"), (1.0, 7500.0, "check their units")]
+        [(1670.0, 1.0, "damaged: drive.csv: the accelerometer's median is"), (1.0, 7500.0, "check their units")]
     {
         assert_eq!(
             share(&classify(&in_units(tour(100.0), accel, gyro)).noting(note), |row| row.status == Status::Unfamiliar),
@@ -248,4 +252,15 @@ fn silence_and_spikes_give_finite_answers_and_the_filter_recovers() {
     assert!(rows.iter().flat_map(|row| &row.probabilities).all(|p| (0.0..=1.0).contains(p)));
     assert_eq!(share(&rows, |row| !(16.5..20.0).contains(&row.end) || row.label == "asphalt"), 1.0);
     assert_eq!(share(&rows, |row| row.end < 22.0 || row.label == "grass"), 1.0);
+}
+
+#[test]
+fn a_wild_first_sample_is_not_taken_for_a_unit() {
+    for wild in [[-9999.0; 6], [0.0, 0.0, 150.0, 0.0, 0.0, 0.0], [0.0, 0.0, 9.8, 35.0, 0.0, 0.0]] {
+        let outcome = classify(&changed(tour(100.0), |index, sample| {
+            sample.values = if index == 3 { wild } else { sample.values }
+        }));
+        assert_eq!(outcome.notices, "");
+        assert_follows_tour(&outcome.done());
+    }
 }

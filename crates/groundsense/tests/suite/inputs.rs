@@ -150,3 +150,34 @@ fn a_model_is_the_same_bytes_on_any_number_of_threads_and_survives_saving() {
     MODEL.save(site.path("model")).unwrap();
     assert!(Model::load(site.path("model")).unwrap().bytes() == MODEL.bytes());
 }
+
+#[test]
+fn a_position_log_beside_a_recording_is_not_learned_from() {
+    let site = Site::with_plain_logs();
+    for (run, class) in (0..9).zip(["asphalt", "grass", "gravel"].into_iter().cycle()) {
+        site.write(
+            &format!("logs/{class}/gps_{run}.csv"),
+            format!("time,north,curvature\n0,{0},0\n15,{0},0\n", run % 3),
+        );
+    }
+    assert_eq!(site.train("logs", &quick()).noting("columns not used: north, curvature").channels().len(), 6);
+}
+
+#[test]
+fn an_accelerometer_and_a_gyroscope_may_each_have_a_file() {
+    let (site, whole) = (Site::new(), Site::with_plain_logs().train("logs", &quick()).done());
+    for (run, surface) in (0..9).zip([ASPHALT, GRASS, GRAVEL].into_iter().cycle()) {
+        let text = csv(&drive(&[surface.driven(15.0)], run));
+        for (sensor, first) in [("acc", 1), ("gyro", 4)] {
+            let columns = |line: &str| {
+                [0, first, first + 1, first + 2].map(|at| line.split(',').nth(at).unwrap()).join(",") + "\n"
+            };
+            site.write(
+                &format!("logs/{}/{sensor}_{run}.csv", surface.name),
+                text.lines().map(columns).collect::<String>(),
+            );
+        }
+    }
+    assert!(site.train("logs", &quick()).done().bytes() == whole.bytes());
+    assert_eq!(share(&site.classify(&whole, "logs/grass/acc_1.csv").done(), |row| row.label == "grass"), 1.0);
+}

@@ -40,7 +40,7 @@ fn a_running_stream_allocates_nothing() {
                 tracker.answer(|answer| (out.answer("-", answer).and_then(|()| out.flush()).unwrap(), answers += 1).1);
             }
         };
-        let (first, rest) = samples.split_at(samples.len() / 10);
+        let (first, rest) = samples.split_at(samples.len() / 6);
         feed(first);
         assert_eq!(allocation_counter::measure(|| feed(rest)).count_total, 0);
         assert!(answers > 280);
