@@ -1,6 +1,8 @@
 use groundsense::simulate::Sample;
 use groundsense::terrain::{Answers, CsvAnswers, Tracker};
 
+use rand::prelude::*;
+
 use crate::support::*;
 
 fn push(tracker: &mut Tracker<'_>, sample: &Sample) {
@@ -79,4 +81,26 @@ fn a_sample_that_is_not_finite_is_refused_and_the_stream_goes_on() {
     tour(100.0).iter().for_each(|sample| push(&mut tracker, sample));
     tracker.answer(|_| answers += 1);
     assert_eq!(answers, 288);
+}
+
+#[test]
+fn any_stamps_give_an_error_or_sound_windows() {
+    let (samples, mut answers) = (tour(100.0), 0);
+    for seed in 0..300 {
+        let random = &mut groundsense_learn::Random::seed_from_u64(seed);
+        let (mut tracker, mut time) = (Tracker::new(&MODEL), 0.0);
+        let (chaos, odd_steps) =
+            (random.random::<f64>().powi(4), [0.0, 1e-7, -0.01, 0.02, 0.05, 0.4, -3.0, 1e9, -1e300]);
+        let odd_steps = &odd_steps[..random.random_range(1..=odd_steps.len())];
+        let pushed = samples[..1200].iter().try_for_each(|sample| {
+            time += if random.random_bool(chaos) { *odd_steps.choose(random).unwrap() } else { 0.01 };
+            tracker.push(time, &sample.values.map(|value| value as f32))
+        });
+        drop(pushed.and_then(|()| tracker.finish()));
+        tracker.answer(|answer| {
+            assert!((answer.end - answer.start - 1.28).abs() < 0.03, "seed {seed}: {answer:?}");
+            answers += 1;
+        });
+    }
+    assert!(answers > 5000, "{answers}");
 }
