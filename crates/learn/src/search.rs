@@ -86,8 +86,8 @@ fn best(candidates: &[Settings], grid: Grid, examples: &Examples, queries: &Exam
 pub fn search(kind: Kind, grid: Grid, examples: &Examples, seed: u64) -> Found {
     let most_rows = match (grid, kind) {
         (Grid::Default, Kind::Svm | Kind::SvmKnn) => 800,
-        (Grid::Default, Kind::Mlp | Kind::Boosted) => 2500,
-        (Grid::Default, _) => 5000,
+        (Grid::Default, Kind::Mlp | Kind::Boosted) => 1500,
+        (Grid::Default, _) => 3000,
         (Grid::Paper, _) => kind.most_rows(),
     };
     let sample = examples.thinned(most_rows);

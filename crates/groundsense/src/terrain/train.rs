@@ -59,9 +59,10 @@ pub(super) fn note_lone_classes(dataset: &Dataset, split: &Split<'_>, observer: 
 /// The frames between training windows. Overlap helps the classifiers whose time grows only in
 /// proportion, and those that keep their rows need it only where data is scarce.
 pub(super) fn stride(split: &Split<'_>, window: usize, keeps_rows: bool) -> usize {
-    let (enough, most) = if keeps_rows { (3000, Kind::Svm.most_rows()) } else { (14_000, 40_000) };
+    let (usual, scarce, most) =
+        if keeps_rows { (window, 600, Kind::Svm.most_rows()) } else { (window / 4, 5000, 40_000) };
     let frames = split.frame_count();
-    (frames / enough).clamp(window.div_ceil(8), window).max(frames / most)
+    (frames / scarce).min(usual).max(window.div_ceil(8)).max(frames / most)
 }
 
 fn norms(dataset: &Dataset, windows: &[Window<'_>], levels: &[Levels]) -> Norms {

@@ -11,7 +11,7 @@ use crate::{Examples, Random, Words};
 const BATCH: usize = 128;
 const EPOCHS: usize = 16;
 /// Small sets get more epochs, and large ones fewer.
-const STEPS: std::ops::RangeInclusive<usize> = 400..=4000;
+const STEPS: std::ops::RangeInclusive<usize> = 200..=4000;
 const MLP_L2: f32 = 1e-4;
 
 /// A matrix in a slice, by rows or transposed.
