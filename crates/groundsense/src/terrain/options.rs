@@ -32,7 +32,7 @@ pub struct TrainOptions {
     pub hop: Option<f64>,
     /// The channels to read. If empty: the IMU's axes, drive channels, and those of `with` streams.
     pub channels: Vec<String>,
-    /// The model's samples a second. `None` is the rate of the slowest recording.
+    /// The model's samples a second. `None` is the rate of the slowest recordings, strays aside.
     pub model_rate: Option<f64>,
     /// The same data and seed give the same model, byte for byte.
     pub seed: u64,
