@@ -9,7 +9,8 @@ fn with_file<T>(text: &str, read: impl Fn(&std::path::Path) -> groundsense_data:
 
 #[test]
 fn a_manifests_paths_are_relative_to_it_and_its_names_stay_as_written() {
-    let text = "The file list\n\nFile;Label;Start (s);END;notes;with\nday1\\a.csv; wet grass ;1,5;2:03;\"two\nlines\";b.csv|c.csv\n;;;;;\nd.csv\n";
+    let text = "The file list\n\nFile;Label;Start (s);END;notes;with\n\
+                day1\\a.csv; wet grass ;1,5;2:03;\"two\nlines\";b.csv|c.csv\n;;;;;\nd.csv\n";
     let entries = with_file(text, manifest::read).unwrap().unwrap();
     let [Entry { name, path, with, spans, .. }, last] = &entries[..] else { panic!("{entries:?}") };
     assert_eq!((&**name, spans[0].label.as_deref()), ("day1\\a.csv", Some("wet grass")));

@@ -28,8 +28,8 @@ impl ToRate {
         }
         if step < USED_BANDWIDTH.into() {
             return Err(Error::new(format!(
-                "the samples come at {found:.1} Hz, too slowly to hold the vibration that a model of {rate:.1} Hz reads; \
-                 record faster, or train with --model-rate {found:.0}"
+                "the samples come at {found:.1} Hz, too slowly to hold the vibration that a model of \
+                 {rate:.1} Hz reads; record faster, or train with --model-rate {found:.0}"
             )));
         }
         if (step - 1.0).abs() <= SAME_RATE {

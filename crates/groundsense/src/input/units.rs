@@ -98,8 +98,9 @@ pub struct UnitDoubt {
 }
 
 impl UnitDoubt {
-    pub const NOTE: &str = "much of this is unfamiliar, and without gravity the accelerometer's unit cannot be checked; \
-                            if it differs from the training data's, give both in the headers, as in \"ay (g)\"";
+    pub const NOTE: &str = "much of this is unfamiliar, and without gravity the accelerometer's unit cannot be \
+                            checked; if it differs from the training data's, give both in the headers, \
+                            as in \"ay (g)\"";
 
     /// Takes a moving window, which comes `advance` window lengths after the last. `true` while in doubt.
     pub fn see(&mut self, is_unfamiliar: bool, advance: f32) -> bool {

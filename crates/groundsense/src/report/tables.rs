@@ -188,15 +188,22 @@ pub fn comparison_tables(comparison: &Comparison) -> Vec<Table> {
     let dwells = comparison.contenders.iter().take(1).flat_map(|own| &own.dwells);
     let dwell_names: Vec<String> = dwells.map(|at| format!("{} {}", at.dwell, comparison.dwell_unit)).collect();
     let dwell_header: Vec<&str> = ["classifier"].into_iter().chain(dwell_names.iter().map(String::as_str)).collect();
+    let cost_header = ["classifier", "parameters", "candidates", "search", "training", "query", "size kB"];
     let accuracy_header =
         ["classifier", "accuracy %", "macro-F1 %", "confidence if right", "if wrong", "p against the best"];
     vec![
-        Table::new("Cost", &["classifier", "parameters", "candidates", "search", "training", "query", "size kB"], 2, costs)
-            .noting(format!("{} windows of {} features; {}.", comparison.windows, comparison.features, comparison.method)),
-        Table::new("Single windows", &accuracy_header, 1, accuracies)
-            .noting("Accuracy is the mean ± deviation over folds. p is from a two-tailed t-test paired by fold; * is below 1 %."),
-        Table::new("Accuracy % by dwell: single / filtered", &dwell_header, 1, by_dwell)
-            .noting("Held-out windows of one class are spliced into stretches of each dwell, and shuffled 20 times. ± is over folds."),
+        Table::new("Cost", &cost_header, 2, costs).noting(format!(
+            "{} windows of {} features; {}.",
+            comparison.windows, comparison.features, comparison.method
+        )),
+        Table::new("Single windows", &accuracy_header, 1, accuracies).noting(
+            "Accuracy is the mean ± deviation over folds.\n\
+             p is from a two-tailed t-test paired by fold; * is below 1 %.",
+        ),
+        Table::new("Accuracy % by dwell: single / filtered", &dwell_header, 1, by_dwell).noting(
+            "Held-out windows of one class are spliced into stretches of each dwell, and shuffled 20 times.\n\
+             ± is over folds.",
+        ),
     ]
 }
 

@@ -91,7 +91,8 @@ impl Channels {
                 lacking.filter(|_| is_asked_for || channel.sensor < Sensor::Unknown)
             {
                 let cause = format!(
-                    "no column for {}; every recording must have it, itself or in a `with` file, unless --channels leaves it out",
+                    "no column for {}; every recording must have it, itself or in a `with` file, \
+                     unless --channels leaves it out",
                     channel.name
                 );
                 return Err(Error::in_file(file, cause));
@@ -114,7 +115,7 @@ impl Channels {
         Self::arrange(chosen).map_err(|cause| Error::in_file(&offers[0].file, cause))
     }
 
-    /// Sorts by sensor and name, so that the order of the columns does not matter, with left and right pairs side by side.
+    /// Sorts by sensor and name, so that the columns' order does not matter. Left and right lie side by side.
     fn arrange(mut channels: Vec<Channel>) -> std::result::Result<Self, String> {
         channels.sort_by_key(|channel| (channel.sensor, key(&channel.name)));
         let count = |sensor| channels.iter().filter(|channel| channel.sensor == sensor).count();
@@ -124,8 +125,8 @@ impl Channels {
         if !(1..=MAX_VIBRATION).contains(&layout.vibration()) || held > MAX_HELD {
             let vibration = layout.vibration();
             return Err(format!(
-                "found {vibration} vibration channels and {held} slow ones, and a model takes 1 to {MAX_VIBRATION} and up to \
-                 {MAX_HELD}; name the axes ax, ay, az, wx, wy, wz, or choose with --channels"
+                "found {vibration} vibration channels and {held} slow ones, and a model takes 1 to {MAX_VIBRATION} \
+                 and up to {MAX_HELD}; name the axes ax, ay, az, wx, wy, wz, or choose with --channels"
             ));
         }
         let mut names: Vec<String> = channels.into_iter().map(|channel| channel.name.replace('\0', "")).collect();

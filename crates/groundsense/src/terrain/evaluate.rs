@@ -287,7 +287,8 @@ pub fn evaluate_model(model: &Model, data: &Data, observer: &dyn Observer) -> Re
     match (seen.clone().next(), slices.is_empty()) {
         (None, true) => return Err(Error::new("no recording holds a labelled window")),
         (Some(piece), true) => {
-            let cause = "the model was trained on this and every other group given; give new recordings, or cross-validate without --model";
+            let cause = "the model was trained on this and every other group given; \
+                         give new recordings, or cross-validate without --model";
             return Err(Error::in_file(&piece.name, cause));
         }
         _ => seen.for_each(|piece| {

@@ -31,7 +31,7 @@ pub struct Piece {
 struct Classes(Vec<(String, String)>);
 
 impl Classes {
-    /// The `known` classes, in their order; without any, all that the labels name, sorted.
+    /// The `known` classes, in their order; without any, all that the labels name, sorted, as most spell them.
     fn gather(known: &[String], data: &Data, recordings: &[Recording]) -> Result<Self> {
         let mut classes = Self(known.iter().map(|name| (label_key(name), name.clone())).collect());
         // Rows of unreadable files count too, so that a class cannot vanish with its files.
@@ -40,7 +40,9 @@ impl Classes {
         let own = recordings
             .iter()
             .flat_map(|own| own.labels.iter().flatten().map(|label| (label, &own.entry.spans[0], &own.entry.name)));
+        let mut uses = HashMap::new();
         for (label, span, name) in listed.chain(own) {
+            *uses.entry(label).or_insert(0) += 1;
             if label.is_empty() || classes.number(label).is_some() {
                 continue;
             }
@@ -54,6 +56,10 @@ impl Classes {
             }
             classes.0.push((label_key(label), label.clone()));
             classes.0.sort();
+        }
+        for (key, name) in classes.0.iter_mut().filter(|_| known.is_empty()) {
+            let spellings = uses.iter().filter(|(label, _)| label_key(label) == *key);
+            *name = spellings.max_by_key(|&(label, uses)| (uses, label)).map_or(&*name, |own| own.0).clone();
         }
         Ok(classes)
     }
@@ -71,7 +77,8 @@ fn claim(recording: &Recording) -> Result<Vec<Vec<Option<u32>>>> {
     for (row, (span, times)) in entry.spans.iter().zip(spans::resolve(&entry.spans, recording.first_stamp)).enumerate()
     {
         if span.label.is_none() && recording.labels.is_none() {
-            let ways = "give it a label in a manifest, a label column, or a folder for its class, and name the folder above those";
+            let ways = "give it a label in a manifest or a label column, \
+                        or put it in a folder for its class and name the folder above";
             return Err(spans::error(span, &entry.name, format!("the recording has no label; {ways}")));
         }
         let mut selected = 0;

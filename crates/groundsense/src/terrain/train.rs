@@ -50,7 +50,8 @@ pub(super) fn load(data: &Data, options: &TrainOptions, observer: &dyn Observer)
 pub(super) fn note_lone_classes(dataset: &Dataset, split: &Split<'_>, observer: &dyn Observer) {
     if !split.lone_classes.is_empty() {
         observer.notice(Notice::Note(Error::new(format!(
-            "only one recording or group holds {}; it was held out in blocks, which scores higher than another drive will",
+            "only one recording or group holds {}; it was held out in blocks, \
+             which scores higher than another drive will",
             split.lone_class_names(dataset).join(", ")
         ))));
     }

@@ -17,7 +17,7 @@ fn rows_of_logs(row: impl Fn(&str, usize) -> String) -> String {
 #[test]
 fn folders_manifests_and_label_columns_give_the_same_model() {
     let site = Site::with_logs(|samples, _| simulate::to_csv(&samples, true));
-    let shouted = |class: &str, run| if run > 2 { class.to_uppercase() + "." } else { class.to_owned() };
+    let shouted = |class: &str, run| if run < 3 { class.to_uppercase() + "." } else { class.to_owned() };
     site.write(
         "labelled.csv",
         "file,label\n".to_owned()

@@ -95,7 +95,8 @@ macro_rules! contract {
     ($($module:ident: $kind:ident),*) => {$(
         mod $module {
             contract!(@tests $kind: learns_and_is_calibrated holds_on_a_tiny_set survives_degenerate_data
-                tells_many_classes_apart gives_the_same_bytes_on_any_number_of_threads refuses_or_survives_damaged_bytes);
+                tells_many_classes_apart gives_the_same_bytes_on_any_number_of_threads
+                refuses_or_survives_damaged_bytes);
         }
     )*};
     (@tests $kind:ident: $($test:ident)*) => {$(
