@@ -8,14 +8,6 @@ pub struct RowWriter<W: Write> {
     cell: Vec<u8>,
 }
 
-/// Keeps the kind of an I/O error, by which callers know a closed pipe.
-fn plain(error: csv::Error) -> io::Error {
-    match error.into_kind() {
-        csv::ErrorKind::Io(error) => error,
-        other => io::Error::other(format!("{other:?}")),
-    }
-}
-
 impl<W: Write> RowWriter<W> {
     #[allow(missing_docs)]
     pub fn new(out: W) -> Self {
@@ -29,7 +21,7 @@ impl<W: Write> RowWriter<W> {
         self.cell.clear();
         self.cell.extend(is_formula.then_some(b'\''));
         self.cell.extend(text.as_bytes());
-        self.writer.write_field(&self.cell).map_err(plain)
+        self.writer.write_field(&self.cell).map_err(io::Error::from)
     }
 
     /// Writes a number with at most this many decimals, which must be one or more.
@@ -38,12 +30,12 @@ impl<W: Write> RowWriter<W> {
         // A start time that rounding has put just below zero would otherwise print as -0.0.
         write!(self.cell, "{:.decimals$}", if value.abs() < 0.5 / 10_f64.powi(decimals as i32) { 0.0 } else { value })?;
         let zeros = self.cell.iter().rev().take(decimals - 1).take_while(|&&digit| digit == b'0').count();
-        self.writer.write_field(&self.cell[..self.cell.len() - zeros]).map_err(plain)
+        self.writer.write_field(&self.cell[..self.cell.len() - zeros]).map_err(io::Error::from)
     }
 
     /// Ends the row.
     pub fn end_row(&mut self) -> io::Result<()> {
-        self.writer.write_record(None::<&[u8]>).map_err(plain)
+        self.writer.write_record(None::<&[u8]>).map_err(io::Error::from)
     }
 
     /// Sends the rows so far on their way.

@@ -107,8 +107,8 @@ pub fn drive(legs: &[Leg], rate: f64, seed: u64) -> Vec<Sample> {
                 let rolling = modes[1].step(9.0, 2.0 * (1.0 - surface.evenness) * across);
                 let pitching = modes[2].step(4.5, along + 0.4 * both);
                 let rates = [2.0 * modes[1].1, 2.0 * modes[2].1, 0.02 * across];
-                let now = [[0.4 * pitching + 0.1 * across, 0.5 * rolling + 0.1 * along, bounce], rates].concat();
-                values.iter_mut().zip(now).for_each(|(value, now)| *value += now / steps);
+                let now = [[0.4 * pitching + 0.1 * across, 0.5 * rolling + 0.1 * along, bounce], rates];
+                values.iter_mut().zip(now.as_flattened()).for_each(|(value, now)| *value += now / steps);
             }
             for (value, noise) in values.iter_mut().zip([0.012, 0.012, 0.012, 4e-4, 4e-4, 4e-4]) {
                 *value += noise * (rate / 100.0).sqrt() * sensor.sample::<f64, _>(StandardNormal);

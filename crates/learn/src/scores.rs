@@ -61,6 +61,11 @@ impl Confusion {
     }
 }
 
+/// For each row of `posteriors`: its largest value, and whether that is the label's.
+pub fn judged(labels: &[u32], posteriors: &[f32], classes: usize) -> impl Iterator<Item = (f32, bool)> + Clone {
+    posteriors.chunks_exact(classes).zip(labels).map(|(row, &label)| (row[argmax(row)], argmax(row) == label as usize))
+}
+
 /// The answers whose confidence fell in one tenth of the range.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[allow(missing_docs)]

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::neighbours::Examples;
-use super::svm::{KernelRows, Role, Sigmoid, Solver, couple, pairs, places_of};
+use super::svm::{KernelRows, Role, Sigmoid, Solver, couple, pairs, place_in_pair, places_of};
 use super::{Predict, Shape};
 use crate::model::{ModelError, Reader};
 use crate::simd::{LANES, Points, dot, exp_in_place, pack_row, padded};
@@ -38,21 +38,13 @@ struct PairKernel<'s> {
     sides: [Range<usize>; 2],
 }
 
-impl PairKernel<'_> {
-    #[inline(always)]
-    fn place(&self, row: usize) -> usize {
-        let [first, second] = &self.sides;
-        if row < first.len() { first.start + row } else { second.start + row - first.len() }
-    }
-}
-
 impl KernelRows for PairKernel<'_> {
     #[inline(always)]
     fn fetch(&mut self, _: usize) {}
 
     #[inline(always)]
     fn get(&self, row: usize) -> [&[f32]; 2] {
-        let row = &self.around.kernel[self.place(row) * self.around.places..];
+        let row = &self.around.kernel[place_in_pair(&self.sides, row) * self.around.places..];
         [&row[self.sides[0].clone()], &row[self.sides[1].clone()]]
     }
 }
@@ -114,7 +106,7 @@ impl<'a> SvmKnn<'a> {
         }
         let mut scratch = Scratch::new(scratch);
         let folds = scratch.take::<u32>(sizes[0] + sizes[1]);
-        folds.iter_mut().enumerate().for_each(|(row, fold)| *fold = around.folds[kernel.place(row)]);
+        folds.iter_mut().enumerate().for_each(|(row, fold)| *fold = around.folds[place_in_pair(&kernel.sides, row)]);
         let role =
             |row: usize, held_out| if [EMPTY, held_out].contains(&folds[row]) { Role::Rest } else { Role::Train };
 

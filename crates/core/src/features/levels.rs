@@ -32,7 +32,7 @@ impl Levels {
             (variances[channel], steps[channel]) = ((squares - sum * sum / count) / count, step_squares / count);
             largest_steps[channel] = largest / count;
         }
-        let (accel, gyro) = (0..layout.accel, layout.accel..layout.accel + layout.gyro);
+        let (accel, gyro) = (0..layout.accel, layout.gyro_axes());
         let linear = if accel.is_empty() { gyro.end..layout.vibration() } else { accel.clone() };
         // One wild sample makes two steps, which then hold nearly all of the sum.
         let is_spiked = |axes: core::ops::Range<usize>| {

@@ -71,6 +71,11 @@ impl Layout {
         self.accel + self.gyro + self.other
     }
 
+    /// The gyroscope's places in a frame.
+    pub fn gyro_axes(&self) -> core::ops::Range<usize> {
+        self.accel..self.accel + self.gyro
+    }
+
     /// Values in a frame.
     pub fn width(&self) -> usize {
         self.vibration() + self.held
@@ -82,8 +87,8 @@ impl Layout {
 pub enum Features<'a> {
     /// The FFT amplitudes of each vibration channel, its mean included, as Komma and Zell take them.
     Amplitudes,
-    /// Log band energies, statistics, texture, and the partial coherence between channels. None depends on a
-    /// vibration channel's mean, which tells recordings apart rather than terrains.
+    /// Log band energies, statistics, texture, and the partial coherence between channels. None depends on
+    /// the accelerometer's mean, which tells recordings apart rather than terrains.
     Bands {
         /// The bins at which the energy bands begin, and the last one's end.
         energy_edges: &'a [u32],
@@ -255,6 +260,6 @@ fn extract_one<S: Simd>(
             coherence::measure(simd, channels, stride, bins, edges[0] as usize..edges[1] as usize, out);
         }
     }
-    let turning = libm::sqrtf(means[layout.accel..][..layout.gyro].iter().map(|mean| mean * mean).sum());
+    let turning = libm::sqrtf(means[layout.gyro_axes()].iter().map(|mean| mean * mean).sum());
     held::measure(layout, frames, held_floors, turning, slow);
 }

@@ -86,12 +86,6 @@ impl Data {
     }
 }
 
-impl From<Vec<Entry>> for Data {
-    fn from(entries: Vec<Entry>) -> Self {
-        Self { entries, ..Self::default() }
-    }
-}
-
 pub(crate) fn is_stream(path: &Path) -> bool {
     path == Path::new("-") || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
 }

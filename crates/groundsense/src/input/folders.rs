@@ -33,7 +33,7 @@ fn has_own_labels(path: &Path) -> bool {
 
 /// Says what is not read: each subfolder that is no class after all, and how many other files there are.
 fn note_the_rest(root: &Path, subfolders: &[PathBuf], paths: &[PathBuf], others: &[PathBuf], observer: &dyn Observer) {
-    let why = |path: &PathBuf| RecordingReader::open(path).err().filter(|_| has_extension(path, &TEXT));
+    let why = |path: &PathBuf| has_extension(path, &TEXT).then(|| RecordingReader::open(path).err())?;
     for folder in subfolders.iter().filter(|folder| !paths.iter().any(|path| path.starts_with(folder))) {
         let first = others.iter().filter(|path| path.starts_with(folder)).find_map(why);
         let cause = first.map_or(String::new(), |why| format!(" ({why})"));

@@ -1,5 +1,6 @@
 //! Reads a recording together with its companion streams, and accounts for damaged rows.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use groundsense_data::{Error, Notice, Result, Sensor};
@@ -123,6 +124,8 @@ pub struct Source<'a> {
     frame: Vec<f32>,
     channels: usize,
     gravity_places: [usize; 3],
+    /// The least and the greatest stamp so far.
+    pub stamps: Range<f64>,
     /// The names behind the frames' label numbers; `None` if labels are not read.
     pub labels: Option<Vec<String>>,
 }
@@ -176,14 +179,22 @@ impl<'a> Source<'a> {
                 None => drop(rows.reader.select(axis, *place)?),
             }
         }
-        Ok(Self { rows, companions, frame, channels: channels.len(), gravity_places, labels: None })
+        Ok(Self {
+            rows,
+            companions,
+            frame,
+            channels: channels.len(),
+            gravity_places,
+            stamps: f64::MAX..f64::MIN,
+            labels: None,
+        })
     }
 
     pub fn name(&self) -> &str {
         self.rows.reader.name()
     }
 
-    /// Whether there is a vertical axis, or all three. A level axis alone can read 1 on any slope.
+    /// Whether there is a vertical axis. A level axis alone can read 1 on any slope.
     pub fn can_show_gravity(&self) -> bool {
         self.gravity_places[2] < self.channels || self.rows.reader.channels().any(|channel| channel.name == "az")
     }
@@ -213,6 +224,7 @@ impl<'a> Source<'a> {
             Row::End => return self.finish().map(|()| Next::End),
             _ => return Ok(Next::Drained),
         };
+        self.stamps = self.stamps.start.min(time)..self.stamps.end.max(time);
         self.frame[self.channels + 1] = REAL;
         for companion in &mut self.companions {
             if !companion.hold_until(time, &mut self.frame)? {

@@ -1,6 +1,6 @@
 //! Finds units that a header leaves out or gets wrong, from what the sensors show.
 
-pub use groundsense_data::GRAVITY;
+use groundsense_data::GRAVITY;
 use groundsense_learn::scores::quantile;
 
 /// Gravity is judged over this many seconds from the start.

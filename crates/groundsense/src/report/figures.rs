@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::plot::{Plot, Style, colour, span};
-use crate::terrain::{Comparison, DwellScores, Evaluation, Scores, Timeline};
+use super::tables::named_scores;
+use crate::terrain::{Comparison, DwellScores, Evaluation, Timeline};
 
 /// Names with their colours.
 type Legend = Vec<(String, String)>;
@@ -42,11 +43,7 @@ fn timeline(timeline: &Timeline, classes: &[String]) -> Option<Plot> {
 impl EvaluationFigures {
     pub fn of(evaluation: &Evaluation) -> Self {
         let Evaluation { classes, spectra, .. } = evaluation;
-        let mut curves: Vec<(String, &Scores)> =
-            vec![("single window".into(), &evaluation.single), ("filtered, as recorded".into(), &evaluation.filtered)];
-        curves.extend(
-            evaluation.spliced.first().map(|own| (format!("filtered, spliced every {} s", own.dwell), &own.scores)),
-        );
+        let curves: Vec<_> = named_scores(evaluation).take(3).collect();
         let mut reliability =
             Plot::new("", [400.0, 340.0], 0, ("confidence", 0.0..1.0), ("share that was right", 0.0..1.0));
         reliability.line("perfect calibration", "#999".into(), Style::Dashed, [(0.0, 0.0), (1.0, 1.0)]);

@@ -93,6 +93,15 @@ pub fn model_tables(model: &Model) -> Vec<Table> {
     ]
 }
 
+/// Each set of answers under its name: single, filtered, and then the splices.
+pub fn named_scores(evaluation: &Evaluation) -> impl Iterator<Item = (String, &Scores)> {
+    let spliced =
+        evaluation.spliced.iter().map(|own| (format!("filtered, spliced every {} s", own.dwell), &own.scores));
+    let recorded =
+        [("single window".into(), &evaluation.single), ("filtered, as recorded".into(), &evaluation.filtered)];
+    recorded.into_iter().chain(spliced)
+}
+
 /// The overall scores, the confusion with each class's recall, the delay, and the worst recordings.
 pub fn evaluation_tables(evaluation: &Evaluation) -> Vec<Table> {
     let Evaluation { classes, single, filtered, delay, .. } = evaluation;
@@ -104,10 +113,7 @@ pub fn evaluation_tables(evaluation: &Evaluation) -> Vec<Table> {
             format!("{:.3}", scores.reliability.expected_error),
         ]
     };
-    let spliced =
-        evaluation.spliced.iter().map(|own| row(format!("filtered, spliced every {} s", own.dwell), &own.scores));
-    let rows =
-        [row("single window".into(), single), row("filtered, as recorded".into(), filtered)].into_iter().chain(spliced);
+    let rows = named_scores(evaluation).map(|(name, scores)| row(name, scores));
     let spread =
         evaluation.fold_spread.map(|spread| format!("\nSingle windows by fold: {} %.", percent_spread(spread)));
     let (still, unfamiliar) = (percent(evaluation.still), percent(evaluation.unfamiliar));

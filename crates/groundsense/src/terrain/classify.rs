@@ -34,7 +34,6 @@ struct Wanted {
     stretches: Vec<(Range<f64>, usize)>,
     /// The latest end among the stretches up to each.
     reach: Vec<f64>,
-    stamps: Range<f64>,
 }
 
 impl Wanted {
@@ -45,7 +44,7 @@ impl Wanted {
             *reach = reach.max(times.end);
             Some(*reach)
         };
-        Self { reach: stretches.iter().scan(f64::MIN, latest).collect(), stretches, stamps: first..first }
+        Self { reach: stretches.iter().scan(f64::MIN, latest).collect(), stretches }
     }
 
     fn holds(&self, answer: &Answer<'_>) -> bool {
@@ -83,8 +82,7 @@ fn classify_entry(
     let outcome = loop {
         let is_due = match source.next() {
             Ok(Next::Sample(time)) => {
-                let stamps = &mut wanted.get_or_insert_with(|| Wanted::new(entry, time)).stamps;
-                *stamps = stamps.start.min(time)..stamps.end.max(time);
+                wanted.get_or_insert_with(|| Wanted::new(entry, time));
                 if let Err(error) = tracker.push_marked(time, source.frame(), source.accelerometer()) {
                     break Err(error);
                 }
@@ -100,7 +98,8 @@ fn classify_entry(
     };
     deliver(&mut tracker, &wanted)?;
     outcome.map_err(located)?;
-    if let Some(Wanted { stretches, stamps, .. }) = &wanted
+    let stamps = &source.stamps;
+    if let Some(Wanted { stretches, .. }) = &wanted
         && let Some((_, span)) =
             stretches.iter().find(|(times, _)| times.start.max(stamps.start) >= times.end || times.start > stamps.end)
     {

@@ -6,7 +6,7 @@ use groundsense_core::classify::Blend;
 use groundsense_core::simd::argmax;
 use groundsense_data::Result;
 use groundsense_learn::filter::{self, FittedFilter, Stream, Tuning};
-use groundsense_learn::scores::{Confusion, Spread, paired_t_test};
+use groundsense_learn::scores::{Confusion, Spread, judged, paired_t_test};
 use groundsense_learn::search::{Grid, search};
 use groundsense_learn::{Ensemble, Examples, Kind, Random, fit};
 use rand::prelude::*;
@@ -174,10 +174,7 @@ impl Contest {
 
         let ensemble = Ensemble::fit(&[found.settings], self.grid, &self.examples, self.seed);
         let posteriors = ensemble.held_out();
-        let answers = posteriors
-            .chunks_exact(classes)
-            .zip(labels)
-            .map(|(row, &label)| (row[argmax(row)], argmax(row) == label as usize));
+        let answers = judged(labels, &posteriors, classes);
         let confidence = |right| Spread::of(answers.clone().filter(|own| own.1 == right).map(|own| own.0.into()));
         let of_fold = |fold| {
             Spread::of(answers.clone().zip(folds).filter(|own| *own.1 as usize == fold).map(|(own, _)| own.1.into()))
@@ -229,7 +226,7 @@ fn speed(dataset: &Dataset, places: &[usize], window: &Window<'_>) -> f64 {
 /// As in the paper, windows come once a second, unless `options` sets a hop, and the folds that choose
 /// the parameters also score them. `options.classifier` is not used.
 pub fn compare(data: &Data, kinds: &[Kind], options: &TrainOptions, observer: &dyn Observer) -> Result<Comparison> {
-    let dataset = train::load(data, options, observer)?;
+    let dataset = Dataset::load(data, options, observer)?;
     let split = Split::fixed_or_by_group(&dataset, observer)?;
     train::note_lone_classes(&dataset, &split, observer);
     let stride = dataset.frames_in(options.hop.unwrap_or(1.0));

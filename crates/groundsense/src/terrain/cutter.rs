@@ -26,7 +26,7 @@ pub struct Cut {
 pub struct Cutter<'m> {
     pub chain: TerrainModel<'m>,
     to_rate: Option<ToRate>,
-    pub windower: Windower<Vec<f32>>,
+    windower: Windower<Vec<f32>>,
     /// The numbers of the latest frames that were not measured.
     stand_ins: VecDeque<usize>,
     frames_seen: usize,
@@ -128,7 +128,7 @@ impl<'m> Cutter<'m> {
             self.gyro.see(ratio);
         }
         let log_gain = norms.gyro_ratios.map_or(Some(0.0), |usual| self.gyro.log_gain(usual));
-        units::rescale(window, layout.width(), layout.accel..layout.accel + layout.gyro, log_gain.unwrap_or(0.0).exp());
+        units::rescale(window, layout.width(), layout.gyro_axes(), log_gain.unwrap_or(0.0).exp());
         levels.angular += log_gain.unwrap_or(0.0);
 
         let gains = [accel_unit.map(|unit| unit.1), log_gain];

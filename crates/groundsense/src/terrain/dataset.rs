@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::channels::{Channels, Offer};
 use super::pieces::{self, Piece};
 use super::recording::Recording;
-use super::{Model, Preset, TrainOptions};
+use super::{Model, Preset, TrainOptions, copies};
 use crate::input::is_stream;
 use crate::input::rate::{SAME_RATE, TIME_UNIT_HINT};
 use crate::input::units::{self, GyroGauge, LOG_DEGREES};
@@ -128,11 +128,11 @@ fn convert_accelerometers(recordings: &mut [Recording], channels: &Channels, obs
 /// Converts the gyroscopes that are 57 times off: from the `usual` ratios, or without them, from most recordings'.
 fn convert_gyroscopes(
     recordings: &mut [Recording],
-    frame: (&Channels, usize),
+    channels: &Channels,
+    window: usize,
     usual: Option<[f32; 2]>,
     observer: &dyn Observer,
 ) {
-    let (channels, window) = frame;
     let levels: Vec<_> = recordings.par_iter().map(|recording| recording.gyro_levels(channels, window)).collect();
     let typical = [0, 1]
         .map(|which| quantile(levels.iter().flatten().map(|levels| levels[which]).collect(), 0.49).unwrap_or(0.0));
@@ -146,11 +146,7 @@ fn convert_gyroscopes(
         let is_gyro_off = usual.is_some() || (angular + log_gain - typical[1]).abs() < LOG_DEGREES / 2.0;
         if log_gain != 0.0 && is_gyro_off {
             observer.notice(Notice::Note(Error::in_file(recording.file(), units::gyro_note(log_gain))));
-            recording.rescale(
-                channels,
-                channels.layout.accel..channels.layout.accel + channels.layout.gyro,
-                log_gain.exp(),
-            );
+            recording.rescale(channels, channels.layout.gyro_axes(), log_gain.exp());
         }
     }
 }
@@ -175,7 +171,9 @@ impl Dataset {
             |recording: &&Recording| recording.gravity.as_ref().is_some_and(|gauge| gauge.unit().is_some());
         let senses_gravity = 2 * recordings.iter().filter(shows_gravity).count() >= recordings.len();
         let empty = Self { rate, window, channels, classes: Vec::new(), senses_gravity, pieces: Vec::new() };
-        empty.fill(data, recordings, None, observer)
+        let mut dataset = empty.fill(data, recordings, None, observer)?;
+        copies::join(&mut dataset.pieces, observer);
+        Ok(dataset)
     }
 
     /// Reads `data` as `model` would.
@@ -209,7 +207,7 @@ impl Dataset {
         if self.senses_gravity {
             convert_accelerometers(&mut recordings, &self.channels, observer)?;
         }
-        convert_gyroscopes(&mut recordings, (&self.channels, self.window), gyro_ratios, observer);
+        convert_gyroscopes(&mut recordings, &self.channels, self.window, gyro_ratios, observer);
         pieces::cut(&mut self, data, recordings, observer)?;
         Ok(self)
     }

@@ -262,7 +262,7 @@ pub(super) fn describe(dataset: &Dataset, split: &Split<'_>) -> String {
 
 /// Cross-validates all of training: each fold is scored by a model that was trained, search included, without it.
 pub fn evaluate(data: &Data, options: &TrainOptions, observer: &dyn Observer) -> Result<Evaluation> {
-    let dataset = train::load(data, options, observer)?.without_unread_channels(options.preset);
+    let dataset = Dataset::load(data, options, observer)?.without_unread_channels(options.preset);
     let split = Split::fixed_or_by_group(&dataset, observer)?;
     train::note_lone_classes(&dataset, &split, observer);
     let mut trials = Trials::new(&dataset);

@@ -50,15 +50,20 @@ impl<'a> Slice<'a> {
 
     /// Its stretches of one class each.
     pub fn stretches(&self) -> impl Iterator<Item = Self> {
-        self.labels().chunk_by(|a, b| a == b).scan(0, |end, own| {
-            *end += own.len();
-            Some(self.part(*end - own.len()..*end))
-        })
+        stretches(self.labels()).map(|range| self.part(range))
     }
 
     pub fn windows(&self, len: usize, stride: usize) -> impl Iterator<Item = Window<'a>> + use<'a> {
         windows(self.frames(), self.labels(), len, stride, self.fold)
     }
+}
+
+/// The ranges over which `labels` stay the same.
+pub fn stretches(labels: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    labels.chunk_by(|a, b| a == b).scan(0, |end, own| {
+        *end += own.len();
+        Some(*end - own.len()..*end)
+    })
 }
 
 /// A window of `len` frames every `stride` frames.

@@ -77,13 +77,11 @@ impl Recording {
         let has_label_column = (needs_labels || folder_label.is_some()) && source.read_labels();
         let mut clock = Clock::new(layout.width() + MARKS, layout.vibration(), window);
         let (mut runs, mut gravity, mut first_stamp) = (Vec::<Run>::new(), GravityGauge::default(), None);
-        let mut stamps = f64::MAX..f64::MIN;
         let located = |error| Error::in_file(entry.path.display(), error);
         loop {
             match source.next()? {
                 Next::Sample(time) => {
                     first_stamp.get_or_insert(time);
-                    stamps = stamps.start.min(time)..stamps.end.max(time);
                     gravity.see(time, source.accelerometer());
                     clock.push(time, source.frame(), &mut runs).map_err(located)?;
                 }
@@ -103,7 +101,8 @@ impl Recording {
         }
         let gravity = (layout.accel > 0 && source.can_show_gravity()).then_some(gravity);
         let first_stamp = first_stamp.unwrap_or(0.0);
-        let mut recording = Self { entry: entry.clone(), runs, stamps, first_stamp, labels: source.labels, gravity };
+        let mut recording =
+            Self { entry: entry.clone(), runs, stamps: source.stamps, first_stamp, labels: source.labels, gravity };
         let label_file = entry.path.with_extension("txt");
         if needs_labels && !has_label_column && label_file != entry.path && label_file.is_file() {
             recording.paint(&audacity::read(&label_file)?, layout.width())?;

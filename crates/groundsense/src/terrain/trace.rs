@@ -1,6 +1,9 @@
 //! A model's answers over one labelled drive, beside the truth.
 
+use std::ops::Range;
+
 use super::drives::due_class;
+use super::folds::stretches;
 use super::{Model, Status, Timeline, Tracker};
 
 /// An answer, and how sure it was.
@@ -46,11 +49,8 @@ impl Trace {
 
     /// For each change of terrain, the seconds until the filter names the new one; `None` if it never does.
     pub fn delays(&self) -> impl Iterator<Item = Option<f64>> {
-        let stretches = self.labels.chunk_by(|a, b| a == b).scan(0, |end, own| {
-            *end += own.len();
-            Some((*end - own.len(), *end, usize::from(own[0])))
-        });
-        stretches.skip(1).map(|(start, end, class)| {
+        stretches(&self.labels).skip(1).map(|Range { start, end }| {
+            let class = usize::from(self.labels[start]);
             let later = &self.steps[self.steps.partition_point(|step| step.end <= start)..];
             let noticed = later.iter().take_while(|step| step.end <= end).find(|step| step.filtered.answer == class)?;
             Some((noticed.end - start) as f64 / self.rate)

@@ -5,7 +5,6 @@ use groundsense_core::simd::argmax;
 use groundsense_core::track::Belief;
 use groundsense_data::{Error, Notice, Result};
 use rayon::prelude::*;
-use serde::Serialize;
 
 use super::Model;
 use super::cutter::{Cut, Cutter};
@@ -17,8 +16,7 @@ use crate::input::{MARKS, REAL};
 const BATCH: usize = 64;
 
 /// How far an answer can be trusted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     #[allow(missing_docs)]
     Ok,
@@ -134,12 +132,10 @@ impl<'m> Tracker<'m> {
         self.cutter.chain.norms.senses_gravity = false;
     }
 
-    /// Takes the next run of frames that are already in the model's units and at its rate.
-    pub(crate) fn answer_run(&mut self, frames: &[f32], mut visit: impl FnMut(&Answer<'_>)) {
+    /// Answers for one whole run of frames that are already in the model's units and at its rate.
+    pub(crate) fn answer_run(mut self, frames: &[f32], mut visit: impl FnMut(&Answer<'_>)) {
         let (width, period) = (self.frame.len() - MARKS, 1.0 / f64::from(self.cutter.chain.rate));
         self.trust_accelerometer();
-        self.cutter.windower.restart();
-        self.cutter.chain.filter.restart(&mut self.belief);
         for (index, values) in frames.chunks_exact(width).enumerate() {
             self.frame[..width].copy_from_slice(values);
             self.cutter.take(index as f64 * period, period, &self.frame);

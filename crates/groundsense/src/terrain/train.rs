@@ -2,11 +2,10 @@
 
 use groundsense_core::classify::Activation;
 use groundsense_core::features::{Levels, MIN_WINDOW, Norms};
-use groundsense_core::simd::argmax;
-use groundsense_data::{Error, Notice, Result};
+use groundsense_data::{Error, GRAVITY, Notice, Result};
 use groundsense_learn::filter::{FittedFilter, Stream, Tuning};
 use groundsense_learn::novelty::FittedNovelty;
-use groundsense_learn::scores::{Confusion, Reliability, quantile};
+use groundsense_learn::scores::{Confusion, Reliability, judged, quantile};
 use groundsense_learn::terrain_model::TerrainParts;
 use groundsense_learn::{Ensemble, Examples, Kind, Member, Random, Settings};
 use rand::SeedableRng;
@@ -16,8 +15,7 @@ use super::dataset::Dataset;
 use super::drives::{self, Drive};
 use super::folds::{self, Split, Window};
 use super::head::{Design, Head, Quick};
-use super::{Model, Preset, Summary, TrainOptions, Tried, copies};
-use crate::input::units::GRAVITY;
+use super::{Model, Preset, Summary, TrainOptions, Tried};
 use crate::{Data, Observer};
 
 /// What `auto` tries. LDA wins on very little data; the others win, and blend well, on more.
@@ -35,16 +33,10 @@ const STILL_SHARE: f32 = 0.3;
 ///
 /// Parameters, calibration and the filter are all fitted on folds of whole groups.
 pub fn train(data: &Data, options: &TrainOptions, observer: &dyn Observer) -> Result<Model> {
-    let dataset = load(data, options, observer)?.without_unread_channels(options.preset);
+    let dataset = Dataset::load(data, options, observer)?.without_unread_channels(options.preset);
     let split = Split::of(&dataset)?;
     note_lone_classes(&dataset, &split, observer);
     fit(&dataset, &split, options, &|done, total| observer.progress("training", done, total))
-}
-
-pub(super) fn load(data: &Data, options: &TrainOptions, observer: &dyn Observer) -> Result<Dataset> {
-    let mut dataset = Dataset::load(data, options, observer)?;
-    copies::join(&mut dataset.pieces, observer);
-    Ok(dataset)
 }
 
 pub(super) fn note_lone_classes(dataset: &Dataset, split: &Split<'_>, observer: &dyn Observer) {
@@ -59,7 +51,7 @@ pub(super) fn note_lone_classes(dataset: &Dataset, split: &Split<'_>, observer: 
 
 /// The frames between training windows. Overlap helps the classifiers whose time grows only in
 /// proportion, and those that keep their rows need it only where data is scarce.
-pub(super) fn stride(split: &Split<'_>, window: usize, keeps_rows: bool) -> usize {
+fn stride(split: &Split<'_>, window: usize, keeps_rows: bool) -> usize {
     let (usual, scarce, most) =
         if keeps_rows { (window, 600, Kind::Svm.most_rows()) } else { (window / 4, 5000, 40_000) };
     let frames = split.frame_count();
@@ -200,7 +192,6 @@ pub(super) fn fit(
         accuracy: member.accuracy,
         power: member.power,
     };
-    let judged = |(row, &label): (&[f32], &u32)| (row[argmax(row)], argmax(row) == label as usize);
     let summary = Summary {
         tried: main.ensemble.members.iter().map(tried).collect(),
         windows: windows.len(),
@@ -209,8 +200,7 @@ pub(super) fn fit(
         accuracy: confusion.accuracy(),
         macro_f1: confusion.macro_f1(),
         recall: (0..classes).map(|class| confusion.recall(class)).collect(),
-        calibration_error: Reliability::of(held_out.chunks_exact(classes).zip(&examples.labels).map(judged))
-            .expected_error,
+        calibration_error: Reliability::of(judged(&examples.labels, &held_out, classes)).expected_error,
     };
     let mut fingerprints: Vec<u32> = split.slices.iter().flat_map(|slice| &slice.piece.fingerprints).copied().collect();
     fingerprints.sort_unstable();

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use groundsense_core::classify::svm::{KernelRows, places_of};
+use groundsense_core::classify::svm::{KernelRows, place_in_pair, places_of};
 use groundsense_core::simd::{LANES, padded};
 
 use crate::Examples;
@@ -85,8 +85,7 @@ impl PairRows<'_> {
     /// The place in the cache of the pair's `row`.
     #[inline]
     pub fn place(&self, row: usize) -> usize {
-        let [first, second] = &self.sides;
-        if row < first.len() { first.start + row } else { second.start + row - first.len() }
+        place_in_pair(&self.sides, row)
     }
 
     /// A row may lie in either of two slots, so that fetching one never evicts the one before.

@@ -28,6 +28,12 @@ pub fn places_of(starts: &[u32], class: usize) -> Range<usize> {
     starts[class] as usize..starts[class + 1] as usize
 }
 
+/// The place of a pair's `row`, where its rows are the places of one side and then of the other.
+#[inline(always)]
+pub fn place_in_pair([first, second]: &[Range<usize>; 2], row: usize) -> usize {
+    if row < first.len() { first.start + row } else { second.start + row - first.len() }
+}
+
 /// Which row of the coefficients holds those of `class`'s support vectors against `other`.
 pub fn coefficient_row(class: usize, other: usize) -> usize {
     other - usize::from(other > class)
