@@ -141,3 +141,10 @@ fn a_reader_that_leaves_ends_the_job_quietly() {
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
+
+#[test]
+fn the_window_and_the_hop_set_the_rows_times() {
+    run("terrain train logs -o timed.model --classifier lda --window 0.8 --hop 0.5", 0);
+    let rows = json("terrain classify timed.model drive.csv --json");
+    assert!(rows[0]["end"] == 0.8 && rows[3]["start"] == 1.5 && rows[3]["end"] == 2.3, "{}", rows[3]);
+}

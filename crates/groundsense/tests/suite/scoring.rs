@@ -143,3 +143,17 @@ fn compare_counts_dwell_in_metres_where_the_speed_is_known() {
     assert_eq!((comparison.dwell_unit, comparison.features), ("m", 64));
     assert_eq!((comparison.contenders[0].candidates, comparison.contenders[0].dwells.len()), (31, 2));
 }
+
+#[test]
+fn the_papers_five_classifiers_try_as_many_candidates_as_it_did() {
+    let (site, options) =
+        (Site::with_plain_logs(), TrainOptions { preset: terrain::Preset::Paper, ..Default::default() });
+    for (kind, candidates) in [(Kind::Knn, 31), (Kind::Mlp, 8), (Kind::Pnn, 64), (Kind::Svm, 196), (Kind::SvmKnn, 226)]
+    {
+        let comparison = site.run("logs", |data, notices| terrain::compare(data, &[kind], &options, notices)).done();
+        assert_eq!(comparison.contenders[0].candidates, candidates);
+        assert!(comparison.contenders[0].accuracy.mean > 0.5, "{kind:?}");
+    }
+    let model = site.train("logs", &options).done();
+    assert_eq!((&*model.summary().tried[0].classifier, model.summary().tried[0].power), ("svm", 1.0));
+}
