@@ -200,6 +200,7 @@ impl<'m> Tracker<'m> {
             }
             chain.filter.report(&self.belief, &mut self.probabilities);
             let is_doubted = chain.novelty.decoys.is_some()
+                && !chain.norms.senses_gravity
                 && !cut.is_still
                 && self.doubt.see(novelty > 1.0, chain.hop as f32 / chain.window() as f32);
             if is_doubted && !std::mem::replace(&mut self.doubt.was_raised, true) {

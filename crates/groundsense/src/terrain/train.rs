@@ -87,7 +87,9 @@ fn fit_novelty(
         (is_moving[row] || none_move) && (row.is_multiple_of(step) || counts[windows[row].label as usize] < 40 * step)
     };
     // Without gravity, only the shape of the shaking can tell g on rough ground from m/s² on smooth.
-    let is_blind = !dataset.senses_gravity && dataset.channels.layout.accel > 0;
+    // A model that does not read `az` may meet recordings that lack it, whatever it was trained on.
+    let always_sees_gravity = dataset.senses_gravity && dataset.channels.names.iter().any(|name| name == "az");
+    let is_blind = !always_sees_gravity && dataset.channels.layout.accel > 0;
     let used: Vec<_> = (0..windows.len()).filter(|&row| is_used(row)).map(|row| windows[row]).collect();
     let wrong_gains = [GRAVITY, 1.0 / GRAVITY].into_iter().filter(|_| is_blind);
     let in_wrong_units: Vec<_> =

@@ -201,10 +201,15 @@ fn without_gravity_a_wrong_unit_is_still_not_ok() {
             .iter()
             .fold("time,ay\n".to_owned(), |text, own| text + &format!("{},{}\n", own.time, gain * own.values[1]))
     };
-    let model = Site::with_logs(|samples, _| save(samples, 1.0)).train("logs", &quick()).done();
-    let trusted = |gain| share(&classify_text(&model, &save(tour(100.0), gain)).done(), |row| row.status == Status::Ok);
-    assert!(trusted(1.0) > 0.8 && trusted(9.81) < 0.02 && trusted(1.0 / 9.81) < 0.02);
-    classify_text(&model, &save(tour(100.0), 9.81)).noting("the accelerometer's unit cannot be checked");
+    let of_one_axis = Site::with_logs(|samples, _| save(samples, 1.0)).train("logs", &quick()).done();
+    let of_full_logs =
+        Site::with_plain_logs().train("logs", &TrainOptions { channels: vec!["ay".into()], ..quick() }).done();
+    for model in [of_one_axis, of_full_logs] {
+        let trusted =
+            |gain| share(&classify_text(&model, &save(tour(100.0), gain)).done(), |row| row.status == Status::Ok);
+        assert!(trusted(1.0) > 0.8 && trusted(9.81) < 0.02 && trusted(1.0 / 9.81) < 0.02);
+        classify_text(&model, &save(tour(100.0), 9.81)).noting("the accelerometer's unit cannot be checked");
+    }
 }
 
 #[test]
