@@ -1,6 +1,6 @@
 //! Bytes to data and back, one module for each format. No other crate parses.
 //!
-//! [`recording`], [`manifest`] and [`audacity`] read. [`output`] writes files whole or not at all, and
+//! [`recording`], [`sound`], [`manifest`] and [`audacity`] read. [`output`] writes files whole or not at all, and
 //! [`rows`] writes results as CSV.
 
 pub mod audacity;
@@ -10,6 +10,7 @@ pub mod manifest;
 pub mod output;
 pub mod recording;
 pub mod rows;
+pub mod sound;
 mod table;
 mod values;
 

@@ -1,0 +1,28 @@
+//! Sound from files, pipes and microphones, block by block and in constant memory.
+
+mod began;
+mod compressed;
+mod container;
+mod encoding;
+mod input;
+mod log;
+#[cfg(feature = "microphone")]
+mod microphone;
+mod mp3;
+mod pcm;
+mod reader;
+mod scan;
+mod track;
+mod triggered;
+mod wav;
+mod wav_format;
+mod wav_tags;
+mod write;
+
+pub use began::Began;
+pub use container::{EXTENSIONS, is_sound};
+pub use encoding::{Encoding, RawFormat};
+#[cfg(feature = "microphone")]
+pub use microphone::microphone;
+pub use reader::{Block, SoundInfo, SoundReader};
+pub use write::wav_bytes;
