@@ -1,4 +1,6 @@
-//! Decodes FLAC, MP3, Ogg Vorbis, M4A and compressed WAV, and keeps the time of lost packets as gaps.
+//! Decodes FLAC, MP3, M4A and compressed WAV, and keeps the time of lost packets as gaps.
+
+use std::num::NonZeroU16;
 
 use groundsense_data::Result;
 use symphonia::core::errors::Error as Fault;
@@ -10,19 +12,17 @@ use super::container::Container;
 use super::input::Input;
 use super::log::Log;
 use super::mp3::Mp3Losses;
-use super::reader::{Opened, SoundInfo, Source, Step};
+use super::reader::{MOST_FRAMES_A_BYTE, Opened, SoundInfo, Source, Step};
 use super::track::{self, Track, guarded, is_early_end};
-
-/// More than FLAC packs into a byte of pure silence.
-const MOST_FRAMES_A_BYTE: u64 = 8192;
 
 struct Compressed {
     container: Container,
     packets: Box<dyn FormatReader>,
     track: Track,
     mp3: Option<Mp3Losses>,
-    /// The time stamp at which the last sound ended.
-    next_stamp: i64,
+    block_bytes: Option<NonZeroU16>,
+    /// Where the last FLAC packet ended.
+    flac_end: Option<u64>,
     /// Frames lost since the last sound.
     lost: u64,
     /// Frames that are decoded, and wait for the gap before them to be returned.
@@ -32,7 +32,8 @@ struct Compressed {
     fault: Option<Fault>,
 }
 
-pub fn open(container: Container, mut input: Input, log: &Log) -> Result<Opened> {
+/// `block_bytes` is the size of a WAV codec's smallest unit.
+pub fn open(container: Container, mut input: Input, block_bytes: Option<NonZeroU16>, log: &Log) -> Result<Opened> {
     let most_frames = input.remaining().map_or(u64::MAX, |bytes| bytes.saturating_mul(MOST_FRAMES_A_BYTE));
     let mut mp3 = None;
     if container == Container::Mp3 {
@@ -42,70 +43,71 @@ pub fn open(container: Container, mut input: Input, log: &Log) -> Result<Opened>
     } else if input.position() > 0 {
         // symphonia would seek as if the tags that were passed did not exist.
         input = Input::stream(input);
+    } else if container == Container::Mp4 && begins_with_index(input.peek(64).map_err(|error| log.error(error))?) {
+        // Where it can seek, symphonia reads nothing of a file that is cut short.
+        input = Input::stream(input);
     }
     let packets = track::packets(container, Box::new(input)).map_err(|cause| log.error(cause))?;
     let track = Track::of(packets.as_ref()).map_err(|cause| log.error(cause))?;
     let info = SoundInfo::new(track.rate, track.channels, track.stated_frames.filter(|&frames| frames <= most_frames));
-    let next_stamp = track.first_stamp.max(0);
-    let source =
-        Compressed { container, packets, track, mp3, next_stamp, lost: 0, waiting: 0, has_ended: false, fault: None };
+    let source = Compressed {
+        container,
+        packets,
+        track,
+        mp3,
+        block_bytes,
+        flac_end: None,
+        lost: 0,
+        waiting: 0,
+        has_ended: false,
+        fault: None,
+    };
     Ok((info, Box::new(source)))
+}
+
+fn begins_with_index(mp4: &[u8]) -> bool {
+    mp4.windows(4).any(|name| name == b"moov")
 }
 
 impl Compressed {
     fn decode(&mut self, mut packet: Packet, samples: &mut Vec<f32>, log: &mut Log) -> Result<()> {
         let track = &mut self.track;
+        if let Some(block_bytes) = self.block_bytes {
+            // A last packet that is cut short still claims its full length.
+            let blocks = packet.data.len() as u64 / u64::from(block_bytes.get());
+            let block_frames = track.decoder.codec_params().frames_per_block.unwrap_or(1);
+            packet.dur = packet.dur.min(Duration::from(blocks * block_frames));
+        }
         let mut ticks = packet.dur.get();
         if let Some(mp3) = &mut self.mp3 {
             let Some(lost_packets) = mp3.packets_lost_before(&packet.data) else { return Ok(()) };
-            self.lost += lost_packets * ticks;
-            // In files that were joined, the first one's header ends the sound too early.
+            // Where files were joined, the first one's header ends the sound too early, and the second's is no loss.
             let stated_end = track.stated_frames.map_or(u64::MAX, |frames| frames + track.padding);
-            if u64::try_from(packet.pts.get()).is_ok_and(|stamp| stamp >= stated_end) {
+            let stamp = u64::try_from(packet.pts.get()).unwrap_or(0);
+            if stamp >= stated_end {
                 packet.trim_end = Duration::ZERO;
+            }
+            if stamp != stated_end {
+                self.lost += lost_packets * ticks;
             }
             ticks = ticks.saturating_sub(packet.trim_start.get()).saturating_sub(packet.trim_end.get());
         }
-        let frames = match guarded(|| track.decoder.decode(&packet)) {
+        if self.container == Container::Flac {
+            // Its packets are numbered. One that states no length may have been joined while live, at any number.
+            let start = packet.pts.get().unsigned_abs();
+            let due = self.flac_end.replace(start + ticks).or(track.stated_frames.map(|_| 0)).unwrap_or(start);
+            self.lost = self.lost.saturating_add(start.saturating_sub(due));
+        }
+        match guarded(|| track.decoder.decode(&packet)) {
             Ok(sound) if (sound.spec().rate(), sound.num_planes()) != (track.rate, track.channels) => {
                 return Err(log.error_here("the sample rate or the number of channels is not the header's"));
             }
             Ok(sound) => {
                 sound.copy_to_vec_interleaved(samples);
-                sound.frames()
+                self.waiting = sound.frames();
             }
-            Err(_) => {
-                let frames = (ticks as f64 * track.frames_a_tick).round() as u64;
-                self.lost = self.lost.saturating_add(frames);
-                self.next_stamp = self.next_stamp.saturating_add_unsigned(frames);
-                return Ok(());
-            }
-        };
-        if frames > 0 && matches!(self.container, Container::Flac | Container::Ogg) {
-            let start = packet.pts.get().saturating_add_unsigned(packet.trim_start.get());
-            if start > self.next_stamp {
-                self.lost = self.lost.saturating_add(start.abs_diff(self.next_stamp));
-                self.next_stamp = start;
-                if self.container == Container::Ogg {
-                    // Vorbis overlaps each packet with the one before, which is missing.
-                    track.decoder.reset();
-                    return Ok(());
-                }
-            }
-            self.next_stamp = self.next_stamp.saturating_add(frames as i64);
+            Err(_) => self.lost = self.lost.saturating_add((ticks as f64 * track.frames_a_tick).round() as u64),
         }
-        self.waiting = frames;
-        Ok(())
-    }
-
-    /// Ogg files can be joined end to end.
-    fn begin_chained_track(&mut self, log: &Log) -> Result<()> {
-        let next = Track::of(self.packets.as_ref()).map_err(|cause| log.error_here(cause))?;
-        if (next.rate, next.channels) != (self.track.rate, self.track.channels) {
-            return Err(log.error_here("the sample rate or the number of channels changes; split the file there"));
-        }
-        self.next_stamp = next.first_stamp.max(0);
-        self.track = Track { stated_frames: None, ..next };
         Ok(())
     }
 
@@ -115,7 +117,7 @@ impl Compressed {
         match (&self.fault, stated) {
             (Some(fault), _) if !is_early_end(fault) => log.damage_here(format!("the rest cannot be read: {fault}")),
             (_, Some(stated)) if log.position < stated => log.cut_short(log.position, stated),
-            (Some(_), _) if matches!(self.container, Container::Ogg | Container::Mp4) => log.damage_here("cut short"),
+            (Some(_), _) if self.container == Container::Mp4 => log.damage_here("cut short"),
             _ if self.mp3.as_ref().is_some_and(Mp3Losses::ends_in_another_format) => {
                 log.damage_here("the rest is damaged, or has another sample rate or number of channels");
             }
@@ -131,13 +133,12 @@ impl Source for Compressed {
             match guarded(|| self.packets.next_packet()) {
                 Ok(Some(packet)) if packet.track_id == self.track.id => self.decode(packet, samples, log)?,
                 Ok(Some(_)) => {}
-                Err(Fault::ResetRequired) => self.begin_chained_track(log)?,
                 Err(fault @ Fault::IoError(_)) if !is_early_end(&fault) => return Err(log.error_here(fault)),
                 ending => (self.has_ended, self.fault) = (true, ending.err()),
             }
         }
         if let lost @ 1.. = std::mem::take(&mut self.lost) {
-            log.damage_here(format!("{} of sound cannot be decoded", log.seconds(lost)));
+            log.undecodable(lost);
             return Ok(Step::Skipped(lost));
         }
         if let frames @ 1.. = std::mem::take(&mut self.waiting) {

@@ -23,7 +23,7 @@ pub enum Container {
 pub fn is_sound(path: &Path) -> bool {
     let has_extension = |known: &&str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(known));
     let begins_as_sound = || {
-        let head = Input::open(path).and_then(|mut input| input.bytes(SIGNATURE_BYTES)).unwrap_or_default();
+        let head = Input::open(path).and_then(|mut input| input.next_bytes(SIGNATURE_BYTES)).unwrap_or_default();
         // Most MP4 files are films or pictures.
         let is_audio = |container| container != Container::Mp4 || head.ends_with(b"M4A ");
         id3_bytes(&head).is_some() || Container::of(&head).is_some_and(is_audio)

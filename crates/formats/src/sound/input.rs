@@ -69,7 +69,7 @@ impl Input {
     }
 
     /// The next `count` bytes, or fewer at the end.
-    pub fn bytes(&mut self, count: usize) -> io::Result<Vec<u8>> {
+    pub fn next_bytes(&mut self, count: usize) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::with_capacity(count);
         self.take(count as u64).read_to_end(&mut bytes)?;
         Ok(bytes)

@@ -45,6 +45,10 @@ impl Log {
         self.damage(self.error_here(cause));
     }
 
+    pub fn undecodable(&mut self, frames: u64) {
+        self.damage_here(format!("{} of sound cannot be decoded", self.seconds(frames)));
+    }
+
     pub fn cut_short(&mut self, found: u64, stated: u64) {
         let (found, stated) = (self.seconds(found), self.seconds(stated));
         self.damage(self.error(format!("cut short: the sound ends at {found}, and its header says {stated}")));

@@ -1,8 +1,7 @@
 //! Live sound from an input device.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::collections::VecDeque;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
@@ -13,18 +12,59 @@ use super::encoding::check_limits;
 use super::log::Log;
 use super::reader::{SoundInfo, SoundReader, Source, Step};
 
-/// About ten seconds, at the 10 ms that devices usually deliver at a time.
-const QUEUED_DELIVERIES: usize = 1024;
+const QUEUED_SECONDS: usize = 10;
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 enum Delivery {
     Sound(Vec<f32>),
     Lost(u64),
-    Failure(cpal::Error),
+}
+
+#[derive(Default)]
+struct Backlog {
+    deliveries: VecDeque<Delivery>,
+    samples: usize,
+    has_overrun: bool,
+    failure: Option<cpal::Error>,
+}
+
+/// Neighbouring deliveries are joined, so that a slow reader gets long stretches and few gaps.
+impl Backlog {
+    fn add_sound(&mut self, samples: impl ExactSizeIterator<Item = f32>) {
+        self.samples += samples.len();
+        match self.deliveries.back_mut() {
+            Some(Delivery::Sound(sound)) => sound.extend(samples),
+            _ => self.deliveries.push_back(Delivery::Sound(samples.collect())),
+        }
+    }
+
+    fn add_loss(&mut self, frames: u64) {
+        match self.deliveries.back_mut() {
+            Some(Delivery::Lost(lost)) => *lost += frames,
+            _ => self.deliveries.push_back(Delivery::Lost(frames)),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Queue {
+    backlog: Mutex<Backlog>,
+    changed: Condvar,
+}
+
+impl Queue {
+    fn lock(&self) -> MutexGuard<'_, Backlog> {
+        self.backlog.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Backlog)) {
+        change(&mut self.lock());
+        self.changed.notify_one();
+    }
 }
 
 struct Microphone {
-    deliveries: Receiver<Delivery>,
+    queue: Arc<Queue>,
     channels: usize,
     /// Records until it is dropped.
     _stream: cpal::Stream,
@@ -38,7 +78,7 @@ pub fn microphone(device: Option<&str>) -> Result<SoundReader> {
     let config = supported.config();
     let (rate, channels) = (config.sample_rate, usize::from(config.channels));
     check_limits(rate, channels).map_err(|cause| log.error(cause))?;
-    let (queue, deliveries) = sync_channel(QUEUED_DELIVERIES);
+    let queue = Arc::new(Queue::default());
     let record = match supported.sample_format() {
         SampleFormat::U8 => record::<u8>,
         SampleFormat::I8 => record::<i8>,
@@ -50,8 +90,8 @@ pub fn microphone(device: Option<&str>) -> Result<SoundReader> {
         SampleFormat::F64 => record::<f64>,
         other => return Err(log.error(format!("its samples are {other}, which is not supported"))),
     };
-    let stream = record(&device, config, queue).map_err(|error| log.error(error))?;
-    let source = Microphone { deliveries, channels, _stream: stream };
+    let stream = record(&device, config, Arc::clone(&queue)).map_err(|error| log.error(error))?;
+    let source = Microphone { queue, channels, _stream: stream };
     Ok(SoundReader::new((SoundInfo::new(rate, channels, None), Box::new(source)), log))
 }
 
@@ -83,36 +123,35 @@ fn find(wanted: Option<&str>) -> Result<Device> {
 fn record<T: SizedSample>(
     device: &Device,
     config: StreamConfig,
-    queue: SyncSender<Delivery>,
+    queue: Arc<Queue>,
 ) -> std::result::Result<cpal::Stream, cpal::Error>
 where
     f32: FromSample<T>,
 {
     let (rate, channels) = (f64::from(config.sample_rate), usize::from(config.channels));
-    let has_overrun = Arc::new(AtomicBool::new(false));
-    let on_error = {
-        let (queue, has_overrun) = (queue.clone(), Arc::clone(&has_overrun));
-        move |error: cpal::Error| match error.kind() {
-            ErrorKind::Xrun => has_overrun.store(true, Ordering::Relaxed),
-            ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied => {}
-            _ => drop(queue.try_send(Delivery::Failure(error))),
-        }
+    let most_samples = QUEUED_SECONDS * config.sample_rate as usize * channels;
+    let errors = Arc::clone(&queue);
+    let on_error = move |error: cpal::Error| match error.kind() {
+        ErrorKind::Xrun => errors.change(|backlog| backlog.has_overrun = true),
+        ErrorKind::DeviceChanged | ErrorKind::RealtimeDenied => {}
+        _ => errors.change(|backlog| backlog.failure = Some(error)),
     };
-    let (mut lost, mut due) = (0, None::<StreamInstant>);
+    let mut due = None::<StreamInstant>;
     let on_sound = move |samples: &[T], info: &InputCallbackInfo| {
         let (frames, captured) = (samples.len() / channels, info.timestamp().capture);
-        // The device's time stamps jitter, so they are used only to measure a loss that it has reported.
-        if let (true, Some(due)) = (has_overrun.swap(false, Ordering::Relaxed), due) {
-            lost += ((captured.saturating_duration_since(due).as_secs_f64() * rate).round() as u64).max(1);
-        }
+        queue.change(|backlog| {
+            // The device's time stamps jitter, so they only measure a loss that it has reported.
+            if let (true, Some(due)) = (std::mem::take(&mut backlog.has_overrun), due) {
+                backlog
+                    .add_loss(((captured.saturating_duration_since(due).as_secs_f64() * rate).round() as u64).max(1));
+            }
+            if backlog.samples < most_samples {
+                backlog.add_sound(samples.iter().map(|sample| sample.to_sample()));
+            } else {
+                backlog.add_loss(frames as u64);
+            }
+        });
         due = captured.checked_add(Duration::from_secs_f64(frames as f64 / rate));
-        if lost > 0 && queue.try_send(Delivery::Lost(lost)).is_ok() {
-            lost = 0;
-        }
-        let sound = || Delivery::Sound(samples.iter().map(|sample| sample.to_sample()).collect());
-        if lost > 0 || queue.try_send(sound()).is_err() {
-            lost += frames as u64;
-        }
     };
     let stream = device.build_input_stream(config, on_sound, on_error, None)?;
     stream.play()?;
@@ -121,18 +160,25 @@ where
 
 impl Source for Microphone {
     fn read(&mut self, samples: &mut Vec<f32>, log: &mut Log) -> Result<Step> {
-        match self.deliveries.recv_timeout(LONGEST_WAIT) {
-            Ok(Delivery::Sound(sound)) => {
+        let is_idle = |backlog: &mut Backlog| backlog.deliveries.is_empty() && backlog.failure.is_none();
+        let waited = self.queue.changed.wait_timeout_while(self.queue.lock(), LONGEST_WAIT, is_idle);
+        let (mut backlog, _) = waited.unwrap_or_else(PoisonError::into_inner);
+        match backlog.deliveries.pop_front() {
+            Some(Delivery::Sound(sound)) => {
+                backlog.samples -= sound.len();
+                drop(backlog);
                 *samples = sound;
                 log.zero_non_finite(samples, self.channels);
                 Ok(Step::Frames(samples.len() / self.channels))
             }
-            Ok(Delivery::Lost(frames)) => {
+            Some(Delivery::Lost(frames)) => {
                 log.damage_here(format!("{} of sound was lost, as it was not read in time", log.seconds(frames)));
                 Ok(Step::Skipped(frames))
             }
-            Ok(Delivery::Failure(error)) => Err(log.error_here(error)),
-            Err(_) => Err(log.error_here("the device has stopped delivering sound")),
+            None => Err(match &backlog.failure {
+                Some(failure) => log.error_here(failure),
+                None => log.error_here("the device has stopped delivering sound"),
+            }),
         }
     }
 }

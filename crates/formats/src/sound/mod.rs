@@ -9,11 +9,13 @@ mod log;
 #[cfg(feature = "microphone")]
 mod microphone;
 mod mp3;
+mod ogg;
 mod pcm;
 mod reader;
 mod scan;
 mod track;
 mod triggered;
+mod vorbis;
 mod wav;
 mod wav_format;
 mod wav_tags;

@@ -12,9 +12,11 @@ use super::encoding::{RawFormat, check_limits};
 use super::input::Input;
 use super::log::Log;
 use super::pcm::{Extent, Pcm};
-use super::{compressed, wav};
+use super::{compressed, vorbis, wav};
 
 pub const BLOCK_FRAMES: usize = 16_384;
+/// More than any codec packs into a byte, so a header that claims more is wrong.
+pub const MOST_FRAMES_A_BYTE: u64 = 8192;
 
 /// What is known of a sound before it is read.
 #[derive(Clone, Debug)]
@@ -177,7 +179,7 @@ impl SoundReader {
                     self.log.finish();
                 }
             }
-            self.log.position = self.log.position.saturating_add(self.unread_gap + self.unread_frames.len() as u64);
+            self.log.position = self.log.position.saturating_add(self.unread_gap.max(self.unread_frames.len() as u64));
         }
         Ok(true)
     }
@@ -196,7 +198,8 @@ fn open_by_content(mut input: Input, log: &mut Log) -> Result<Opened> {
     }
     match Container::find(&mut input).map_err(|error| log.error(error))? {
         Some(Container::Wav) => wav::open(input, log),
-        Some(container) => compressed::open(container, input, log),
+        Some(Container::Ogg) => vorbis::open(input, log),
+        Some(container) => compressed::open(container, input, None, log),
         None => Err(log.error(
             "it does not begin as a WAV, FLAC, MP3, Ogg or M4A file does; convert it to WAV, \
              or give its raw format if it is PCM without a header",

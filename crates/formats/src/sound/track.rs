@@ -4,11 +4,10 @@ use std::io::ErrorKind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use symphonia::core::codecs::audio::AudioDecoder;
-use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
 use symphonia::core::errors::Error as Fault;
 use symphonia::core::formats::{FormatOptions, FormatReader, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream};
-use symphonia::default::formats::{FlacReader, IsoMp4Reader, MpaReader, OggReader, WavReader};
+use symphonia::default::formats::{FlacReader, IsoMp4Reader, MpaReader, WavReader};
 
 use super::container::Container;
 use super::encoding::check_limits;
@@ -19,7 +18,7 @@ pub fn packets(container: Container, source: Box<dyn MediaSource>) -> Result<Box
         Ok(match container {
             Container::Wav => Box::new(WavReader::try_new(stream, options)?),
             Container::Flac => Box::new(FlacReader::try_new(stream, options)?),
-            Container::Ogg => Box::new(OggReader::try_new(stream, options)?),
+            Container::Ogg => return Err(Fault::Unsupported("Ogg has a reader of its own")),
             Container::Mp3 => Box::new(MpaReader::try_new(stream, options)?),
             Container::Mp4 => Box::new(IsoMp4Reader::try_new(stream, options)?),
         })
@@ -39,7 +38,6 @@ pub struct Track {
     pub stated_frames: Option<u64>,
     /// The frames that the encoder added after the stated ones.
     pub padding: u64,
-    pub first_stamp: i64,
 }
 
 impl Track {
@@ -48,9 +46,6 @@ impl Track {
             .default_track(TrackType::Audio)
             .and_then(|track| Some((track, track.codec_params.as_ref()?.audio()?)))
             .ok_or("it holds no sound in a known codec; convert it to WAV or FLAC")?;
-        if codec.codec == CODEC_ID_OPUS {
-            return Err("Opus is not supported; convert it to WAV or FLAC".into());
-        }
         let decoder = guarded(|| symphonia::default::get_codecs().make_audio_decoder(codec, &Default::default()))
             .map_err(|fault| format!("its codec is not supported ({fault}); convert it to WAV or FLAC"))?;
         let codec = decoder.codec_params();
@@ -68,7 +63,6 @@ impl Track {
             frames_a_tick,
             stated_frames: track.num_frames,
             padding: track.padding.unwrap_or(0).into(),
-            first_stamp: track.start_ts.get(),
         })
     }
 }

@@ -48,7 +48,7 @@ pub fn open(mut input: Input, log: &mut Log) -> Result<Opened> {
         }
         None => {
             let plain = Cursor::new(format.plain_header(extent.bytes)).chain(input);
-            compressed::open(Container::Wav, Input::stream(plain), log)?
+            compressed::open(Container::Wav, Input::stream(plain), format.block_bytes, log)?
         }
     };
     Ok((SoundInfo { began: tags.began(rate), is_triggered, ..info }, source))
@@ -57,7 +57,7 @@ pub fn open(mut input: Input, log: &mut Log) -> Result<Opened> {
 impl Header {
     /// Leaves `input` at the first sample.
     fn read(&mut self, input: &mut Input, log: &mut Log) -> io::Result<Extent> {
-        self.end = input.position() + 8 + chunk_header(&input.bytes(12)?).map_or(0, |(_, size)| size);
+        self.end = input.position() + 8 + chunk_header(&input.next_bytes(12)?).map_or(0, |(_, size)| size);
         let size = self.read_until_samples(input)?;
         let stated = self.long_data_bytes.filter(|_| size == u32::MAX.into()).unwrap_or(size);
         let start = input.position();
@@ -66,7 +66,8 @@ impl Header {
             || stated >= i64::MAX as u64 >> 1;
         let is_last_chunk = self.end <= start.saturating_add(stated).saturating_add(1);
         let Some(stored) = input.remaining() else {
-            return Ok(Extent { bytes: (!is_placeholder).then_some(stated), may_go_on: is_last_chunk });
+            let is_empty = stated == 0 && !is_last_chunk && !could_be_sound(input.peek(9)?);
+            return Ok(Extent { bytes: (is_empty || !is_placeholder).then_some(stated), may_go_on: is_last_chunk });
         };
         let mut is_unfinished = is_placeholder && stated > stored;
         if stated < stored {
@@ -93,7 +94,7 @@ impl Header {
         for _ in 0..MOST_CHUNKS {
             let at = input.position();
             let invalid = |cause: &str| io::Error::other(format!("at byte {at}: {cause}"));
-            let bytes = input.bytes(8)?;
+            let bytes = input.next_bytes(8)?;
             match chunk_header(&bytes) {
                 Some((id, size)) if &id == b"data" => return Ok(size),
                 Some((id, size)) => self.read_chunk(input, &id, size).map_err(|error| invalid(&error.to_string()))?,
@@ -109,7 +110,7 @@ impl Header {
     fn read_after_samples(&mut self, input: &mut Input, mut previous_size: u64) -> io::Result<bool> {
         for count in 0..MOST_CHUNKS {
             pass_padding(input, previous_size)?;
-            let next = chunk_header(&input.bytes(8)?).filter(|&(_, size)| Some(size) <= input.remaining());
+            let next = chunk_header(&input.next_bytes(8)?).filter(|&(_, size)| Some(size) <= input.remaining());
             let Some((id, size)) = next else { return Ok(count > 0) };
             self.read_chunk(input, &id, size)?;
             previous_size = size;
@@ -120,7 +121,7 @@ impl Header {
     fn read_chunk(&mut self, input: &mut Input, id: &ChunkId, size: u64) -> io::Result<()> {
         let is_wanted = matches!(id, b"fmt " | b"ds64") || Tags::CHUNKS.contains(&id);
         let kept = if is_wanted { size.min(KEPT_CHUNK_BYTES) } else { 0 };
-        let body = input.bytes(kept as usize)?;
+        let body = input.next_bytes(kept as usize)?;
         match id {
             b"fmt " if self.format.is_none() => self.format = Some(WavFormat::parse(body).map_err(io::Error::other)?),
             b"ds64" => {

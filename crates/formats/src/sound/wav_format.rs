@@ -1,5 +1,7 @@
 //! A WAV file's `fmt ` chunk.
 
+use std::num::NonZeroU16;
+
 use super::encoding::{Encoding, check_limits};
 
 const PCM: u16 = 1;
@@ -15,11 +17,12 @@ pub struct WavFormat {
     pub channels: usize,
     /// `None` for a codec that symphonia decodes.
     pub encoding: Option<Encoding>,
+    pub block_bytes: Option<NonZeroU16>,
     chunk: Vec<u8>,
 }
 
 impl WavFormat {
-    pub fn parse(chunk: Vec<u8>) -> Result<Self, String> {
+    pub fn parse(mut chunk: Vec<u8>) -> Result<Self, String> {
         let word = |at: usize| match chunk.get(at..at + 2) {
             Some(&[low, high]) => Ok(u16::from_le_bytes([low, high])),
             _ => Err(format!("the format chunk has only {} bytes", chunk.len())),
@@ -49,7 +52,13 @@ impl WavFormat {
                 ));
             }
         };
-        Ok(Self { rate, channels, encoding, chunk })
+        let block_bytes = NonZeroU16::new(word(12)?);
+        if matches!(codec, A_LAW | MU_LAW) {
+            // symphonia takes these in one form only: not extensible, and with an empty extension.
+            chunk = [&codec.to_le_bytes(), &chunk[2..16], &[0, 0]].concat();
+        }
+        chunk.resize(chunk.len().next_multiple_of(2), 0);
+        Ok(Self { rate, channels, encoding, block_bytes, chunk })
     }
 
     /// The plainest header for `data_bytes` in this format, since symphonia refuses many real ones.
@@ -58,7 +67,6 @@ impl WavFormat {
         let mut header = b"RIFF\xFF\xFF\xFF\xFFWAVEfmt ".to_vec();
         header.extend((self.chunk.len() as u32).to_le_bytes());
         header.extend(&self.chunk);
-        header.resize(header.len().next_multiple_of(2), 0);
         header.extend(b"data");
         header.extend(data_bytes.to_le_bytes());
         header

@@ -2,4 +2,5 @@
 
 mod lists;
 mod recordings;
+mod sound;
 mod writing;

@@ -1,0 +1,189 @@
+//! Ogg Vorbis, decoded a page at a time, because only the end of a page has a time.
+
+use groundsense_data::Result;
+use symphonia::core::codecs::audio::well_known::CODEC_ID_VORBIS;
+use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder};
+use symphonia::core::packet::Packet;
+use symphonia::core::units::{Duration, Timestamp};
+use symphonia::default::codecs::VorbisDecoder;
+
+use super::encoding::check_limits;
+use super::input::Input;
+use super::log::Log;
+use super::ogg::{Page, Pages};
+use super::reader::{MOST_FRAMES_A_BYTE, Opened, SoundInfo, Source, Step};
+use super::track::guarded;
+
+/// Only comments, which may hold pictures and are not used, are longer.
+const KEPT_PACKET_BYTES: usize = 1 << 20;
+
+/// Joins the pages of one stream into packets.
+#[derive(Default)]
+struct Packets {
+    stream: u32,
+    next_page: u32,
+    /// `None` inside a packet whose beginning is lost.
+    partial: Option<Vec<u8>>,
+    has_lost: bool,
+    has_ended: bool,
+}
+
+impl Packets {
+    fn ending_in(&mut self, page: &Page) -> Vec<Vec<u8>> {
+        if page.number != self.next_page {
+            (self.has_lost, self.partial) = (true, None);
+        }
+        if !page.continues_packet {
+            self.partial = Some(Vec::new());
+        }
+        (self.next_page, self.has_ended) = (page.number.wrapping_add(1), page.is_last);
+        let (mut packets, mut body) = (Vec::new(), page.body.as_slice());
+        for &bytes in &page.segment_bytes {
+            let segment;
+            (segment, body) = body.split_at(bytes.into());
+            if let Some(packet) = self.partial.as_mut().filter(|packet| packet.len() < KEPT_PACKET_BYTES) {
+                packet.extend(segment);
+            }
+            if bytes < u8::MAX {
+                packets.extend(self.partial.replace(Vec::new()));
+            }
+        }
+        packets
+    }
+}
+
+struct Stream {
+    packets: Packets,
+    decoder: VorbisDecoder,
+    rate: u32,
+    channels: usize,
+    /// The time at which the last page ended.
+    end: Option<u64>,
+}
+
+impl Stream {
+    /// Reads the three headers, from the first page on.
+    fn begin(pages: &mut Pages, mut next: Option<Page>) -> std::result::Result<Self, String> {
+        let (mut packets, mut headers) = (Packets::default(), Vec::new());
+        while let Some(page) = next {
+            if headers.is_empty() && page.is_first && page.body.starts_with(b"\x01vorbis") {
+                packets = Packets { stream: page.stream, next_page: page.number, ..Packets::default() };
+                headers = packets.ending_in(&page);
+            } else if headers.is_empty() && page.body.starts_with(b"OpusHead") {
+                return Err("Opus is not supported; convert it to WAV or FLAC".into());
+            } else if headers.is_empty() && !page.is_first {
+                return Err("it holds no Vorbis sound; convert it to WAV or FLAC".into());
+            } else if !headers.is_empty() && page.stream == packets.stream {
+                headers.extend(packets.ending_in(&page));
+            }
+            if let ([identity, _comments, setup, ..], false) = (&headers[..], packets.has_lost) {
+                return Self::new(packets, identity, setup);
+            }
+            next = if packets.has_lost { None } else { pages.next().map_err(|error| error.to_string())? };
+        }
+        Err("cannot be read as Ogg: its header is damaged or cut short".into())
+    }
+
+    fn new(packets: Packets, identity: &[u8], setup: &[u8]) -> std::result::Result<Self, String> {
+        let &[.., channels, a, b, c, d] = identity.first_chunk::<16>().ok_or("the Vorbis header is too short")?;
+        let (rate, channels) = (u32::from_le_bytes([a, b, c, d]), usize::from(channels));
+        check_limits(rate, channels)?;
+        let mut codec = AudioCodecParameters::new();
+        codec.for_codec(CODEC_ID_VORBIS).with_extra_data([identity, setup].concat().into());
+        let decoder = guarded(|| VorbisDecoder::try_new(&codec, &Default::default()))
+            .map_err(|fault| format!("cannot be read as Vorbis: {fault}"))?;
+        Ok(Self { packets, decoder, rate, channels, end: None })
+    }
+
+    /// Decodes a page into `samples`, and returns the frames lost before them.
+    fn decode(&mut self, page: &Page, samples: &mut Vec<f32>) -> u64 {
+        let mut packets = self.packets.ending_in(page);
+        packets.retain(|packet| !packet.is_empty());
+        if self.packets.has_lost {
+            // Each packet overlaps the one before it.
+            self.decoder.reset();
+        }
+        for bytes in packets {
+            let packet = Packet::new(0, Timestamp::ZERO, Duration::ZERO, bytes);
+            if let Ok(sound) = guarded(|| self.decoder.decode(&packet)) {
+                let len = samples.len();
+                samples.resize(len + sound.samples_interleaved(), 0.0);
+                sound.copy_to_slice_interleaved(&mut samples[len..]);
+            } else {
+                // Only what follows the bad packet can be placed in time.
+                samples.clear();
+                self.decoder.reset();
+                self.packets.has_lost = true;
+            }
+        }
+        let frames = (samples.len() / self.channels) as u64;
+        let Some(end) = page.end else {
+            self.end = self.end.map(|end| end + frames);
+            return 0;
+        };
+        let (start, has_lost) = (self.end.replace(end), std::mem::take(&mut self.packets.has_lost));
+        let length = end.saturating_sub(start.unwrap_or(0));
+        // The encoder pads the ends, and the times say by how much.
+        let padding = frames.saturating_sub(length) as usize * self.channels;
+        if page.is_last {
+            samples.truncate(samples.len() - padding);
+        } else if start.is_none() {
+            samples.drain(..padding);
+        }
+        if has_lost { length.saturating_sub(frames) } else { 0 }
+    }
+}
+
+struct Vorbis {
+    pages: Pages,
+    stream: Stream,
+    has_met_stray_page: bool,
+    /// Frames that are decoded, and wait for the gap before them to be returned.
+    waiting: usize,
+}
+
+pub fn open(input: Input, log: &Log) -> Result<Opened> {
+    let most_frames = input.remaining().unwrap_or(0).saturating_mul(MOST_FRAMES_A_BYTE);
+    let mut pages = Pages::new(input);
+    let first = pages.next().map_err(|error| log.error(error))?;
+    let stream = Stream::begin(&mut pages, first).map_err(|cause| log.error(cause))?;
+    let last = pages.last().map_err(|error| log.error(error))?.filter(|page| page.stream == stream.packets.stream);
+    let frames = last.and_then(|page| page.end).filter(|&frames| frames <= most_frames);
+    Ok((
+        SoundInfo::new(stream.rate, stream.channels, frames),
+        Box::new(Vorbis { pages, stream, has_met_stray_page: false, waiting: 0 }),
+    ))
+}
+
+impl Source for Vorbis {
+    fn read(&mut self, samples: &mut Vec<f32>, log: &mut Log) -> Result<Step> {
+        while self.waiting == 0 {
+            let stream = &mut self.stream;
+            let page = self.pages.next().map_err(|error| log.error_here(error))?;
+            if !stream.packets.has_ended && page.as_ref().is_none_or(|page| page.is_first) {
+                log.damage_here("cut short: the last Ogg page is missing");
+            }
+            let Some(page) = page else { return Ok(Step::End) };
+            // Ogg files can be joined end to end.
+            if page.is_first {
+                let next = Stream::begin(&mut self.pages, Some(page)).map_err(|cause| log.error_here(cause))?;
+                if (next.rate, next.channels) != (stream.rate, stream.channels) {
+                    return Err(log.error_here("the sample rate or the number of channels changes; split the file"));
+                }
+                *stream = next;
+            } else if page.stream == stream.packets.stream {
+                samples.clear();
+                let lost = stream.decode(&page, samples);
+                self.waiting = samples.len() / stream.channels;
+                if lost > 0 {
+                    log.undecodable(lost);
+                    return Ok(Step::Skipped(lost));
+                }
+            } else if stream.packets.has_ended && !std::mem::replace(&mut self.has_met_stray_page, true) {
+                log.damage_here("Ogg pages follow that have no Vorbis header, and are left out");
+            }
+        }
+        log.zero_non_finite(samples, self.stream.channels);
+        Ok(Step::Frames(std::mem::take(&mut self.waiting)))
+    }
+}
