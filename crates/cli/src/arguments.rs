@@ -7,9 +7,11 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use groundsense::terrain::{Preset, TrainOptions};
 use groundsense::{Error, Kind};
 
-const DATA: &str = "Recordings, folders with a subfolder for each class, or manifests";
+use crate::vehicle_arguments::Vehicle;
 
-/// Tells a ground robot what it is driving on, from vibration and its own recordings.
+pub const DATA: &str = "Recordings, folders with a subfolder for each class, or manifests";
+
+/// Tells a ground robot what it is driving on, and a roadside microphone what just passed.
 #[derive(Parser)]
 #[command(name = "groundsense", version)]
 #[command(after_help = "Exit status: 0 done; 1 failed; 2 wrong usage; 3 done, but some input was damaged.")]
@@ -26,7 +28,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Simulate drives, train on them, classify another, and write a report
+    /// Simulate drives and a roadside, train on them, and write reports
     Demo {
         /// A new or empty folder for its files
         #[arg(short, long, value_name = "DIR", default_value = "groundsense-demo")]
@@ -35,6 +37,9 @@ pub enum Command {
     /// What am I driving on? Terrain from vibration
     #[command(subcommand)]
     Terrain(Terrain),
+    /// What just passed? Vehicles from one microphone
+    #[command(subcommand)]
+    Vehicle(Box<Vehicle>),
 }
 
 #[derive(Subcommand)]
@@ -126,13 +131,18 @@ impl Classifier {
     }
 }
 
+/// The kinds that `names` has, in the usual order.
+pub fn kinds(names: &[String]) -> Vec<Kind> {
+    Kind::ALL.into_iter().filter(|kind| names.iter().any(|name| name == kind.name())).collect()
+}
+
 #[derive(Clone, Copy, ValueEnum)]
-enum PresetName {
-    /// Komma and Zell's recipe as written
+pub enum PresetName {
+    /// The recipe of the job's paper, as written
     Paper,
 }
 
-fn positive(text: &str) -> Result<f64, &'static str> {
+pub fn positive(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|&value: &f64| value > 0.0 && value.is_finite()).ok_or("must be a number above 0")
 }
 

@@ -9,6 +9,17 @@ use groundsense::report::Table;
 use groundsense::{Notice, Observer};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+static STOP: AtomicBool = AtomicBool::new(false);
+
+/// Lets Ctrl-C end a live count in good order. A second one ends the program.
+pub fn stop_on_interrupt() {
+    let _ = ctrlc::set_handler(|| {
+        if STOP.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    });
+}
+
 /// Users' text must not steer the terminal.
 pub fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() && c != '\n' { char::REPLACEMENT_CHARACTER } else { c }).collect()
@@ -47,6 +58,10 @@ impl Observer for Terminal {
     fn notice(&self, notice: Notice) {
         self.saw_damage.fetch_or(matches!(notice, Notice::Damage(_)), Ordering::Relaxed);
         if self.bar.length().is_some() { self.bar.suspend(|| say(notice)) } else { say(notice) }
+    }
+
+    fn should_stop(&self) -> bool {
+        STOP.load(Ordering::Relaxed)
     }
 
     fn progress(&self, task: &str, done: usize, total: usize) {

@@ -4,8 +4,13 @@
 //! [`signal`] (resampling, windows), [`features`], [`classify`] (posteriors) and [`track`] (the
 //! Bayes filter). Each step works in memory that its caller owns, and says how much it needs.
 //!
+//! For vehicles, [`sound`] finds pass-bys and their features, and a [`model::VehicleModel`] names them.
+//!
 //! Training calls the same functions, so a model meets the features that it was trained on.
 #![no_std]
+
+#[cfg(feature = "std")]
+extern crate std;
 
 pub mod classify;
 pub mod features;
@@ -13,6 +18,7 @@ pub mod model;
 mod scratch;
 pub mod signal;
 pub mod simd;
+pub mod sound;
 pub mod track;
 
 pub use scratch::Scratch;

@@ -9,6 +9,14 @@ pub enum Moment {
     TimeOfDay(f64),
 }
 
+impl Moment {
+    /// Its number of seconds, whatever they count from.
+    pub fn seconds(self) -> f64 {
+        let (Self::Seconds(seconds) | Self::TimeOfDay(seconds)) = self;
+        seconds
+    }
+}
+
 /// A stretch of a recording, and what a manifest or label file says of it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Span {

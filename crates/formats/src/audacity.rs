@@ -19,7 +19,8 @@ pub fn read(path: &Path) -> Result<Vec<Span>> {
         }
         let mut cells = line.splitn(3, |&byte| byte == b'\t').map(<[u8]>::trim_ascii);
         let mut time = || cells.next().and_then(values::number).map(Moment::Seconds);
-        let (start @ Some(_), end @ Some(_), Some(label)) = (time(), time(), cells.next()) else {
+        // A label without a text has lost its last tab to the trimming.
+        let (start @ Some(_), end @ Some(_), label) = (time(), time(), cells.next().unwrap_or_default()) else {
             return Err(lines.error(format!("{} is not a start, an end and a label, parted by tabs", quote(line))));
         };
         let label = values::text("the label", label).map_err(|cause| lines.error(cause))?.to_owned();
@@ -27,4 +28,9 @@ pub fn read(path: &Path) -> Result<Vec<Span>> {
         spans.push(Span { start, end, label: Some(label), origin, ..Span::default() });
     }
     Ok(spans)
+}
+
+/// The line of one label. Whatever would break the line becomes a space.
+pub fn line(start: f64, end: f64, label: &str) -> String {
+    format!("{start:.3}\t{end:.3}\t{}\n", label.replace(char::is_control, " "))
 }

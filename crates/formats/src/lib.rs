@@ -1,10 +1,12 @@
 //! Bytes to data and back, one module for each format. No other crate parses.
 //!
-//! [`recording`], [`sound`], [`manifest`] and [`audacity`] read. [`output`] writes files whole or not at all, and
-//! [`rows`] writes results as CSV.
+//! [`recording`], [`sound`], [`manifest`], [`event_list`] and [`audacity`] read. [`output`] writes files whole
+//! or not at all, [`rows`] writes results as CSV, and [`database`] keeps vehicles in SQLite.
 
 pub mod audacity;
 mod columns;
+pub mod database;
+pub mod event_list;
 mod lines;
 pub mod manifest;
 pub mod output;
@@ -13,5 +15,6 @@ pub mod rows;
 pub mod sound;
 mod table;
 mod values;
+pub mod when;
 
 pub use columns::channel_named;

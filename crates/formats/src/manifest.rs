@@ -9,7 +9,6 @@ use crate::table::Table;
 use crate::{channel_named, recording, values};
 
 const COLUMNS: [&str; 7] = ["file", "label", "start", "end", "group", "fold", "with"];
-const LONGEST_ROW: usize = 1 << 16;
 
 fn column_key(header: &str) -> String {
     key(&channel_named(header).name)
@@ -41,21 +40,10 @@ pub fn read(path: &Path) -> Result<Option<Vec<Entry>>> {
         return Err(table.lines.error(format!("there are two {twice} columns")));
     }
     let (folder, mut entries) = (path.parent().unwrap_or(Path::new("")), Vec::new());
-    while table.lines.advance()? {
-        let (line, mut row) = (table.lines.number, table.lines.line().to_vec());
-        while !table.cells.split(&row) {
-            if row.len() > LONGEST_ROW || !table.lines.advance()? {
-                return Err(Error::at(&table.lines.name, line, "a quote is not closed"));
-            }
-            row.extend([b" ", table.lines.line()].concat());
-        }
-        if table.cells.filled() > 0 && !row.starts_with(b"# ") {
-            table.check_width()?;
-            let cell = |name| keys.iter().position(|key| key == name).and_then(|at| table.cells.iter().nth(at));
-            let entry =
-                entry(COLUMNS.map(|name| cell(name).unwrap_or_default()), folder, (table.lines.name.clone(), line));
-            entries.push(entry.map_err(|cause| Error::at(&table.lines.name, line, cause))?);
-        }
+    while let Some(line) = table.next_row()? {
+        let cell = |name| keys.iter().position(|key| key == name).and_then(|at| table.cells.iter().nth(at));
+        let entry = entry(COLUMNS.map(|name| cell(name).unwrap_or_default()), folder, (table.lines.name.clone(), line));
+        entries.push(entry.map_err(|cause| Error::at(&table.lines.name, line, cause))?);
     }
     if entries.is_empty() { Err(Error::in_file(path.display(), "the manifest has no rows")) } else { Ok(Some(entries)) }
 }

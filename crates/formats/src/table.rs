@@ -10,6 +10,7 @@ use crate::lines::Lines;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 const MOST_TITLE_LINES: u64 = 200;
+const LONGEST_ROW: usize = 1 << 16;
 
 /// The cells of one row. Its memory is reused for the next.
 pub struct Cells {
@@ -82,6 +83,23 @@ impl Table {
             }
         }
         Err(first.unwrap_or_else(|| Error::in_file(&lines.name, "the file is empty")))
+    }
+
+    /// Splits the next row that is neither empty nor a comment into `cells`, and returns its first line's number.
+    pub fn next_row(&mut self) -> Result<Option<u64>> {
+        while self.lines.advance()? {
+            let (line, mut row) = (self.lines.number, self.lines.line().to_vec());
+            while !self.cells.split(&row) {
+                if row.len() > LONGEST_ROW || !self.lines.advance()? {
+                    return Err(Error::at(&self.lines.name, line, "a quote is not closed"));
+                }
+                row.extend([b" ", self.lines.line()].concat());
+            }
+            if self.cells.filled() > 0 && !row.starts_with(b"# ") {
+                return self.check_width().map(|()| Some(line));
+            }
+        }
+        Ok(None)
     }
 
     /// The complaint about a row with more cells than the header, if it has them.

@@ -1,4 +1,4 @@
-//! The whole terrain job on simulated recordings, as a first look and a template.
+//! The terrain and vehicle jobs on simulated recordings, as a first look and a template.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,8 +6,11 @@ use std::path::{Path, PathBuf};
 use groundsense_data::{Error, Result};
 use groundsense_formats::output::{self, OutputFile};
 
+use crate::roadside::{self, CAR, MOTORCYCLE, Pass, RATE, TRUCK};
+use crate::rows::CsvRows;
 use crate::simulate::{self, SURFACES};
 use crate::terrain::{self, CsvAnswers, Evaluation, Model, TrainOptions};
+use crate::vehicle::{self, Count, CountOptions};
 use crate::{Data, Observer, report};
 
 const README: &str = "\
@@ -18,6 +21,15 @@ drive.csv        another drive, over all of them, with a stop
 terrain.model    groundsense terrain train logs -o terrain.model
 answers.csv      groundsense terrain classify terrain.model drive.csv -o answers.csv
 report.html      groundsense terrain evaluate drive.csv --model terrain.model --report report.html
+
+In roadside/:
+clips/<class>/   twenty pass-bys of each kind
+20240514_080000.wav   ten minutes of traffic, in stereo
+truth.csv        the vehicles that are in it
+vehicle.model    groundsense vehicle train clips -o vehicle.model
+counts.csv, report.html
+                 groundsense vehicle count 20240514_080000.wav --model vehicle.model --zone UTC --interval 1m
+                     --truth truth.csv --report report.html -o counts.csv
 ";
 
 /// What the demo made.
@@ -28,9 +40,47 @@ pub struct Demo {
     pub evaluation: Evaluation,
     /// Where the report is.
     pub report: PathBuf,
+    /// The vehicles of a simulated roadside.
+    pub count: Count,
+    /// Where their report is.
+    pub count_report: PathBuf,
 }
 
-/// Simulates recordings in `folder`, trains on them, classifies a drive, and writes a report.
+fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| Error::in_file(path.display(), error))?;
+    output::write(path, bytes.as_ref())
+}
+
+fn count_traffic(folder: &Path, observer: &dyn Observer) -> Result<Count> {
+    for (seed, (kind, clip)) in
+        (1..).zip([CAR, TRUCK, MOTORCYCLE].iter().flat_map(|kind| (1..=20).map(move |clip| (kind, clip))))
+    {
+        let sound = roadside::scene(&[Pass { is_rightward: clip % 2 == 0, ..kind.at(2.0) }], 4.0, seed);
+        write(&folder.join("clips").join(kind.name).join(format!("{clip}.wav")), roadside::to_wav(&sound, RATE, 1))?;
+    }
+    let (passes, recording) = (roadside::traffic(600.0, 7.0, 0), folder.join("20240514_080000.wav"));
+    write(&recording, roadside::to_wav(&roadside::stereo_scene(&passes, 600.0, 0), RATE, 2))?;
+    let truth = passes.iter().map(|pass| format!("{:.1},{}\n", pass.time, pass.vehicle.name));
+    write(&folder.join("truth.csv"), truth.fold("time,label\n".to_owned(), |text, row| text + &row))?;
+
+    let clips = Data::open_sounds(&[folder.join("clips")], observer)?;
+    let model = vehicle::train(&clips, &vehicle::TrainOptions::default(), observer)?;
+    model.save(folder.join("vehicle.model"))?;
+    let options = CountOptions {
+        classifier: Some(vehicle::Classifier::new(&model)),
+        clock: vehicle::Clock { start: None, zone: Some(jiff::tz::TimeZone::UTC) },
+        interval: Some(60.0),
+        truth: Some(folder.join("truth.csv")),
+        for_report: true,
+        ..CountOptions::default()
+    };
+    let (data, mut rows) =
+        (Data::open_sounds(&[recording], observer)?, OutputFile::create(&folder.join("counts.csv"))?);
+    let count = vehicle::count(&data, &options, &mut CsvRows::new(&mut rows), observer)?;
+    rows.finish().map(|()| count)
+}
+
+/// Simulates recordings in `folder`, trains on them, classifies a drive, counts traffic, and writes reports.
 ///
 /// `folder` must be new, empty, or an earlier demo's, so that nothing of the user's is overwritten.
 pub fn demo(folder: &Path, observer: &dyn Observer) -> Result<Demo> {
@@ -39,21 +89,17 @@ pub fn demo(folder: &Path, observer: &dyn Observer) -> Result<Demo> {
     if !is_a_demo && folder.read_dir().is_ok_and(|mut found| found.next().is_some()) {
         return Err(Error::in_file(folder.display(), "holds other files; give the demo a new or empty folder"));
     }
-    let write = |path: &Path, text: &str| {
-        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| Error::in_file(path.display(), error))?;
-        output::write(path, text.as_bytes())
-    };
     write(&folder.join("README.txt"), README)?;
     for (seed, (surface, run)) in (1..).zip(SURFACES.iter().flat_map(|surface| (1..=4).map(move |run| (surface, run))))
     {
         let path = folder.join("logs").join(surface.name).join(format!("run{run}.csv"));
-        write(&path, &simulate::to_csv(&simulate::drive(&[surface.driven(40.0)], 100.0, seed), false))?;
+        write(&path, simulate::to_csv(&simulate::drive(&[surface.driven(40.0)], 100.0, seed), false))?;
     }
     let [asphalt, grass, gravel, sand] = SURFACES;
     let mut legs = vec![asphalt.driven(15.0), gravel.driven(12.0), gravel.parked(4.0), gravel.driven(8.0)];
     legs.extend([grass.driven(22.0), sand.driven(20.0), asphalt.driven(8.0), sand.driven(18.0)]);
     legs.extend([gravel.driven(6.0), grass.driven(20.0), asphalt.driven(12.0)]);
-    write(&folder.join("drive.csv"), &simulate::to_csv(&simulate::drive(&legs, 100.0, 0), true))?;
+    write(&folder.join("drive.csv"), simulate::to_csv(&simulate::drive(&legs, 100.0, 0), true))?;
 
     let model = terrain::train(&Data::open(&[folder.join("logs")], observer)?, &TrainOptions::default(), observer)?;
     model.save(folder.join("terrain.model"))?;
@@ -62,6 +108,9 @@ pub fn demo(folder: &Path, observer: &dyn Observer) -> Result<Demo> {
     terrain::classify(&model, &drive, &mut CsvAnswers::new(&model, &mut answers), observer)?;
     answers.finish()?;
     let (evaluation, report) = (terrain::evaluate_model(&model, &drive, observer)?, folder.join("report.html"));
-    write(&report, &report::evaluation_page(&evaluation))?;
-    Ok(Demo { model, evaluation, report })
+    write(&report, report::evaluation_page(&evaluation))?;
+    let (count, count_report) =
+        (count_traffic(&folder.join("roadside"), observer)?, folder.join("roadside/report.html"));
+    write(&count_report, report::vehicle::count_page(&count))?;
+    Ok(Demo { model, evaluation, report, count, count_report })
 }

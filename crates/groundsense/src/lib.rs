@@ -1,4 +1,5 @@
-//! Tells a ground robot what it is driving on, from vibration and its own recordings.
+//! Tells a ground robot what it is driving on ([`terrain`]), and a roadside microphone what just passed
+//! ([`vehicle`]), from the user's own recordings.
 //!
 //! Each job has a module, with the command line's verbs as its functions. [`Data`] names the recordings.
 //! A job returns an [`Error`] when it cannot be done, and tells an [`Observer`] of whatever it repaired
@@ -37,14 +38,20 @@
 
 mod demo;
 mod input;
+mod model_file;
 mod observer;
 pub mod report;
+pub mod roadside;
+pub mod rows;
+pub mod scores;
 pub mod simulate;
 pub mod terrain;
+mod training;
+pub mod vehicle;
 
 pub use demo::{Demo, demo};
 pub use groundsense_data::{Entry, Error, Moment, Notice, Result, Span};
 pub use groundsense_formats::output::OutputFile;
-pub use groundsense_learn::{Kind, scores};
+pub use groundsense_learn::Kind;
 pub use input::Data;
 pub use observer::{Notices, Observer};

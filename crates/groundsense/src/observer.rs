@@ -9,6 +9,11 @@ pub trait Observer: Sync {
 
     /// `done` of `total` steps of `task` are finished.
     fn progress(&self, _task: &str, _done: usize, _total: usize) {}
+
+    /// Whether the user has asked a live count to end.
+    fn should_stop(&self) -> bool {
+        false
+    }
 }
 
 /// An [`Observer`] that keeps the notices.

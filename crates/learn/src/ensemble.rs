@@ -75,7 +75,7 @@ impl Ensemble {
             }
         }
         for (&member, &power) in chosen.iter().zip(&powers) {
-            members[member].power = if grid == Grid::Paper { 1.0 / chosen.len() as f32 } else { power };
+            members[member].power = if grid != Grid::Default { 1.0 / chosen.len() as f32 } else { power };
         }
         Self { members, dims: examples.dims, counts: examples.counts() }
     }

@@ -5,11 +5,14 @@
 //! Whatever is fitted is written as [`Words`], and is scored by reading those back through
 //! `groundsense-core`. No result depends on the number of threads.
 
+pub mod balance;
 pub mod calibration;
+pub mod counts;
 mod ensemble;
 mod examples;
 pub mod filter;
 pub mod fit;
+pub mod likeness;
 pub mod novelty;
 mod predict;
 pub mod scaling;
@@ -18,6 +21,7 @@ pub mod search;
 mod settings;
 pub mod splits;
 pub mod terrain_model;
+pub mod vehicle_model;
 mod words;
 
 pub use ensemble::{Ensemble, Member};

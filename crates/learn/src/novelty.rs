@@ -3,6 +3,7 @@
 use groundsense_core::classify::Novelty;
 use rayon::prelude::*;
 
+use crate::likeness::{cluster, places};
 use crate::scores::quantile;
 use crate::words::OwnedPoints;
 use crate::{Examples, Words};
@@ -19,33 +20,11 @@ pub struct FittedNovelty {
     decoys: Option<(Vec<Vec<f32>>, f32)>,
 }
 
-fn places(centres: &[Vec<f32>]) -> Vec<Option<&[f32]>> {
-    centres.iter().map(|centre| Some(&centre[..])).collect()
-}
-
-/// Lloyd's k-means, started from rows at even steps, which lie in different recordings.
-fn cluster(rows: &Examples) -> Vec<Vec<f32>> {
-    let count = CLUSTERS_OF_CLASS.min(rows.len().div_ceil(20));
-    let mut centres: Vec<Vec<f32>> = (0..count).map(|at| rows.row(at * rows.len() / count).to_vec()).collect();
-    for _ in 0..ROUNDS {
-        let stored = OwnedPoints::new(rows.dims, &places(&centres));
-        let mut distances = vec![0.0; rows.len() * stored.view().places()];
-        stored.view().distances(&rows.rows, &mut distances);
-        let mut sizes = vec![0.0; count];
-        for ((row, _), distances) in rows.iter().zip(distances.chunks_exact(stored.view().places())) {
-            let nearest = (0..count).min_by(|&a, &b| distances[a].total_cmp(&distances[b])).unwrap_or(0);
-            sizes[nearest] += 1.0;
-            let share = 1.0 / sizes[nearest];
-            centres[nearest].iter_mut().zip(row).for_each(|(mean, value)| *mean += share * (value - *mean));
-        }
-    }
-    centres
-}
-
 fn centres(sets: &[Examples], without: Option<u32>) -> Vec<Vec<f32>> {
     let of_class =
         |set: &Examples, class| set.subset(|row| set.labels[row] == class && Some(set.folds[row]) != without);
-    sets.iter().flat_map(|set| (0..set.classes as u32).flat_map(move |class| cluster(&of_class(set, class)))).collect()
+    let clusters = |rows: Examples| cluster(&rows, CLUSTERS_OF_CLASS.min(rows.len().div_ceil(20)), ROUNDS);
+    sets.iter().flat_map(|set| (0..set.classes as u32).flat_map(move |class| clusters(of_class(set, class)))).collect()
 }
 
 /// The squared distance of each of `examples` from the nearest cluster that `sets` have outside its fold.

@@ -1,11 +1,11 @@
 //! Measures of answers against the truth.
 
 use groundsense_core::simd::argmax;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// How often each class was given each answer.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Confusion {
     /// `[truth][answer]`
@@ -48,6 +48,12 @@ impl Confusion {
     pub fn recall(&self, class: usize) -> Option<f64> {
         let rows: u64 = self.counts[class].iter().sum();
         (rows > 0).then(|| self.counts[class][class] as f64 / rows as f64)
+    }
+
+    /// The share of the answers that named `class` and were right; `None` if none named it.
+    pub fn precision(&self, class: usize) -> Option<f64> {
+        let answers: u64 = self.counts.iter().map(|row| row[class]).sum();
+        (answers > 0).then(|| self.counts[class][class] as f64 / answers as f64)
     }
 
     /// The mean F1 of the classes that occur as a truth or as an answer.
@@ -109,7 +115,7 @@ impl Reliability {
 }
 
 /// A mean, and the sample standard deviation about it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[allow(missing_docs)]
 pub struct Spread {
     pub mean: f64,

@@ -14,6 +14,8 @@ pub enum Grid {
     Default,
     /// As many candidates as Komma and Zell tried, on all rows, by accuracy. Posteriors stay as they come.
     Paper,
+    /// Starzacher and Rinner's few settings, judged in the same way.
+    SoundPaper,
 }
 
 /// The winner of a search.
@@ -37,10 +39,23 @@ fn svm_grid(gammas: &[f32], cs: &[f32]) -> Vec<Settings> {
 }
 
 /// The candidates, the simplest first, since the first of equals wins.
-fn candidates(kind: Kind, grid: Grid, dims: usize) -> Vec<Settings> {
+fn candidates(kind: Kind, grid: Grid, examples: &Examples) -> Vec<Settings> {
+    let dims = examples.dims;
+    // Their rule for the hidden layer, with one output, and then one more.
+    let hidden = (dims + 1) * 2 / 3;
     // The paper gives only its winners and the grids' sizes, so the grids are laid around the winners.
     let half_octaves = |centre: f32| (-7..7).map(|step| centre * 2_f32.powf(step as f32 / 2.0)).collect::<Vec<_>>();
     match (kind, grid) {
+        (Kind::Knn, Grid::SoundPaper) => vec![Settings::Knn { k: examples.len().div_ceil(5) }],
+        (Kind::Mlp, Grid::SoundPaper) => each([hidden, hidden + 1], |hidden| Settings::Mlp {
+            hidden,
+            activation: Activation::Gaussian,
+            dropout: 0.0,
+        }),
+        (Kind::Svm, Grid::SoundPaper) => svm_grid(&[0.0, 1.0 / dims as f32], &[1.0]),
+        (Kind::NaiveBayes, Grid::SoundPaper) => vec![Settings::NaiveBayes { smoothing: 0.0 }],
+        (Kind::Lda, Grid::SoundPaper) => vec![Settings::Lda { shrinkage: 0.0 }],
+        (Kind::Qda, Grid::SoundPaper) => vec![Settings::Qda { shrinkage: 0.0 }],
         (Kind::Knn, Grid::Paper) => each(1..=31, |k| Settings::Knn { k }),
         (Kind::Knn, _) => each([41, 25, 15, 9, 5, 3, 1], |k| Settings::Knn { k }),
         (Kind::Pnn, Grid::Paper) => each(1..=64, |step| Settings::Pnn { sigma: step as f32 / 100.0 }),
@@ -71,7 +86,7 @@ fn best(candidates: &[Settings], grid: Grid, examples: &Examples, queries: &Exam
     let held_out = HeldOut::new(queries);
     let loss = |by_fold: Vec<_>| {
         let mut posteriors = held_out.posteriors(&by_fold);
-        if grid == Grid::Paper {
+        if grid != Grid::Default {
             return -Confusion::of(&queries.labels, &posteriors, queries.classes).accuracy();
         }
         Blend::to_logs(&mut posteriors);
@@ -88,10 +103,10 @@ pub fn search(kind: Kind, grid: Grid, examples: &Examples, seed: u64) -> Found {
         (Grid::Default, Kind::Svm | Kind::SvmKnn) => 800,
         (Grid::Default, Kind::Mlp | Kind::Boosted) => 1500,
         (Grid::Default, _) => 3000,
-        (Grid::Paper, _) => kind.most_rows(),
+        (Grid::Paper | Grid::SoundPaper, _) => kind.most_rows(),
     };
     let sample = examples.thinned(most_rows);
-    let found = best(&candidates(kind, grid, examples.dims), grid, &sample, &sample, seed);
+    let found = best(&candidates(kind, grid, &sample), grid, &sample, &sample, seed);
     let (Kind::SvmKnn, Settings::Svm { c, gamma }) = (kind, found.settings) else { return found };
     let ks: Vec<usize> =
         if grid == Grid::Paper { (1..=30).map(|step| 32 * step).collect() } else { vec![80, 240, 640] };

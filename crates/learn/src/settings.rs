@@ -70,7 +70,7 @@ pub enum Settings {
         activation: Activation,
         dropout: f32,
     },
-    /// The kernel is exp(-`gamma` * squared distance).
+    /// The kernel is exp(-`gamma` * squared distance); with a `gamma` of zero, it is linear.
     Svm {
         c: f32,
         gamma: f32,
@@ -126,7 +126,9 @@ impl fmt::Display for Settings {
             Self::Knn { k } => write!(f, "k={k}"),
             Self::Pnn { sigma } => write!(f, "sigma={sigma:.2}"),
             Self::Mlp { hidden, activation: Activation::Tanh, .. } => write!(f, "hidden={hidden} tanh"),
+            Self::Mlp { hidden, activation: Activation::Gaussian, .. } => write!(f, "hidden={hidden} gaussian"),
             Self::Mlp { hidden, dropout, .. } => write!(f, "hidden={hidden} relu dropout={dropout}"),
+            Self::Svm { c, gamma: 0.0 } => write!(f, "C={c:.2} linear"),
             Self::Svm { c, gamma } => write!(f, "C={c:.2} gamma={gamma:.4}"),
             Self::SvmKnn { k, c, gamma } => write!(f, "k={k} C={c:.2} gamma={gamma:.4}"),
             Self::NaiveBayes { smoothing } => write!(f, "smoothing={smoothing}"),

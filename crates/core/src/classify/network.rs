@@ -3,7 +3,7 @@
 use super::{Predict, Shape};
 use crate::Scratch;
 use crate::model::{ModelError, Reader};
-use crate::simd::{padded, panel_dots, softmax_rows, tanh_in_place};
+use crate::simd::{exp_in_place, padded, panel_dots, softmax_rows, tanh_in_place};
 
 /// What a hidden unit does to its sum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +11,8 @@ use crate::simd::{padded, panel_dots, softmax_rows, tanh_in_place};
 pub enum Activation {
     Tanh = 0,
     Relu = 1,
+    /// exp(-sum²)
+    Gaussian = 2,
 }
 
 impl Activation {
@@ -18,6 +20,10 @@ impl Activation {
     pub fn apply(self, sums: &mut [f32]) {
         match self {
             Self::Tanh => tanh_in_place(sums),
+            Self::Gaussian => {
+                sums.iter_mut().for_each(|sum| *sum *= -*sum);
+                exp_in_place(sums);
+            }
             Self::Relu => sums.iter_mut().for_each(|sum| *sum = sum.max(0.0)),
         }
     }
@@ -60,7 +66,8 @@ impl<'a> Network<'a> {
     pub fn read(reader: &mut Reader<'a>, shape: Shape) -> Result<Self, ModelError> {
         let mut hidden = None;
         if reader.flag()? {
-            let activation = if reader.flag()? { Activation::Relu } else { Activation::Tanh };
+            let activation =
+                [Activation::Tanh, Activation::Relu, Activation::Gaussian][reader.count_in(0..=2, "activation")?];
             hidden = Some((activation, Dense::read(reader, shape.dims, 1)?));
         }
         let inputs = hidden.map_or(shape.dims, |(_, layer)| layer.outputs());

@@ -4,9 +4,11 @@
 
 mod reader;
 mod terrain;
+mod vehicle;
 
 pub use reader::Reader;
 pub use terrain::{Head, Observation, QuickHead, TerrainModel};
+pub use vehicle::{MAX_COLUMNS, VehicleModel};
 
 /// The first bytes of every model file.
 pub const MAGIC: [u8; 8] = *b"GSMODEL\0";
@@ -21,6 +23,8 @@ pub const HEADER_BYTES: usize = 64;
 pub enum Job {
     /// Terrain from vibration.
     Terrain = 1,
+    /// Vehicles from sound.
+    Vehicle = 2,
 }
 
 /// Why bytes are not a usable model.

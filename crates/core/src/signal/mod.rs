@@ -4,9 +4,11 @@
 //! caller supplies: an array, a slice or a vector.
 
 mod fft;
+mod polyphase;
 mod resample;
 mod window;
 
-pub use fft::{MAX_FFT, real_fft};
+pub use fft::{MAX_FFT, fill_hann, portable_fft, power_spectrum, real_fft};
+pub use polyphase::Polyphase;
 pub use resample::Resampler;
 pub use window::Windower;

@@ -24,8 +24,15 @@ pub struct Resampler<B> {
     cursor: Option<usize>,
 }
 
-fn taps(step: f64) -> usize {
+pub(super) fn taps(step: f64) -> usize {
     2 * libm::ceil(REACH * step.max(1.0)) as usize
+}
+
+/// The filter's weight, before normalising, for a sample that lies `offset` input periods from the output.
+pub(super) fn weight(offset: f32, step: f64) -> f32 {
+    let (half, angle) = (taps(step) as f32 / 2.0, PI * offset * (1.0 / step.max(1.0) as f32));
+    let sinc = if angle == 0.0 { 1.0 } else { libm::sinf(angle) / angle };
+    sinc * (0.5 + 0.5 * libm::cosf(PI * offset.clamp(-half, half) / half))
 }
 
 impl Resampler<()> {
@@ -39,14 +46,11 @@ impl<B: AsMut<[f32]>> Resampler<B> {
     /// `storage` must hold [`Resampler::storage_len`] values.
     pub fn new(mut storage: B, width: usize, filtered: usize, step: f64) -> Self {
         let taps = taps(step);
-        let (half, cutoff) = (taps as f32 / 2.0, 1.0 / step.max(1.0) as f32);
+        let half = taps as f32 / 2.0;
         let table = &mut storage.as_mut()[padded(width)..][..taps * (PHASES + 1)];
         for (phase, weights) in table.chunks_exact_mut(taps).enumerate() {
-            for (tap, weight) in weights.iter_mut().enumerate() {
-                let offset = tap as f32 - half + phase as f32 / PHASES as f32;
-                let angle = PI * offset * cutoff;
-                let sinc = if angle == 0.0 { 1.0 } else { libm::sinf(angle) / angle };
-                *weight = sinc * (0.5 + 0.5 * libm::cosf(PI * offset / half));
+            for (tap, own) in weights.iter_mut().enumerate() {
+                *own = weight(tap as f32 - half + phase as f32 / PHASES as f32, step);
             }
             // Gravity must come through exactly, or the phases would turn it into vibration.
             normalise(weights);

@@ -151,6 +151,9 @@ impl<'a> Points<'a> {
     }
 
     /// `out[query][place]` = exp(-`gamma` * squared distance).
+    ///
+    /// A `gamma` of zero gives 1 - squared distance / 2. To an SVM, whose weights sum to zero, that is the
+    /// linear kernel, and it keeps the ones on the diagonal that the solver counts on.
     pub fn gaussians(&self, queries: &[f32], gamma: f32, out: &mut [f32]) {
         self.measure(queries, Some(gamma), out);
     }
@@ -161,6 +164,7 @@ impl<'a> Points<'a> {
             for (dots, norms) in vectors_mut(dots).iter_mut().zip(vectors(norms)) {
                 let distance = load(simd, dots).mul_add(-2.0, load(simd, norms) + query_norm).max(0.0);
                 match gamma {
+                    Some(0.0) => distance.min(1e9).mul_add(-0.5, 1.0).store_array(dots),
                     Some(gamma) => exp(simd, distance * -gamma).store_array(dots),
                     None => distance.store_array(dots),
                 }

@@ -110,6 +110,10 @@ impl Source for Pcm {
         }
     }
 
+    fn can_jump(&self) -> bool {
+        self.input.remaining().is_some() && self.gaps.is_none()
+    }
+
     fn jump(&mut self, frames: u64, log: &Log) -> Result<u64> {
         let (Some(remaining), None) = (self.input.remaining(), &self.gaps) else { return Ok(0) };
         // Any part of a frame that is in the buffer counts towards the first frame passed.

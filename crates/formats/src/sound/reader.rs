@@ -61,6 +61,10 @@ pub trait Source: Send {
     /// The buffer is kept between calls.
     fn read(&mut self, samples: &mut Vec<f32>, log: &mut Log) -> Result<Step>;
 
+    fn can_jump(&self) -> bool {
+        false
+    }
+
     /// Passes as many of `frames` as can be passed without reading them.
     fn jump(&mut self, _frames: u64, _log: &Log) -> Result<u64> {
         Ok(0)
@@ -135,6 +139,11 @@ impl SoundReader {
         let (start, channels) = (self.unread_frames.start, self.info.channels);
         self.unread_frames.start = self.unread_frames.end.min(start + BLOCK_FRAMES);
         Ok(Block::Samples(&self.samples[start * channels..self.unread_frames.start * channels]))
+    }
+
+    /// Whether [`Self::skip`] takes no time.
+    pub fn can_seek(&self) -> bool {
+        self.source.can_jump()
     }
 
     /// Moves on by `frames` of time, gaps included. Returns the frames passed, which are fewer only at the end.

@@ -1,11 +1,12 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use groundsense_data::{Entry, Error, Notice, Result};
-use groundsense_formats::manifest;
+use groundsense_data::{Entry, Error, Notice, Result, Span};
 use groundsense_formats::recording::{RecordingReader, Row};
+use groundsense_formats::{manifest, sound};
 
-use super::{companions, folders};
+use super::companions;
+use super::folders::{self, Medium};
 use crate::Observer;
 
 /// The recordings of a job.
@@ -21,23 +22,32 @@ impl Data {
     /// Lists the recordings that `paths` stand for. Each is a recording, a manifest, a folder with a
     /// subfolder for each class, or `-` for standard input.
     pub fn open(paths: &[impl AsRef<Path>], observer: &dyn Observer) -> Result<Self> {
+        Self::list(paths, Medium::Motion, observer)
+    }
+
+    /// As [`Self::open`], for the [`vehicle`](crate::vehicle) jobs: what it finds in folders are sounds.
+    pub fn open_sounds(paths: &[impl AsRef<Path>], observer: &dyn Observer) -> Result<Self> {
+        Self::list(paths, Medium::Sound, observer)
+    }
+
+    fn list(paths: &[impl AsRef<Path>], medium: Medium, observer: &dyn Observer) -> Result<Self> {
         let (mut data, mut files) = (Self::default(), Vec::new());
         for path in paths.iter().map(AsRef::as_ref) {
             // A pipe cannot be looked into twice, and a file that fails to open is reported when its turn comes.
             let is_readable = path.is_file() && std::fs::File::open(path).is_ok();
             let listed = match path.is_dir() {
-                true => Some(folders::list(path, paths.len() > 1, observer)?),
-                false if is_readable => manifest::read(path)?,
+                true => Some(folders::list(path, medium, paths.len() > 1, observer)?),
+                false if is_readable && !sound::is_sound(path) => manifest::read(path)?,
                 false => None,
             };
             if let Some(listed) = listed {
-                data.entries.extend(companions::join(std::mem::take(&mut files)).into_iter().chain(listed));
+                data.entries.extend(medium.join(std::mem::take(&mut files)).into_iter().chain(listed));
                 data.lists.push(path.into());
             } else {
                 files.push(Entry::whole(path));
             }
         }
-        data.entries.extend(companions::join(files));
+        data.entries.extend(medium.join(files));
         data.entries.dedup_by(|next, entry| {
             let is_stretch = |entry: &Entry| entry.spans[0].start.is_some() || entry.spans[0].end.is_some();
             let joins =
@@ -51,6 +61,12 @@ impl Data {
     /// The recordings, in the order given. Successive stretches of one recording are one entry.
     pub fn entries(&self) -> &[Entry] {
         &self.entries
+    }
+
+    /// Each label that a manifest or a folder gives, with its span and its recording's name.
+    pub(crate) fn labels(&self) -> impl Iterator<Item = (&String, &Span, &String)> {
+        let spans = self.entries.iter().flat_map(|entry| entry.spans.iter().map(move |span| (span, &entry.name)));
+        spans.filter_map(|(span, name)| Some((span.label.as_ref()?, span, name)))
     }
 
     /// Where to look for the channels that `entry`'s own recording lacks.
@@ -94,11 +110,13 @@ fn holds_users_data(path: &Path) -> bool {
     let mut start = Vec::new();
     let _ = std::fs::File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
     // Earlier answers have a `file` column too.
-    if [&groundsense_core::model::MAGIC[..], b"file,start,end,label,confidence,", b"[", b"{"]
-        .iter()
-        .any(|ours| start.starts_with(ours))
-    {
+    let answers = ["file,start,end,label,confidence,", "file,label,confidence,status,", "file,time,start,end,status,"];
+    let texts = answers.into_iter().chain(["start,end,recorded,", "SQLite format 3", "[", "{"]).map(str::as_bytes);
+    if texts.chain([&groundsense_core::model::MAGIC[..]]).any(|ours| start.starts_with(ours)) {
         return false;
+    }
+    if sound::is_sound(path) {
+        return true;
     }
     let has_a_sample =
         |mut reader: RecordingReader| (0..20).any(|_| matches!(reader.next_row(&mut []), Ok(Row::Sample(_))));

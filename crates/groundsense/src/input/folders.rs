@@ -3,14 +3,42 @@
 use std::path::{Path, PathBuf};
 
 use groundsense_data::{Entry, Error, Notice, Result};
-use groundsense_formats::manifest;
 use groundsense_formats::recording::RecordingReader;
+use groundsense_formats::{manifest, sound};
 use walkdir::WalkDir;
 
 use super::companions;
 use crate::Observer;
 
 const TEXT: [&str; 3] = ["txt", "log", "dat"];
+
+/// What a job reads.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Medium {
+    Motion,
+    Sound,
+}
+
+impl Medium {
+    /// Joins the streams that belong together, which sounds do not have.
+    pub fn join(self, entries: Vec<Entry>) -> Vec<Entry> {
+        if self == Self::Motion { companions::join(entries) } else { entries }
+    }
+
+    fn is_in(self, path: &Path) -> bool {
+        match self {
+            Self::Motion => is_recording(path),
+            Self::Sound => has_extension(path, sound::EXTENSIONS) || has_extension(path, &["raw", "pcm"]),
+        }
+    }
+}
+
+/// Sorts `part2` before `part10`, since a recorder's files are counted in order.
+fn natural_order(path: &Path) -> Vec<u8> {
+    let runs = path.as_os_str().as_encoded_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
+    let zeros = |run: &[u8]| vec![b'0'; if run[0].is_ascii_digit() { 20_usize.saturating_sub(run.len()) } else { 0 }];
+    runs.flat_map(|run| zeros(run).into_iter().chain(run.iter().copied())).collect()
+}
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
@@ -27,7 +55,7 @@ fn name_of(folder: &Path) -> Option<String> {
 }
 
 fn has_own_labels(path: &Path) -> bool {
-    RecordingReader::open(path).is_ok_and(|mut reader| reader.select_label())
+    (!sound::is_sound(path) && RecordingReader::open(path).is_ok_and(|mut reader| reader.select_label()))
         || (!has_extension(path, &["txt"]) && path.with_extension("txt").is_file())
 }
 
@@ -50,7 +78,7 @@ fn note_the_rest(root: &Path, subfolders: &[PathBuf], paths: &[PathBuf], others:
 }
 
 /// The recordings below `root`. Where it `is_one_of_several`, it may itself be the folder of a class.
-pub fn list(root: &Path, is_one_of_several: bool, observer: &dyn Observer) -> Result<Vec<Entry>> {
+pub fn list(root: &Path, medium: Medium, is_one_of_several: bool, observer: &dyn Observer) -> Result<Vec<Entry>> {
     let is_shown =
         |found: &walkdir::DirEntry| found.depth() == 0 || !found.file_name().as_encoded_bytes().starts_with(b".");
     let (mut paths, mut others, mut subfolders) = (Vec::new(), Vec::new(), Vec::new());
@@ -58,13 +86,18 @@ pub fn list(root: &Path, is_one_of_several: bool, observer: &dyn Observer) -> Re
         match found {
             Ok(found) if found.file_type().is_dir() && found.depth() == 1 => subfolders.push(found.into_path()),
             Ok(found) if !found.file_type().is_file() => {}
-            Ok(found) if is_recording(found.path()) => paths.push(found.into_path()),
+            Ok(found) if medium.is_in(found.path()) => paths.push(found.into_path()),
             Ok(found) => others.push(found.into_path()),
             Err(error) => observer.notice(Notice::Damage(Error::in_file(root.display(), error))),
         }
     }
+    if medium == Medium::Sound {
+        paths.sort_by_cached_key(|path| natural_order(path));
+        let label_files: std::collections::HashSet<_> = paths.iter().map(|path| path.with_extension("txt")).collect();
+        others.retain(|other| !label_files.contains(other));
+    }
     note_the_rest(root, &subfolders, &paths, &others, observer);
-    let mut entries = companions::join(paths.iter().map(|path| Entry::whole(path)).collect());
+    let mut entries = medium.join(paths.iter().map(|path| Entry::whole(path)).collect());
     for entry in &mut entries {
         let folders = entry.path.strip_prefix(root).ok().and_then(Path::parent);
         entry.spans[0].label = match folders.and_then(|folders| folders.iter().next()) {
@@ -73,7 +106,8 @@ pub fn list(root: &Path, is_one_of_several: bool, observer: &dyn Observer) -> Re
         };
     }
     if entries.is_empty() {
-        Err(Error::in_file(root.display(), "the folder holds no CSV recordings"))
+        let wanted = if medium == Medium::Motion { "CSV recordings" } else { "sound files" };
+        Err(Error::in_file(root.display(), format!("the folder holds no {wanted}")))
     } else {
         Ok(entries)
     }

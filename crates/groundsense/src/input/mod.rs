@@ -5,10 +5,12 @@
 //!
 //! Between them, a frame is the channels followed by [`MARKS`] values that travel with them.
 
+pub(crate) mod classes;
 pub(crate) mod clock;
 mod clock_estimate;
 mod companions;
 mod data;
+pub(crate) mod fixed_folds;
 mod folders;
 mod late;
 pub(crate) mod rate;

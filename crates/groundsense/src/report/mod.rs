@@ -1,12 +1,19 @@
 //! Results for people: as [`Table`]s, which a terminal can print, and as pages of HTML.
 //!
+//! The functions here are for terrain, and those in [`vehicle`] for vehicles.
+//!
 //! A page is one file, with no script and nothing fetched. Users' text is escaped by the template engine.
 
-mod figures;
+mod count_figures;
 mod plot;
 mod tables;
+mod terrain_figures;
+mod terrain_tables;
+pub mod vehicle;
+mod vehicle_tables;
 
-pub use tables::{Table, comparison_tables, evaluation_tables, model_tables};
+pub use tables::Table;
+pub use terrain_tables::{comparison_tables, evaluation_tables, model_tables};
 
 use minijinja::value::Serde;
 use minijinja::{Environment, Value, context};
@@ -20,6 +27,9 @@ fn render(template: &str, context: Value) -> String {
         ("parts.html", include_str!("parts.html")),
         ("evaluation.html", include_str!("evaluation.html")),
         ("comparison.html", include_str!("comparison.html")),
+        ("vehicle_evaluation.html", include_str!("vehicle_evaluation.html")),
+        ("vehicle_comparison.html", include_str!("vehicle_comparison.html")),
+        ("count.html", include_str!("count.html")),
     ];
     let page = templates.into_iter().try_for_each(|(name, source)| environment.add_template(name, source));
     page.and_then(|()| environment.get_template(template)?.render(context)).expect("the templates are tested")
@@ -27,7 +37,7 @@ fn render(template: &str, context: Value) -> String {
 
 /// The page of an evaluation, with its plots.
 pub fn evaluation_page(evaluation: &Evaluation) -> String {
-    let figures = figures::EvaluationFigures::of(evaluation);
+    let figures = terrain_figures::EvaluationFigures::of(evaluation);
     let tables = evaluation_tables(evaluation);
     render(
         "evaluation.html",
@@ -37,8 +47,8 @@ pub fn evaluation_page(evaluation: &Evaluation) -> String {
 
 /// The page of a comparison, with its plots.
 pub fn comparison_page(comparison: &Comparison) -> String {
-    let (tables, plots) = (comparison_tables(comparison), figures::comparison_plots(comparison));
-    let (legend, pairs) = (figures::contender_legend(comparison), tables::significance(comparison));
+    let (tables, plots) = (comparison_tables(comparison), terrain_figures::comparison_plots(comparison));
+    let (legend, pairs) = (terrain_figures::contender_legend(comparison), terrain_tables::significance(comparison));
     let context =
         context! { tables => Serde(tables), plots => Serde(plots), contenders => Serde(legend), pairs => Serde(pairs) };
     render("comparison.html", context)

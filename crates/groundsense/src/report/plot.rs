@@ -1,8 +1,10 @@
-//! Lays out a line plot, in the pixels that the `plot` macro of `parts.html` draws.
+//! Lays out a plot, in the pixels that the `plot` macro of `parts.html` draws.
 
 use std::ops::Range;
 
 use serde::Serialize;
+
+use crate::scores::Scores;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart, and a few more.
 const COLOURS: [&str; 10] =
@@ -12,6 +14,21 @@ const BAND_HEIGHT: f64 = 18.0;
 
 pub fn colour(index: usize) -> String {
     COLOURS.get(index).map_or_else(|| format!("hsl({} 55% 45%)", index * 137 % 360), |&known| known.into())
+}
+
+/// Names with their colours.
+pub type Legend = Vec<(String, String)>;
+
+pub fn legend<'a>(names: impl IntoIterator<Item = &'a str>) -> Legend {
+    names.into_iter().enumerate().map(|(index, name)| (name.to_owned(), colour(index))).collect()
+}
+
+#[derive(Serialize)]
+struct Bar {
+    /// Its left, top, width and height.
+    place: [f64; 4],
+    colour: String,
+    name: String,
 }
 
 #[derive(Serialize)]
@@ -34,6 +51,8 @@ pub enum Style {
     Plain,
     Dotted,
     Dashed,
+    /// Dots without a line.
+    Marks,
 }
 
 #[derive(Serialize)]
@@ -65,6 +84,7 @@ pub struct Plot {
     ticks: [Vec<Tick>; 2],
     lines: Vec<Line>,
     bands: Vec<Band>,
+    bars: Vec<Bar>,
     #[serde(skip)]
     ranges: [Range<f64>; 2],
 }
@@ -89,10 +109,37 @@ impl Plot {
             ticks: Default::default(),
             lines: Vec::new(),
             bands: Vec::new(),
+            bars: Vec::new(),
             ranges: [widen(x.1), widen(y.1)],
         };
         plot.ticks = [plot.ticks_of(0, size[0] / 70.0), plot.ticks_of(1, size[1] / 45.0)];
         plot
+    }
+
+    /// Confidence against the share that was right, for each named set of answers.
+    pub fn reliability(curves: &[(String, &Scores)]) -> Self {
+        let mut plot = Self::new("", [400.0, 340.0], 0, ("confidence", 0.0..1.0), ("share that was right", 0.0..1.0));
+        plot.line("perfect calibration", "#999".into(), Style::Dashed, [(0.0, 0.0), (1.0, 1.0)]);
+        for (index, (name, scores)) in curves.iter().enumerate() {
+            // A bin of a few answers shows only chance.
+            let bins =
+                scores.reliability.bins.iter().filter(|bin| bin.answers >= 20.min(scores.confusion.total() / 10));
+            plot.line(name, colour(index), Style::Dotted, bins.map(|bin| (bin.confidence, bin.accuracy)));
+        }
+        plot
+    }
+
+    /// Replaces the ticks along the bottom by those of `ticks` that lie on it.
+    pub fn label(&mut self, ticks: impl IntoIterator<Item = (f64, String)>) {
+        let on_axis = ticks.into_iter().filter(|tick| (self.ranges[0].start..=self.ranges[0].end).contains(&tick.0));
+        self.ticks[0] = on_axis.map(|(value, text)| Tick { at: self.place(0, value), text }).collect();
+    }
+
+    pub fn bar(&mut self, name: String, colour: String, x: Range<f64>, y: Range<f64>) {
+        let ([left, right], [bottom, top]) =
+            ([x.start, x.end].map(|x| self.place(0, x)), [y.start, y.end].map(|y| self.place(1, y)));
+        let place = [left, top, (right - left).max(0.3), bottom - top].map(|value| (value * 10.0).round() / 10.0);
+        self.bars.push(Bar { place, colour, name });
     }
 
     fn place(&self, axis: usize, value: f64) -> f64 {

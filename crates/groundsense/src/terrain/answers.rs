@@ -1,10 +1,9 @@
 //! Where the answers of `classify` go.
 
-use std::io::{self, BufWriter, Write};
-
-use groundsense_formats::rows::RowWriter;
+use std::io::{self, Write};
 
 use super::{Answer, Model};
+use crate::rows::{Cell, CsvRows, JsonRows, Rows};
 
 const COLUMNS: [&str; 7] = ["file", "start", "end", "label", "confidence", "raw_label", "status"];
 const DECIMALS: usize = 6;
@@ -36,57 +35,56 @@ fn columns(model: &Model) -> Vec<String> {
     COLUMNS.into_iter().map(str::to_owned).chain(model.classes().iter().map(|class| format!("p_{class}"))).collect()
 }
 
-/// A cell of a row of results.
-enum Cell<'a> {
-    Text(&'a str),
-    Number(f64),
-}
-
-fn cells<'a>(file: &'a str, answer: &'a Answer<'_>, classes: &'a [&str]) -> impl Iterator<Item = Cell<'a>> {
-    use Cell::{Number, Text};
-    let (label, confidence, raw_label) = (classes[answer.label], answer.confidence().into(), classes[answer.raw_label]);
+fn write(rows: &mut dyn Rows, file: &str, answer: &Answer<'_>, classes: &[&str]) -> io::Result<()> {
+    let (text, number) = (Cell::text, |value: f64| Cell::Number(value, DECIMALS));
     let fixed = [
-        Text(file),
-        Number(answer.start),
-        Number(answer.end),
-        Text(label),
-        Number(confidence),
-        Text(raw_label),
-        Text(answer.status.name()),
+        text(file),
+        number(answer.start),
+        number(answer.end),
+        text(classes[answer.label]),
+        number(answer.confidence().into()),
+        text(classes[answer.raw_label]),
+        text(answer.status.name()),
     ];
-    fixed.into_iter().chain(answer.probabilities.iter().map(|&probability| Number(probability.into())))
+    rows.row(&mut fixed.into_iter().chain(answer.probabilities.iter().map(|&probability| number(probability.into()))))
 }
 
-/// Writes answers as CSV. The header goes out with the first of them, so a job that fails writes nothing.
-pub struct CsvAnswers<'m, W: Write> {
-    rows: RowWriter<W>,
-    header: Option<Vec<String>>,
+/// Writes answers as [`Rows`].
+pub struct AnswerRows<'m, R> {
+    rows: R,
     classes: Vec<&'m str>,
+}
+
+/// Writes answers as CSV.
+pub type CsvAnswers<'m, W> = AnswerRows<'m, CsvRows<W>>;
+/// Writes answers as JSON objects, one on each line, with the CSV's columns as keys.
+pub type JsonAnswers<'m, W> = AnswerRows<'m, JsonRows<W>>;
+
+impl<'m, R: Rows> AnswerRows<'m, R> {
+    /// Writes to any kind of rows.
+    pub fn to(model: &'m Model, mut rows: R) -> Self {
+        rows.begin(columns(model));
+        Self { rows, classes: model.classes() }
+    }
 }
 
 impl<'m, W: Write> CsvAnswers<'m, W> {
     #[allow(missing_docs)]
     pub fn new(model: &'m Model, out: W) -> Self {
-        Self { rows: RowWriter::new(out), header: Some(columns(model)), classes: model.classes() }
-    }
-
-    fn begin(&mut self) -> io::Result<()> {
-        let Some(header) = self.header.take() else { return Ok(()) };
-        header.iter().try_for_each(|name| self.rows.text(name))?;
-        self.rows.end_row()
+        Self::to(model, CsvRows::new(out))
     }
 }
 
-impl<W: Write> Answers for CsvAnswers<'_, W> {
+impl<'m, W: Write> JsonAnswers<'m, W> {
+    /// `as_array` makes one document of them.
+    pub fn new(model: &'m Model, out: W, as_array: bool) -> Self {
+        Self::to(model, JsonRows::new(out, as_array))
+    }
+}
+
+impl<R: Rows> Answers for AnswerRows<'_, R> {
     fn answer(&mut self, file: &str, answer: &Answer<'_>) -> io::Result<()> {
-        self.begin()?;
-        for cell in cells(file, answer, &self.classes) {
-            match cell {
-                Cell::Text(text) => self.rows.text(text)?,
-                Cell::Number(value) => self.rows.number(value, DECIMALS)?,
-            }
-        }
-        self.rows.end_row()
+        write(&mut self.rows, file, answer, &self.classes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -94,52 +92,6 @@ impl<W: Write> Answers for CsvAnswers<'_, W> {
     }
 
     fn finish(&mut self) -> io::Result<()> {
-        self.begin()?;
-        self.flush()
-    }
-}
-
-/// Writes answers as JSON objects, one on each line, with the CSV's columns as keys.
-pub struct JsonAnswers<'m, W: Write> {
-    out: BufWriter<W>,
-    keys: Vec<String>,
-    classes: Vec<&'m str>,
-    as_array: bool,
-    has_begun: bool,
-}
-
-impl<'m, W: Write> JsonAnswers<'m, W> {
-    /// `as_array` makes one document of them, which a reader of a live stream could not wait for.
-    pub fn new(model: &'m Model, out: W, as_array: bool) -> Self {
-        Self { out: BufWriter::new(out), keys: columns(model), classes: model.classes(), as_array, has_begun: false }
-    }
-}
-
-impl<W: Write> Answers for JsonAnswers<'_, W> {
-    fn answer(&mut self, file: &str, answer: &Answer<'_>) -> io::Result<()> {
-        if self.as_array {
-            self.out.write_all(if std::mem::replace(&mut self.has_begun, true) { b",\n" } else { b"[\n" })?;
-        }
-        for (index, (key, cell)) in self.keys.iter().zip(cells(file, answer, &self.classes)).enumerate() {
-            self.out.write_all(if index == 0 { b"{" } else { b"," })?;
-            serde_json::to_writer(&mut self.out, key)?;
-            self.out.write_all(b":")?;
-            match cell {
-                Cell::Text(text) => serde_json::to_writer(&mut self.out, text)?,
-                Cell::Number(value) => write!(self.out, "{value:.DECIMALS$}")?,
-            }
-        }
-        self.out.write_all(if self.as_array { b"}" } else { b"}\n" })
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.out.flush()
-    }
-
-    fn finish(&mut self) -> io::Result<()> {
-        if self.as_array {
-            self.out.write_all(if self.has_begun { b"\n]\n" } else { b"[]\n" })?;
-        }
-        self.flush()
+        self.rows.finish()
     }
 }

@@ -1,6 +1,5 @@
 //! Runs a model over recordings.
 
-use std::io;
 use std::ops::Range;
 
 use groundsense_data::{Entry, Error, Notice, Result};
@@ -8,11 +7,8 @@ use groundsense_data::{Entry, Error, Notice, Result};
 use super::{Answer, Answers, Model, Tracker};
 use crate::input::source::{Next, Source};
 use crate::input::{is_stream, spans};
+use crate::rows::unwritable;
 use crate::{Data, Observer};
-
-fn unwritable(error: io::Error) -> Error {
-    Error::new(format!("cannot write the results: {error}"))
-}
 
 /// Why a recording was not read to its end.
 enum Stop {

@@ -8,7 +8,7 @@ use groundsense_data::Result;
 use groundsense_learn::filter::{self, FittedFilter, Stream, Tuning};
 use groundsense_learn::scores::{Confusion, Spread, judged, paired_t_test};
 use groundsense_learn::search::{Grid, search};
-use groundsense_learn::{Ensemble, Examples, Kind, Random, fit};
+use groundsense_learn::{Ensemble, Examples, Kind, Random};
 use rand::prelude::*;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -17,11 +17,11 @@ use super::dataset::Dataset;
 use super::folds::{Split, Window};
 use super::head::Design;
 use super::{TrainOptions, evaluate, train};
+use crate::training::Cost;
 use crate::{Data, Observer};
 
 const DWELLS: [f64; 5] = [0.0, 4.0, 8.0, 12.0, 16.0];
 const RERUNS: usize = 20;
-const TIMED_QUERIES: usize = 100;
 
 /// Accuracy where the terrain changes after each `dwell`, over the folds.
 #[derive(Clone, Debug, Serialize)]
@@ -149,28 +149,12 @@ impl Contest {
         (0..DWELLS.len()).map(score).collect()
     }
 
-    /// The seconds for one fit and for one query, and the fit's size.
-    fn time(&self, settings: groundsense_learn::Settings) -> (f64, f64, usize) {
-        let Examples { dims, classes, .. } = self.examples;
-        let rest = self.examples.subset(|row| self.examples.folds[row] != 0);
-        let started = Instant::now();
-        let fitted = fit::fit(settings, &rest.thinned(settings.kind().most_rows()), self.seed);
-        let training = started.elapsed().as_secs_f64();
-        let classifier = fitted.classifier(dims, classes);
-        let queries = self.examples.subset(|row| self.examples.folds[row] == 0);
-        let queries = queries.thinned(TIMED_QUERIES);
-        let (mut out, mut scratch) = (vec![0.0; classes], vec![0.0; classifier.scratch_len(1)]);
-        let started = Instant::now();
-        queries.iter().for_each(|(row, _)| classifier.posteriors(row, std::hint::black_box(&mut out), &mut scratch));
-        (training, started.elapsed().as_secs_f64() / queries.len().max(1) as f64, fitted.bytes().len())
-    }
-
     fn run(&self, kind: Kind) -> Contender {
         let Examples { classes, ref labels, ref folds, .. } = self.examples;
         let started = Instant::now();
         let found = search(kind, self.grid, &self.examples, self.seed);
         let search_seconds = started.elapsed().as_secs_f64();
-        let (training_seconds, query_seconds, bytes) = self.time(found.settings);
+        let Cost { training_seconds, query_seconds, bytes } = Cost::of(found.settings, &self.examples, self.seed);
 
         let ensemble = Ensemble::fit(&[found.settings], self.grid, &self.examples, self.seed);
         let posteriors = ensemble.held_out();
@@ -199,7 +183,7 @@ impl Contest {
             candidates: found.candidates,
             search_seconds,
             training_seconds,
-            query_seconds,
+            query_seconds: query_seconds.mean,
             bytes,
             accuracy: Spread::of(fold_accuracy.iter().copied()).unwrap_or(Spread { mean: 0.0, deviation: 0.0 }),
             fold_accuracy,

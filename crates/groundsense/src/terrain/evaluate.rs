@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use groundsense_data::{Error, Notice, Result};
 use groundsense_learn::Random;
-use groundsense_learn::scores::{Confusion, Reliability, Spread, quantile};
+use groundsense_learn::scores::{Spread, quantile};
 use rand::SeedableRng;
 use serde::Serialize;
 
@@ -12,23 +12,11 @@ use super::dataset::Dataset;
 use super::drives::{self, Drive};
 use super::folds::{Slice, Split};
 use super::trace::{Trace, Verdict};
-use super::{Model, Spectra, Status, TrainOptions, train};
+use super::{Model, Scores, Spectra, Status, TrainOptions, train};
 use crate::{Data, Observer};
 
 const SPLICED_DWELLS: [f64; 2] = [10.0, 30.0];
 const WORST_SHOWN: usize = 8;
-
-/// How a set of answers did. Shares run from 0 to 1.
-#[derive(Clone, Debug, Serialize)]
-#[allow(missing_docs)]
-pub struct Scores {
-    pub accuracy: f64,
-    pub macro_f1: f64,
-    /// For each class; `None` for one that never occurred.
-    pub recall: Vec<Option<f64>>,
-    pub confusion: Confusion,
-    pub reliability: Reliability,
-}
 
 /// The filtered answers on held-out signals, spliced so that the terrain changes every `dwell` seconds.
 #[derive(Clone, Debug, Serialize)]
@@ -116,15 +104,7 @@ pub struct Evaluation {
 
 impl Scores {
     fn of(verdicts: impl Iterator<Item = Verdict> + Clone, classes: usize) -> Self {
-        let mut confusion = Confusion::new(classes);
-        verdicts.clone().for_each(|verdict| confusion.add(verdict.truth, verdict.answer));
-        Self {
-            accuracy: confusion.accuracy(),
-            macro_f1: confusion.macro_f1(),
-            recall: (0..classes).map(|class| confusion.recall(class)).collect(),
-            confusion,
-            reliability: Reliability::of(verdicts.map(|verdict| (verdict.confidence, verdict.answer == verdict.truth))),
-        }
+        Self::new(verdicts.map(|verdict| (verdict.truth, verdict.answer, verdict.confidence)), classes)
     }
 
     fn single<'a>(traces: impl Iterator<Item = &'a Trace> + Clone, classes: usize) -> Self {

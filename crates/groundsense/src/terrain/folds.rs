@@ -3,15 +3,13 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use groundsense_data::{Error, Notice, Result};
+use groundsense_data::{Error, Result};
 use groundsense_learn::splits::{FOLDS, deal};
 
 use super::dataset::Dataset;
 use super::pieces::Piece;
 use crate::Observer;
-use crate::input::spans;
-
-const MOST_FOLDS: usize = 32;
+use crate::input::{fixed_folds, spans};
 
 /// Frames of one piece that lie in one fold.
 #[derive(Clone)]
@@ -196,37 +194,14 @@ impl<'a> Split<'a> {
     /// The manifest's folds, if it has any; else as [`Self::of`].
     pub fn fixed_or_by_group(dataset: &'a Dataset, observer: &dyn Observer) -> Result<Self> {
         let dealt = Self::of(dataset)?;
-        let mut names: Vec<&String> = dataset.pieces.iter().filter_map(|piece| piece.span.fold.as_ref()).collect();
-        names.sort_by_key(|name| (name.len(), *name));
-        names.dedup();
-        if names.is_empty() {
-            return Ok(dealt);
-        }
-        let (mut slices, mut homes) = (Vec::new(), HashMap::new());
-        for piece in &dataset.pieces {
-            let refuse = |cause: String| Err(spans::error(&piece.span, &piece.name, cause));
-            let Some(fold) = names.iter().position(|&name| Some(name) == piece.span.fold.as_ref()) else {
-                return refuse("the row has no fold, and others have".into());
-            };
-            let home = *homes.entry(piece.group).or_insert(fold);
-            if home != fold {
-                return refuse(format!(
-                    "the row's group lies in folds {} and {}; a group is held out whole",
-                    names[home], names[fold]
-                ));
-            }
-            if !(2..=MOST_FOLDS).contains(&names.len()) {
-                return refuse(format!("the number of folds is {}, and must be 2 to {MOST_FOLDS}", names.len()));
-            }
-            slices.push(Slice { fold: fold as u32, ..Slice::whole(piece) });
-        }
+        let rows = dataset.pieces.iter().map(|piece| (&piece.span, &*piece.name, piece.group));
+        let Some(folds) = fixed_folds::number(rows)? else { return Ok(dealt) };
+        let slices: Vec<_> =
+            dataset.pieces.iter().zip(folds).map(|(piece, fold)| Slice { fold, ..Slice::whole(piece) }).collect();
         if let Some(class) = spread(&slices, dataset).iter().position(|&folds| folds == 1)
-            && let Some(Slice { piece, fold, .. }) = slices.iter().find(|own| own.labels().contains(&(class as u8)))
+            && let Some(Slice { piece, .. }) = slices.iter().find(|own| own.labels().contains(&(class as u8)))
         {
-            let (name, fold) = (&dataset.classes[class], names[*fold as usize]);
-            let cause =
-                format!("class {name:?} lies only in fold {fold}, so the model that is scored on it has never seen it");
-            observer.notice(Notice::Note(spans::error(&piece.span, &piece.name, cause)));
+            observer.notice(fixed_folds::lone_class(&dataset.classes[class], &piece.span, &piece.name));
         }
         Ok(Self { slices, lone_classes: Vec::new() })
     }

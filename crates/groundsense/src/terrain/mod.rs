@@ -24,12 +24,15 @@ mod trace;
 mod tracker;
 mod train;
 
-pub use answers::{Answers, CsvAnswers, JsonAnswers};
+pub use answers::{AnswerRows, Answers, CsvAnswers, JsonAnswers};
 pub use classify::classify;
 pub use compare::{Comparison, Contender, DwellScores, compare};
-pub use evaluate::{Delay, Evaluation, RecordingScore, Scores, SplicedScores, Timeline, evaluate, evaluate_model};
-pub use model::{Model, Summary, Tried};
-pub use options::{Preset, TrainOptions};
+pub use evaluate::{Delay, Evaluation, RecordingScore, SplicedScores, Timeline, evaluate, evaluate_model};
+pub use model::{Model, Summary};
+pub use options::TrainOptions;
 pub use spectra::Spectra;
 pub use tracker::{Answer, Status, Tracker};
 pub use train::train;
+
+pub use crate::scores::Scores;
+pub use crate::training::{Preset, Tried};

@@ -1,29 +1,18 @@
-use std::io::Read;
 use std::path::Path;
 
-use groundsense_core::model::{self, HEADER_BYTES, Job, ModelError, TerrainModel};
+use groundsense_core::model::{HEADER_BYTES, Job, TerrainModel};
 use groundsense_data::{Error, Result};
 use groundsense_learn::Words;
 use serde::{Deserialize, Serialize};
+
+use super::Tried;
+use crate::model_file;
 
 /// A trained terrain model: the whole chain from samples to a filtered class.
 #[derive(Clone)]
 pub struct Model {
     file: Words,
     summary: Summary,
-}
-
-/// One classifier that training tried.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Tried {
-    /// Its name, as `--classifier` takes it.
-    pub classifier: String,
-    /// The parameters that the search found.
-    pub parameters: String,
-    /// Its accuracy alone, on held-out folds.
-    pub accuracy: f64,
-    /// Its power in the blend; zero if it was left out.
-    pub power: f32,
 }
 
 /// What training chose, and how that did on its own held-out folds.
@@ -52,24 +41,15 @@ pub struct Summary {
 impl Model {
     /// Checks and copies the bytes of a model file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let body = model::open(bytes, Job::Terrain).map_err(Error::new)?;
-        let file = Words::from_bytes(&bytes[..HEADER_BYTES + body.len()]);
+        let file = model_file::aligned(bytes, Job::Terrain)?;
         let view = TerrainModel::from_body(&file.bytes()[HEADER_BYTES..]).map_err(Error::new)?;
-        let summary = serde_json::from_str(view.summary).map_err(|_| Error::new(ModelError::Malformed("summary")))?;
+        let summary = model_file::summary(view.summary)?;
         Ok(Self { file, summary })
     }
 
     /// Reads a model file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let (path, mut bytes) = (path.as_ref(), Vec::new());
-        let mut read = || {
-            let mut file = std::fs::File::open(path)?;
-            // A recording given by mistake may be huge, and is refused by its first bytes.
-            file.by_ref().take(HEADER_BYTES as u64).read_to_end(&mut bytes)?;
-            if bytes.starts_with(&model::MAGIC) { file.read_to_end(&mut bytes) } else { Ok(0) }
-        };
-        read().map_err(|error| Error::in_file(path.display(), error))?;
-        Self::from_bytes(&bytes).map_err(|error| Error::in_file(path.display(), error))
+        model_file::load(path.as_ref(), Self::from_bytes)
     }
 
     /// Writes the model file. Whatever was at `path` stays until the new file is whole.

@@ -2,16 +2,7 @@ use groundsense_data::{Error, Result};
 use groundsense_learn::Kind;
 use groundsense_learn::search::Grid;
 
-/// Whose recipe is followed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Preset {
-    /// Whatever measures best.
-    #[default]
-    Default,
-    /// Komma and Zell's: FFT amplitudes of the lateral acceleration at 100 Hz, z-scores, one answer a
-    /// second, their grids of parameters, and posteriors as the classifiers give them.
-    Paper,
-}
+use super::Preset;
 
 impl Preset {
     pub(crate) fn grid(self) -> Grid {

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use groundsense_core::MAX_CLASSES;
 use groundsense_data::{Error, Notice, Result, Span, label_key};
 
 use super::copies;
 use super::dataset::Dataset;
 use super::recording::{Recording, Run};
+use crate::input::classes::Classes;
 use crate::input::{MARKS, STALE, UNLABELLED, spans};
 use crate::{Data, Observer};
 
@@ -27,47 +27,12 @@ pub struct Piece {
     pub fingerprints: Vec<u32>,
 }
 
-/// The classes' names, each after its [`label_key`].
-struct Classes(Vec<(String, String)>);
-
-impl Classes {
-    /// The `known` classes, in their order; without any, all that the labels name, sorted, as most spell them.
-    fn gather(known: &[String], data: &Data, recordings: &[Recording]) -> Result<Self> {
-        let mut classes = Self(known.iter().map(|name| (label_key(name), name.clone())).collect());
-        // Rows of unreadable files count too, so that a class cannot vanish with its files.
-        let listed = data.entries().iter().flat_map(|entry| entry.spans.iter().map(move |span| (span, &entry.name)));
-        let listed = listed.filter_map(|(span, name)| Some((span.label.as_ref()?, span, name)));
-        let own = recordings
-            .iter()
-            .flat_map(|own| own.labels.iter().flatten().map(|label| (label, &own.entry.spans[0], &own.entry.name)));
-        let mut uses = HashMap::new();
-        for (label, span, name) in listed.chain(own) {
-            *uses.entry(label).or_insert(0) += 1;
-            if label.is_empty() || classes.number(label).is_some() {
-                continue;
-            }
-            if !known.is_empty() {
-                let cause = format!("the model has no class {label:?}; it knows {}", known.join(", "));
-                return Err(spans::error(span, name, cause));
-            }
-            if classes.0.len() == MAX_CLASSES {
-                let cause = format!("{label:?} is one class too many: a model has at most {MAX_CLASSES}");
-                return Err(spans::error(span, name, cause));
-            }
-            classes.0.push((label_key(label), label.clone()));
-            classes.0.sort();
-        }
-        for (key, name) in classes.0.iter_mut().filter(|_| known.is_empty()) {
-            let spellings = uses.iter().filter(|(label, _)| label_key(label) == *key);
-            *name = spellings.max_by_key(|&(label, uses)| (uses, label)).map_or(&*name, |own| own.0).clone();
-        }
-        Ok(classes)
-    }
-
-    fn number(&self, label: &str) -> Option<u8> {
-        let key = label_key(label);
-        self.0.iter().position(|(known, _)| *known == key).map(|place| place as u8)
-    }
+/// Rows of unreadable files count too, so that a class cannot vanish with its files.
+fn gather_classes(known: &[String], data: &Data, recordings: &[Recording]) -> Result<Classes> {
+    let own = recordings
+        .iter()
+        .flat_map(|own| own.labels.iter().flatten().map(|label| (label, &own.entry.spans[0], &own.entry.name)));
+    Classes::gather(known, data.labels().chain(own))
 }
 
 /// For each frame of each run, the row that it belongs to.
@@ -109,7 +74,7 @@ fn claim(recording: &Recording) -> Result<Vec<Vec<Option<u32>>>> {
 
 /// Adds the pieces of `recordings` to `dataset`, and sets its classes if it has none.
 pub fn cut(dataset: &mut Dataset, data: &Data, recordings: Vec<Recording>, observer: &dyn Observer) -> Result<()> {
-    let classes = Classes::gather(&dataset.classes, data, &recordings)?;
+    let classes = gather_classes(&dataset.classes, data, &recordings)?;
     let (width, mut groups) = (dataset.width(), HashMap::new());
     for recording in recordings {
         let (entry, pieces_before) = (&recording.entry, dataset.pieces.len());
@@ -169,7 +134,7 @@ pub fn cut(dataset: &mut Dataset, data: &Data, recordings: Vec<Recording>, obser
         }
     }
     if dataset.classes.is_empty() {
-        dataset.classes = classes.0.into_iter().map(|(_, name)| name).collect();
+        dataset.classes = classes.names();
     }
     Ok(())
 }

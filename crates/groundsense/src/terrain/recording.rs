@@ -114,10 +114,8 @@ impl Recording {
     fn paint(&mut self, stretches: &[Span], label_place: usize) -> Result<()> {
         let names = self.labels.insert(Vec::new());
         for stretch in stretches {
-            let [start, end] = [stretch.start, stretch.end].map(|moment| match moment {
-                Some(Moment::Seconds(seconds) | Moment::TimeOfDay(seconds)) => self.first_stamp + seconds,
-                None => self.first_stamp,
-            });
+            let [start, end] =
+                [stretch.start, stretch.end].map(|moment| self.first_stamp + moment.map_or(0.0, Moment::seconds));
             if start > self.stamps.end {
                 return Err(spans::selects_nothing(stretch, &self.entry.name, &self.stamps));
             }

@@ -7,7 +7,7 @@ use groundsense_learn::filter::{FittedFilter, Stream, Tuning};
 use groundsense_learn::novelty::FittedNovelty;
 use groundsense_learn::scores::{Confusion, Reliability, judged, quantile};
 use groundsense_learn::terrain_model::TerrainParts;
-use groundsense_learn::{Ensemble, Examples, Kind, Member, Random, Settings};
+use groundsense_learn::{Ensemble, Examples, Kind, Random, Settings};
 use rand::SeedableRng;
 use rayon::prelude::*;
 
@@ -188,14 +188,8 @@ pub(super) fn fit(
     let tuning = if options.preset == Preset::Paper { Tuning::Paper } else { Tuning::Field { overlap } };
     let filter = FittedFilter::fit(&streams, &confusion, main.ensemble.log_priors(), tuning);
 
-    let tried = |member: &Member| Tried {
-        classifier: member.settings.kind().name().into(),
-        parameters: member.settings.to_string(),
-        accuracy: member.accuracy,
-        power: member.power,
-    };
     let summary = Summary {
-        tried: main.ensemble.members.iter().map(tried).collect(),
+        tried: main.ensemble.members.iter().map(Tried::of).collect(),
         windows: windows.len(),
         groups: split.group_count(),
         lone_classes: split.lone_class_names(dataset),

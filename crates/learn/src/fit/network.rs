@@ -12,6 +12,8 @@ const BATCH: usize = 128;
 const EPOCHS: usize = 16;
 /// Small sets get more epochs, and large ones fewer.
 const STEPS: std::ops::RangeInclusive<usize> = 200..=4000;
+/// Starzacher and Rinner's small network is trained to convergence. They ran 100,000 epochs over 150 rows.
+const GAUSSIAN_STEPS: usize = 20_000;
 const MLP_L2: f32 = 1e-4;
 
 /// A matrix in a slice, by rows or transposed.
@@ -133,14 +135,19 @@ struct Network {
     hidden: Option<(Activation, Layer)>,
     output: Layer,
     hidden_errors: Vec<f32>,
+    /// Kept for Gaussian units, whose slope does not follow from their output.
+    hidden_sums: Vec<f32>,
 }
 
 impl Network {
     /// Sets each parameter's gradient of the batch's mean log-loss.
     fn differentiate(&mut self, batch: &[f32], labels: &[u32]) {
-        let Self { hidden, output, hidden_errors } = self;
+        let Self { hidden, output, hidden_errors, hidden_sums } = self;
         if let Some((activation, layer)) = hidden {
             layer.forward(batch);
+            if *activation == Activation::Gaussian {
+                hidden_sums.clone_from(&layer.outputs);
+            }
             activation.apply(&mut layer.outputs);
         }
         let (inputs, classes) = (hidden.as_ref().map_or(batch, |(_, layer)| &layer.outputs), output.width());
@@ -158,6 +165,9 @@ impl Network {
             let units = layer.outputs.iter_mut().zip(&*hidden_errors);
             match activation {
                 Activation::Tanh => units.for_each(|(unit, error)| *unit = error * (1.0 - *unit * *unit)),
+                Activation::Gaussian => {
+                    units.zip(&*hidden_sums).for_each(|((unit, error), sum)| *unit *= -2.0 * sum * error)
+                }
                 Activation::Relu => units.for_each(|(unit, &error)| *unit = if *unit > 0.0 { error } else { 0.0 }),
             }
             layer.backward(batch);
@@ -170,7 +180,10 @@ impl Network {
         let keep = |_| f32::from(random.random::<f32>() >= dropout) / (1.0 - dropout);
         let masks: Vec<f32> = (0..4096 + dims).map(keep).collect();
         let (mut batch, mut labels, mut order) = (vec![0.0; BATCH * dims], [0; BATCH], Vec::new());
-        let steps = (EPOCHS * examples.len() / BATCH).clamp(*STEPS.start(), *STEPS.end());
+        let steps = match self.hidden {
+            Some((Activation::Gaussian, _)) => GAUSSIAN_STEPS,
+            _ => (EPOCHS * examples.len() / BATCH).clamp(*STEPS.start(), *STEPS.end()),
+        };
         for step in 1..=steps {
             for (row, label) in batch.chunks_exact_mut(dims).zip(&mut labels) {
                 if order.is_empty() {
@@ -202,7 +215,7 @@ impl Network {
 
     fn with_hidden(dims: usize, hidden: usize, classes: usize, activation: Activation, random: &mut Random) -> Self {
         let (first, output) = (Layer::new(dims, hidden, 1.0, random), Layer::new(hidden, classes, 1.0, random));
-        Self { hidden: Some((activation, first)), output, hidden_errors: Vec::new() }
+        Self { hidden: Some((activation, first)), output, hidden_errors: Vec::new(), hidden_sums: Vec::new() }
     }
 }
 
@@ -215,7 +228,7 @@ pub fn mlp(examples: &Examples, hidden: usize, activation: Activation, dropout: 
 pub fn logistic(examples: &Examples, l2: f32, seed: u64) -> Words {
     let random = &mut Random::seed_from_u64(seed);
     let output = Layer::new(examples.dims, examples.classes, 0.0, random);
-    let network = Network { hidden: None, output, hidden_errors: Vec::new() };
+    let network = Network { hidden: None, output, hidden_errors: Vec::new(), hidden_sums: Vec::new() };
     network.train(examples, 0.0, l2, 0.25 / (examples.dims as f32).sqrt(), random)
 }
 
@@ -233,7 +246,7 @@ mod tests {
         let (activation, hidden) = network.hidden.as_ref().unwrap();
         let row_loss = |(row, &label): (&[f32], &u32)| {
             let sums = affine(hidden, &row.iter().map(|&x| x.into()).collect::<Vec<_>>());
-            let unit = |sum: &f64| if *activation == Activation::Tanh { sum.tanh() } else { sum.max(0.0) };
+            let unit = |sum: &f64| [sum.tanh(), sum.max(0.0), (-sum * sum).exp()][*activation as usize];
             let scores = affine(&network.output, &sums.iter().map(unit).collect::<Vec<_>>());
             scores.iter().map(|score| score.exp()).sum::<f64>().ln() - scores[label as usize]
         };
@@ -242,7 +255,7 @@ mod tests {
 
     #[test]
     fn gradients_match_finite_differences() {
-        for activation in [Activation::Tanh, Activation::Relu] {
+        for activation in [Activation::Tanh, Activation::Relu, Activation::Gaussian] {
             let random = &mut Random::seed_from_u64(1);
             let mut network = Network::with_hidden(4, 5, 3, activation, random);
             let batch: Vec<f32> = (0..BATCH * 4).map(|_| random.random_range(-1.0..1.0)).collect();

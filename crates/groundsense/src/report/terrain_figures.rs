@@ -1,17 +1,10 @@
-//! The plots of each page.
+//! The plots of the terrain pages.
 
 use serde::Serialize;
 
-use super::plot::{Plot, Style, colour, span};
-use super::tables::named_scores;
+use super::plot::{Legend, Plot, Style, colour, legend, span};
+use super::terrain_tables::named_scores;
 use crate::terrain::{Comparison, DwellScores, Evaluation, Timeline};
-
-/// Names with their colours.
-type Legend = Vec<(String, String)>;
-
-fn legend<'a>(names: impl IntoIterator<Item = &'a str>) -> Legend {
-    names.into_iter().enumerate().map(|(index, name)| (name.to_owned(), colour(index))).collect()
-}
 
 #[derive(Serialize)]
 pub struct EvaluationFigures {
@@ -44,15 +37,6 @@ impl EvaluationFigures {
     pub fn of(evaluation: &Evaluation) -> Self {
         let Evaluation { classes, spectra, .. } = evaluation;
         let curves: Vec<_> = named_scores(evaluation).take(3).collect();
-        let mut reliability =
-            Plot::new("", [400.0, 340.0], 0, ("confidence", 0.0..1.0), ("share that was right", 0.0..1.0));
-        reliability.line("perfect calibration", "#999".into(), Style::Dashed, [(0.0, 0.0), (1.0, 1.0)]);
-        for (index, (name, scores)) in curves.iter().enumerate() {
-            // A bin of a few answers shows only chance.
-            let bins =
-                scores.reliability.bins.iter().filter(|bin| bin.answers >= 20.min(scores.confusion.total() / 10));
-            reliability.line(name, colour(index), Style::Dotted, bins.map(|bin| (bin.confidence, bin.accuracy)));
-        }
         let spectrum = |(channel, by_class): (&String, &Vec<Vec<f64>>)| {
             let x = ("frequency (Hz)", 0.0..spectra.hertz.last().copied().unwrap_or(1.0));
             let mut plot = Plot::new(channel, [330.0, 230.0], 0, x, ("power density (dB)", span(by_class.concat())));
@@ -68,7 +52,7 @@ impl EvaluationFigures {
         };
         Self {
             classes: legend(classes.iter().map(String::as_str)),
-            reliability,
+            reliability: Plot::reliability(&curves),
             reliability_legend: legend(curves.iter().map(|(name, _)| name.as_str())),
             timelines: evaluation.timelines.iter().filter_map(|own| timeline(own, classes)).collect(),
             spectra: spectra.channels.iter().zip(&spectra.decibels).map(spectrum).collect(),

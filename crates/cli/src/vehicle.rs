@@ -1,0 +1,106 @@
+//! The vehicle commands.
+
+use std::path::{Path, PathBuf};
+
+use groundsense::report::vehicle as report;
+use groundsense::vehicle::{self, Classifier, ClipOptions, CountOptions, Model};
+use groundsense::{Data, Result};
+use serde_json::json;
+
+use crate::arguments::{Outputs, kinds};
+use crate::destination::Destination;
+use crate::job::Job;
+use crate::terminal;
+use crate::vehicle_arguments::{Count, Vehicle};
+
+impl Job<'_> {
+    fn open_sounds(&self, paths: &[PathBuf], others: &[&Option<PathBuf>], outputs: &[Option<&Path>]) -> Result<Data> {
+        let others: Vec<_> = others.iter().map(|path| path.as_deref()).collect();
+        self.check(Data::open_sounds(paths, self.terminal)?, &others, outputs)
+    }
+
+    fn classifier<'m>(&self, model: &'m Model, background: Option<&Path>) -> Result<Classifier<'m>> {
+        let plain = Classifier::new(model);
+        if let Some(path) = background { plain.with_background(path, self.terminal) } else { Ok(plain) }
+    }
+
+    fn count(&self, asked: Count) -> Result<()> {
+        let model = asked.model.as_ref().map(Model::load).transpose()?;
+        let outputs = Outputs { output: asked.output, report: asked.report };
+        let others = [&asked.model, &asked.background, &asked.truth, &asked.timing.triggers];
+        let data = self.open_sounds(&asked.audio, &others, &outputs.paths()?)?;
+        let is_live = data.is_live() || asked.microphone.is_some();
+        let database = outputs.output.clone().filter(|path| vehicle::is_database(path));
+        let file = outputs.output.as_deref().filter(|&path| database.is_none() && path != Path::new("-"));
+        let options = CountOptions {
+            classifier: model.as_ref().map(|model| self.classifier(model, asked.background.as_deref())).transpose()?,
+            raw: asked.raw,
+            microphone: asked.microphone,
+            clock: asked.timing.clock(),
+            triggers: asked.timing.file(),
+            interval: asked.interval,
+            truth: asked.truth,
+            clips: asked.clips.map(|folder| ClipOptions { folder, audit: asked.audit, seed: asked.seed }),
+            database,
+            for_report: outputs.report.is_some(),
+        };
+        if is_live {
+            terminal::stop_on_interrupt();
+        }
+        let count = self.write_rows(file, is_live, |rows| vehicle::count(&data, &options, rows, self.terminal))?;
+        if let Some(path) = &outputs.report {
+            Destination::open(Some(path), false)?.put(report::count_page(&count).as_bytes())?;
+        }
+        // Standard output holds either the rows or the totals.
+        if file.is_some() || (options.database.is_some() && options.interval.is_none()) {
+            self.show(None, &count, &report::count_tables(&count))?;
+        } else if count.check.is_some() {
+            terminal::say(format!("\n{}", terminal::aligned(&report::count_tables(&count)).trim_end()));
+        }
+        Ok(())
+    }
+
+    pub fn vehicle(&self, command: Vehicle) -> Result<()> {
+        match command {
+            Vehicle::Count(asked) => self.count(*asked),
+            Vehicle::Train { data, output, classifier, recipe, timing } => {
+                let data = self.open_sounds(&data, &[&timing.triggers], &[Some(&output)])?;
+                let model = vehicle::train(&data, &recipe.options(classifier.kind(), &timing), self.terminal)?;
+                model.save(&output)?;
+                let figures =
+                    json!({ "classes": model.classes(), "columns": model.columns(), "held_out": model.summary() });
+                self.show(None, &figures, &report::model_tables(&model))
+            }
+            Vehicle::Classify { model: path, data, output, background, timing } => {
+                let model = Model::load(&path)?;
+                let data =
+                    self.open_sounds(&data, &[&Some(path), &background, &timing.triggers], &[output.as_deref()])?;
+                let classifier = self.classifier(&model, background.as_deref())?;
+                self.write_rows(output.as_deref(), false, |rows| {
+                    vehicle::classify(&classifier, &data, timing.file().as_ref(), rows, self.terminal)
+                })
+            }
+            Vehicle::Evaluate { data, model, background, outputs, classifier, recipe, timing } => {
+                let data = self.open_sounds(&data, &[&model, &background, &timing.triggers], &outputs.paths()?)?;
+                let evaluation = match model.map(Model::load).transpose()? {
+                    Some(model) => {
+                        let classifier = self.classifier(&model, background.as_deref())?;
+                        vehicle::evaluate_model(&classifier, &data, timing.file().as_ref(), self.terminal)?
+                    }
+                    None => vehicle::evaluate(&data, &recipe.options(classifier.kind(), &timing), self.terminal)?,
+                };
+                self.conclude(&outputs, &evaluation, &report::evaluation_tables(&evaluation), || {
+                    report::evaluation_page(&evaluation)
+                })
+            }
+            Vehicle::Compare { data, classifiers, outputs, recipe, timing } => {
+                let data = self.open_sounds(&data, &[&timing.triggers], &outputs.paths()?)?;
+                let comparison =
+                    vehicle::compare(&data, &kinds(&classifiers), &recipe.options(None, &timing), self.terminal)?;
+                self.conclude(&outputs, &comparison, &report::comparison_tables(&comparison), || {
+                    report::comparison_page(&comparison)
+                })
+            }
+        }
+    }
+}

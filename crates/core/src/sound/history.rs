@@ -1,0 +1,163 @@
+//! The levels of the last 20 seconds, in twelve bands: frame by frame, and smoothed.
+
+use core::f32::consts::LOG10_E;
+use core::ops::Range;
+
+use super::RATE;
+use crate::signal::{fill_hann, power_spectrum};
+use crate::simd::{LANES, ln_in_place};
+
+pub const FRAME: usize = 512;
+pub const FRAMES_IN_STEP: usize = 2;
+/// Seconds from one smoothed level to the next.
+pub const STEP: f32 = (FRAMES_IN_STEP * FRAME) as f32 / RATE as f32;
+pub const BANDS: usize = 12;
+/// In bins of 31.25 Hz.
+pub const EDGES: [usize; BANDS + 1] = [1, 3, 6, 12, 18, 26, 36, 48, 64, 88, 120, 168, 224];
+/// From 560 Hz up, where tyres are loud and wind is not.
+const FIRST_TYRE_BAND: usize = 4;
+/// From 375 Hz to 2 kHz, where every vehicle is heard and birds are not.
+pub const MIDDLE: Range<usize> = 3..8;
+/// The steps that are kept.
+pub const STEPS: usize = 320;
+/// The frames that the smoothing reads to either side.
+const REACH: usize = 23;
+const RECENT: usize = 64;
+/// About the rounding noise of 20 bits.
+const SILENCE: f32 = 1e-11;
+const DECIBELS: f32 = 10.0 * LOG10_E;
+
+/// A value for each band, and padding.
+pub type Bands = [f32; LANES];
+
+/// The whole steps in `seconds`.
+pub const fn steps(seconds: f32) -> usize {
+    (seconds / STEP + 0.5) as usize
+}
+
+pub fn mean(values: &[f32]) -> f32 {
+    values.iter().sum::<f32>() / values.len() as f32
+}
+
+/// The value that this `share` of `values` does not exceed.
+pub fn quantile(values: &mut [f32], share: f32) -> f32 {
+    *values.select_nth_unstable_by(((values.len() - 1) as f32 * share + 0.5) as usize, f32::total_cmp).1
+}
+
+fn median_of_five([a, b, c, d, e]: [f32; 5]) -> f32 {
+    let (low, high) = (|x: f32, y: f32| if x < y { x } else { y }, |x: f32, y: f32| if x < y { y } else { x });
+    let (f, g) = (high(low(a, b), low(c, d)), low(high(a, b), high(c, d)));
+    high(low(e, f), low(high(e, f), g))
+}
+
+pub struct History {
+    /// The tyre bands that the recording holds.
+    pub tyres: Range<usize>,
+    /// The frames so far.
+    pub frames: usize,
+    /// The steps so far.
+    pub len: usize,
+    taper: [f32; FRAME],
+    smoothing: [f32; 2 * REACH + 2],
+    powers: [Bands; 5],
+    /// Powers without what lasts under a tenth of a second.
+    calm: [Bands; RECENT],
+    middle: [f32; STEPS * FRAMES_IN_STEP],
+    smooth: [Bands; STEPS],
+    level: [f32; STEPS],
+}
+
+impl History {
+    pub fn new(bandwidth: f32) -> Self {
+        let holds =
+            |&band: &usize| (EDGES[band] + EDGES[band + 1]) as f32 * RATE as f32 <= 2.0 * FRAME as f32 * bandwidth;
+        let mut history = Self {
+            tyres: FIRST_TYRE_BAND..(0..BANDS).take_while(holds).count().max(MIDDLE.end),
+            frames: 0,
+            len: 0,
+            taper: [0.0; _],
+            smoothing: [0.0; _],
+            powers: [[0.0; _]; _],
+            calm: [[0.0; _]; _],
+            middle: [0.0; _],
+            smooth: [[0.0; _]; _],
+            level: [0.0; _],
+        };
+        fill_hann(&mut history.taper);
+        fill_hann(&mut history.smoothing);
+        history
+    }
+
+    /// The smoothed level of each band at `step`, in decibels.
+    pub fn bands(&self, step: usize) -> &Bands {
+        &self.smooth[step % STEPS]
+    }
+
+    /// The mean of those over the tyre bands.
+    pub fn level(&self, step: usize) -> f32 {
+        self.level[step % STEPS]
+    }
+
+    /// The level of the middle bands in one frame, unsmoothed.
+    pub fn middle(&self, frame: usize) -> f32 {
+        self.middle[frame % self.middle.len()]
+    }
+
+    /// The steps within `reach` of `step` that are kept.
+    pub fn around(&self, step: usize, reach: usize) -> Range<usize> {
+        step.saturating_sub(reach).max(self.len.saturating_sub(STEPS - REACH))..(step + reach + 1).min(self.len)
+    }
+
+    /// The step of `range` with the least level.
+    pub fn quietest(&self, range: Range<usize>) -> usize {
+        let start = range.start;
+        range.min_by(|&a, &b| self.level(a).total_cmp(&self.level(b))).unwrap_or(start)
+    }
+
+    /// The least level that is kept.
+    pub fn floor(&self) -> f32 {
+        self.level[..self.len.min(STEPS)].iter().fold(f32::MAX, |least, &level| least.min(level))
+    }
+
+    pub fn add_frame(&mut self, samples: &[f32]) {
+        let (mut work, mut bins, mut power) = ([0.0; FRAME], [0.0; FRAME / 2], [0.0; LANES]);
+        power_spectrum(samples, &self.taper, &mut work, &mut bins);
+        for (band, power) in power[..BANDS].iter_mut().enumerate() {
+            *power = mean(&bins[EDGES[band]..EDGES[band + 1]]);
+        }
+        // A codec switches bands that are this faint on and off.
+        let faint = SILENCE + 1e-5 * mean(&power[MIDDLE]);
+        power.iter_mut().for_each(|power| *power += faint);
+        let mut logs = power;
+        ln_in_place(&mut logs);
+        self.middle[self.frames % self.middle.len()] = DECIBELS * mean(&logs[MIDDLE]);
+        if self.frames == 0 {
+            self.powers.fill(power);
+        }
+        self.powers[self.frames % 5] = power;
+        self.calm[self.frames % RECENT] =
+            core::array::from_fn(|band| median_of_five(core::array::from_fn(|frame| self.powers[frame][band])));
+        self.frames += 1;
+    }
+
+    /// Adds the next step if its frames are there. Once the sound `has_ended`, it does with fewer.
+    pub fn add_step(&mut self, has_ended: bool) -> bool {
+        // The median lags by two frames.
+        let centre = self.len * FRAMES_IN_STEP + 2;
+        if centre + if has_ended { 0 } else { REACH } >= self.frames {
+            return false;
+        }
+        let (mut sums, mut total) = ([0.0; LANES], 0.0);
+        for frame in centre.saturating_sub(REACH).max(2)..(centre + REACH + 1).min(self.frames) {
+            let weight = self.smoothing[frame + REACH + 1 - centre];
+            sums.iter_mut().zip(&self.calm[frame % RECENT]).for_each(|(sum, power)| *sum += weight * power);
+            total += weight;
+        }
+        sums.iter_mut().for_each(|sum| *sum /= total);
+        ln_in_place(&mut sums);
+        sums.iter_mut().for_each(|log| *log *= DECIBELS);
+        (self.smooth[self.len % STEPS], self.level[self.len % STEPS]) = (sums, mean(&sums[self.tyres.clone()]));
+        self.len += 1;
+        true
+    }
+}

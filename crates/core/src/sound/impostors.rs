@@ -1,0 +1,79 @@
+//! Sounds that rise and fall, and are no vehicles. All thresholds are in decibels.
+
+use super::history::{BANDS, EDGES, FRAMES_IN_STEP, History, MIDDLE, mean, quantile, steps};
+use super::peaks::{REACH, change_of_shape};
+
+/// The frames to either side of a peak that are looked at closely.
+const CLOSE: usize = 20;
+
+/// Whether the peak at `step` is something else than a vehicle.
+pub fn is_impostor(history: &History, step: usize) -> bool {
+    let around = history.around(step, REACH);
+    let before = history.quietest(around.start..step + 1);
+    let base = history.quietest(around);
+    let rises: [f32; BANDS] = core::array::from_fn(|band| history.bands(step)[band] - history.bands(base)[band]);
+    is_narrow(rises)
+        || is_unsteady(history, step, base)
+        || is_sudden(history, before, step)
+        || is_wind(history, step, base)
+}
+
+/// Birds and insects leave the middle bands as they were.
+fn is_narrow(mut rises: [f32; BANDS]) -> bool {
+    quantile(&mut rises[MIDDLE], 0.5) < 2.0
+}
+
+fn close_frames(history: &History, step: usize) -> core::ops::Range<usize> {
+    let centre = step * FRAMES_IN_STEP;
+    centre.saturating_sub(CLOSE)..(centre + CLOSE + 1).min(history.frames)
+}
+
+/// Speech, barking and hammering come in bursts. A vehicle's level is smooth, and never drops back.
+fn is_unsteady(history: &History, step: usize, base: usize) -> bool {
+    let (mut levels, mut wobbles) = ([0.0; 2 * CLOSE + 1], [0.0; 2 * CLOSE + 1]);
+    let frames = close_frames(history, step);
+    levels.iter_mut().zip(frames.clone()).for_each(|(level, frame)| *level = history.middle(frame));
+    let levels = &mut levels[..frames.len()];
+    if levels.len() < CLOSE {
+        return true;
+    }
+    for (wobble, near) in wobbles.iter_mut().zip(levels.windows(8)) {
+        *wobble = (mean(&near[3..5]) - mean(near)).abs();
+    }
+    let wobble = quantile(&mut wobbles[..levels.len() - 7], 0.5);
+    let floor = mean(&history.bands(base)[MIDDLE]);
+    wobble > 1.5 || quantile(levels, 0.15) < floor + 1.0
+}
+
+/// A slam, or a machine that is switched on, jumps from the quiet before it to its full level.
+fn is_sudden(history: &History, before: usize, step: usize) -> bool {
+    let [quiet, top] = [before, step].map(|step| mean(&history.bands(step)[MIDDLE]));
+    let mut frames = (before * FRAMES_IN_STEP).max(3)..close_frames(history, step).end;
+    frames.find(|&frame| history.middle(frame) > top - 2.0).is_some_and(|frame| {
+        let earlier = history.middle(frame - 3);
+        earlier < quiet + 3.0 && history.middle(frame) > earlier + 8.0
+    })
+}
+
+/// Wind falls steeply and smoothly with frequency. A bus falls as steeply, but has the humps of its tyres and engine.
+fn is_wind(history: &History, step: usize, base: usize) -> bool {
+    let (near, last) = (history.around(step, steps(0.4)), history.tyres.end.min(10));
+    let power = |step: usize, band: usize| libm::exp10f(history.bands(step)[band] / 10.0);
+    let added = |band| (power(near.start, band) + power(near.end - 1, band)) / 2.0 - 0.5 * power(base, band);
+    let levels: [f32; BANDS] = core::array::from_fn(|band| 10.0 * libm::log10f(added(band).max(1e-12)));
+    let octave = |band: usize| libm::log2f((EDGES[band] * EDGES[band + 1]) as f32) / 2.0;
+    // How far any band lies below the line between two others.
+    let mut hollow = 0.0_f32;
+    for low in 2..last {
+        for high in low + 2..last {
+            let slope = (levels[high] - levels[low]) / (octave(high) - octave(low));
+            for band in low + 1..high {
+                hollow = hollow.max(levels[low] + slope * (octave(band) - octave(low)) - levels[band]);
+            }
+        }
+    }
+    let fall = levels[1] - levels[5];
+    // A gust only turns up what was there before.
+    let is_like_before = change_of_shape(history, step, base, 1..last) < 1.0;
+    fall > 10.0 && levels[1] > levels[2] && (hollow < 1.1 || is_like_before)
+}

@@ -1,0 +1,157 @@
+//! An SQLite database of vehicles. `docs/vehicle.md` describes its tables.
+//!
+//! Events and the progress through their recordings are written in one transaction, so the two agree
+//! wherever the program is killed.
+
+use std::path::Path;
+use std::time::Duration;
+
+use groundsense_data::{Error, Result};
+use rusqlite::{Connection, OptionalExtension, params};
+
+/// "GSEV", in the header of the file.
+const APPLICATION_ID: i32 = 0x4753_4556;
+const VERSION: i32 = 1;
+const SCHEMA: &str = "
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE recordings (
+    id INTEGER PRIMARY KEY, path TEXT NOT NULL, fingerprint INTEGER NOT NULL, began TEXT,
+    heard_s REAL NOT NULL DEFAULT 0, UNIQUE (fingerprint, path));
+CREATE TABLE events (
+    file TEXT NOT NULL, time REAL NOT NULL, start REAL NOT NULL, \"end\" REAL NOT NULL, status TEXT NOT NULL,
+    label TEXT, confidence REAL, direction TEXT, clock TEXT, trigger_time REAL, height_db REAL,
+    recording INTEGER NOT NULL REFERENCES recordings);
+CREATE UNIQUE INDEX once ON events (recording, coalesce(trigger_time, time));";
+
+/// Whether `path` is named like a database.
+pub fn is_named(path: &Path) -> bool {
+    path.extension().is_some_and(|own| ["sqlite", "sqlite3", "db"].iter().any(|known| own.eq_ignore_ascii_case(known)))
+}
+
+/// What the database knows of a recording.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Progress {
+    /// Its row.
+    pub id: i64,
+    /// The seconds from its start that have been listened to, into the next recording if that goes on from it.
+    pub heard: f64,
+    /// The time of its last event, or of that event's trigger.
+    pub last: Option<f64>,
+}
+
+/// A row of the `events` table.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct StoredEvent<'a> {
+    pub recording: i64,
+    pub file: &'a str,
+    pub time: f64,
+    pub start: f64,
+    pub end: f64,
+    pub status: &'a str,
+    pub label: Option<&'a str>,
+    pub confidence: Option<f64>,
+    pub direction: Option<&'a str>,
+    pub clock: Option<String>,
+    pub trigger: Option<f64>,
+    pub height: Option<f64>,
+}
+
+/// An open database.
+pub struct Database {
+    connection: Connection,
+    name: String,
+}
+
+/// Makes the tables of an empty database. Otherwise says why it cannot be added to, if it cannot.
+fn prepare(connection: &mut Connection, settings: &[(&str, String)]) -> rusqlite::Result<Option<String>> {
+    let work = connection.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
+    let number = |query| work.query_row(query, [], |row| row.get::<_, i32>(0));
+    if number("SELECT count(*) FROM sqlite_schema")? == 0 {
+        work.execute_batch(SCHEMA)?;
+        work.pragma_update(None, "application_id", APPLICATION_ID)?;
+        work.pragma_update(None, "user_version", VERSION)?;
+    } else if number("PRAGMA application_id")? != APPLICATION_ID {
+        return Ok(Some("is another program's database, and will not be changed".into()));
+    } else if number("PRAGMA user_version")? > VERSION {
+        return Ok(Some("was written by a newer groundsense".into()));
+    }
+    let is_unused = number("SELECT NOT EXISTS (SELECT 1 FROM recordings WHERE heard_s > 0)")? == 1;
+    for (name, value) in settings {
+        let stored: Option<String> =
+            work.query_row("SELECT value FROM settings WHERE name = ?", [name], |row| row.get(0)).optional()?;
+        if let Some(stored) = stored.filter(|stored| stored != value && !is_unused) {
+            return Ok(Some(format!("was counted with another {name} ({stored}, now {value}); use a new database")));
+        }
+        work.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", params![name, value])?;
+    }
+    work.commit().map(|()| None)
+}
+
+impl Database {
+    /// Opens or creates it. Events that were counted with other `settings` are not added to.
+    ///
+    /// Where it `is_live` it keeps a write-ahead log, so that a reader cannot hold up the sound.
+    pub fn open(path: &Path, settings: &[(&str, String)], is_live: bool) -> Result<Self> {
+        let name = path.display().to_string();
+        let open = || {
+            // An absolute path is never read as a URI.
+            let mut connection = Connection::open(std::path::absolute(path).unwrap_or_else(|_| path.into()))?;
+            connection.busy_timeout(Duration::from_secs(60))?;
+            let refusal = prepare(&mut connection, settings)?;
+            if is_live && refusal.is_none() {
+                connection.pragma_update(None, "journal_mode", "wal")?;
+            }
+            Ok((connection, refusal))
+        };
+        match open().map_err(|error: rusqlite::Error| Error::in_file(&name, error))? {
+            (connection, None) => Ok(Self { connection, name }),
+            (_, Some(cause)) => Err(Error::in_file(name, cause)),
+        }
+    }
+
+    fn transact<T>(&mut self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        let transaction = self.connection.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate);
+        let done = transaction.and_then(|open| work(&open).and_then(|done| open.commit().map(|()| done)));
+        done.map_err(|error| Error::in_file(&self.name, error))
+    }
+
+    /// Finds or adds each recording, by its path, the fingerprint of its first sound, and its start.
+    /// One of the same name and fingerprint that is no longer at its stored path has been moved.
+    pub fn progress(&mut self, recordings: &[(&Path, u32, Option<String>)]) -> Result<Vec<Progress>> {
+        let find = |work: &Connection, (path, fingerprint, began): &(&Path, u32, Option<String>)| {
+            let mut alike = work.prepare_cached("SELECT id, path FROM recordings WHERE fingerprint = ?")?;
+            let alike: Vec<(i64, String)> =
+                alike.query_map([fingerprint], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?;
+            let text = path.to_string_lossy();
+            let is_moved = |old: &Path| old.file_name() == path.file_name() && !old.exists();
+            let found = alike.iter().find(|own| own.1 == text).or(alike.iter().find(|own| is_moved(own.1.as_ref())));
+            let mut keep = work.prepare_cached(
+                "INSERT INTO recordings (id, path, fingerprint, began) VALUES (?, ?, ?, ?)
+                 ON CONFLICT (id) DO UPDATE SET path = excluded.path RETURNING id, heard_s",
+            )?;
+            let (id, heard) =
+                keep.query_row(params![found.map(|own| own.0), text, fingerprint, began], |row| row.try_into())?;
+            let mut last =
+                work.prepare_cached("SELECT max(coalesce(trigger_time, time)) FROM events WHERE recording = ?")?;
+            Ok(Progress { id, heard, last: last.query_row([id], |row| row.get(0))? })
+        };
+        self.transact(|work| recordings.iter().map(|recording| find(work, recording)).collect())
+    }
+
+    /// Adds `events`, and notes how far each recording has been `heard`: all of it, or none.
+    pub fn commit(&mut self, events: &[StoredEvent<'_>], heard: &[(i64, f64)]) -> Result<()> {
+        self.transact(|work| {
+            let mut insert = work.prepare_cached("INSERT OR IGNORE INTO events VALUES (?,?,?,?,?,?,?,?,?,?,?,?)")?;
+            for own in events {
+                let StoredEvent { file, time, start, end, status, label, confidence, direction, .. } = own;
+                let StoredEvent { clock, trigger, height, recording, .. } = own;
+                insert.execute(params![
+                    file, time, start, end, status, label, confidence, direction, clock, trigger, height, recording
+                ])?;
+            }
+            let mut advance = work.prepare_cached("UPDATE recordings SET heard_s = max(heard_s, ?2) WHERE id = ?1")?;
+            heard.iter().try_for_each(|own| advance.execute(*own).map(drop))
+        })
+    }
+}

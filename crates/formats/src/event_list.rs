@@ -1,0 +1,215 @@
+//! Lists of vehicles from outside: the triggers of a laser, loop or radar, and what a person counted.
+//!
+//! Either is a table, an Audacity label file, or bare times, one on each line.
+
+use std::path::Path;
+
+use groundsense_data::{Error, Moment, Result, key};
+
+use crate::lines::Lines;
+use crate::table::{Table, quote};
+use crate::when::When;
+use crate::{audacity, channel_named, columns, values};
+
+const MOST_ROWS: usize = 5_000_000;
+
+/// What a column is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Role {
+    Time,
+    Date,
+    Start,
+    End,
+    File,
+    Label,
+    Count,
+}
+
+fn role(header: &str) -> Option<Role> {
+    Some(match key(&channel_named(header).name).as_str() {
+        "trigger" | "triggertime" | "clock" => Role::Time,
+        "date" | "day" => Role::Date,
+        "start" | "from" | "begin" | "starttime" => Role::Start,
+        "end" | "to" | "until" | "endtime" => Role::End,
+        "file" | "filename" | "recording" => Role::File,
+        "label" | "class" | "type" | "vehicle" | "vehicletype" | "vehicleclass" | "category" => Role::Label,
+        "count" | "total" | "vehicles" | "counted" => Role::Count,
+        _ => return columns::time_column(header).map(|_| Role::Time),
+    })
+}
+
+/// One row. What its table lacks, or leaves empty, is `None`.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[allow(missing_docs)]
+pub struct Listed {
+    pub line: u64,
+    pub file: Option<String>,
+    pub time: Option<When>,
+    pub start: Option<When>,
+    pub end: Option<When>,
+    pub label: Option<String>,
+    pub count: Option<f64>,
+    /// One for each of the list's `columns`.
+    pub values: Vec<Option<f64>>,
+}
+
+/// The rows of a list, in its order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct EventList {
+    /// The file's name in messages.
+    pub name: String,
+    /// The other columns that hold numbers, without the units in their headers.
+    pub columns: Vec<String>,
+    #[allow(missing_docs)]
+    pub rows: Vec<Listed>,
+}
+
+/// Reads a list of events or totals.
+pub fn read(path: &Path) -> Result<EventList> {
+    let mut lines = Lines::open(path)?;
+    while lines.advance()? && (lines.line().trim_ascii().is_empty() || lines.line().starts_with(b"#")) {}
+    let first = String::from_utf8_lossy(lines.line()).into_owned();
+    let (name, mut cells) = (lines.name.clone(), first.split('\t').map(|cell| values::number(cell.as_bytes())));
+    let (columns, rows) = if matches!((cells.next(), cells.next()), (Some(Some(_)), Some(Some(_)))) {
+        (Vec::new(), labels(path)?)
+    } else if first.parse::<When>().is_ok() && !is_title(path) {
+        (Vec::new(), bare_times(lines)?)
+    } else {
+        table(open_table(path)?)?
+    };
+    Ok(EventList { name, columns, rows })
+}
+
+fn open_table(path: &Path) -> Result<Table> {
+    let is_header = |cells: &[String]| {
+        let has = |wanted| cells.iter().any(|cell| role(cell) == Some(wanted));
+        has(Role::Time) || has(Role::Count) || (has(Role::Start) && has(Role::End))
+    };
+    let mut table = Table::open(Lines::open(path)?, "a time, a count, or a start and an end", is_header)?;
+    // A title may hold such a word too.
+    while table.cells.separator == b' ' && table.header.iter().filter(|cell| role(cell).is_none()).count() > 0 {
+        let skipped = table.lines.number;
+        match Table::open(table.lines, "", is_header) {
+            Ok(later) => table = later,
+            Err(_) => {
+                let mut lines = Lines::open(path)?;
+                while lines.number + 1 < skipped && lines.advance()? {}
+                return Table::open(lines, "", is_header);
+            }
+        }
+    }
+    Ok(table)
+}
+
+/// Whether a first line that reads as a time is only the date above a table.
+fn is_title(path: &Path) -> bool {
+    open_table(path).is_ok()
+}
+
+fn labels(path: &Path) -> Result<Vec<Listed>> {
+    let seconds = |moment: Option<Moment>| moment.map(|moment| When::Seconds(moment.seconds()));
+    let row = |span: groundsense_data::Span| Listed {
+        line: span.origin.map_or(0, |origin| origin.1),
+        start: seconds(span.start),
+        end: seconds(span.end),
+        label: span.label.filter(|label| !label.is_empty()),
+        ..Listed::default()
+    };
+    Ok(audacity::read(path)?.into_iter().map(row).collect())
+}
+
+fn bare_times(mut lines: Lines) -> Result<Vec<Listed>> {
+    let mut rows = Vec::new();
+    loop {
+        let text = String::from_utf8_lossy(lines.line());
+        if !text.trim().is_empty() && !text.starts_with('#') {
+            let time = text.parse().map_err(|cause| lines.error(format!("{cause}; a table needs a header")))?;
+            rows.push(Listed { line: lines.number, time: Some(time), ..Listed::default() });
+        }
+        if !lines.advance()? {
+            return Ok(rows);
+        }
+    }
+}
+
+/// A column that has no role.
+struct Other {
+    place: usize,
+    numbers: usize,
+    /// The first cell that is no number, and how many there are.
+    words: Option<(Error, usize)>,
+}
+
+fn table(mut table: Table) -> Result<(Vec<String>, Vec<Listed>)> {
+    let (header, name) = (table.header.clone(), table.lines.name.clone());
+    let roles: Vec<_> = header.iter().map(|header| role(header)).collect();
+    let unnamed = (0..header.len()).filter(|&place| roles[place].is_none() && !header[place].is_empty());
+    let (mut others, mut rows) =
+        (unnamed.map(|place| Other { place, numbers: 0, words: None }).collect::<Vec<_>>(), Vec::new());
+    while let Some(line) = table.next_row()? {
+        let (cells, at_line) = (table.cells.iter().collect::<Vec<_>>(), |cause| Error::at(&name, line, cause));
+        if rows.len() == MOST_ROWS {
+            return Err(at_line(format!("a list has at most {MOST_ROWS} rows")));
+        }
+        let cell = |place: usize| cells.get(place).copied().filter(|cell| !cell.is_empty());
+        let mut row = listed(&header, &roles, cell).map_err(at_line)?;
+        for other in &mut others {
+            let is_missing = |cell: &&[u8]| ["", "na", "nan", "null"].contains(&&*key(&String::from_utf8_lossy(cell)));
+            let cell = cell(other.place).filter(|cell| !is_missing(cell));
+            row.values.push(cell.and_then(values::number));
+            match (cell, row.values.last()) {
+                (Some(_), Some(Some(_))) => other.numbers += 1,
+                (Some(cell), _) => {
+                    let cause = || (at_line(format!("{} is {}, not a number", header[other.place], quote(cell))), 0);
+                    other.words.get_or_insert_with(cause).1 += 1;
+                }
+                (None, _) => {}
+            }
+        }
+        rows.push(Listed { line, ..row });
+    }
+    if let Some((slip, _)) = others.iter().find_map(|own| own.words.clone().filter(|words| words.1 <= own.numbers)) {
+        return Err(slip);
+    }
+    let kept: Vec<usize> =
+        (0..others.len()).filter(|&at| others[at].numbers > 0 && others[at].words.is_none()).collect();
+    rows.iter_mut().for_each(|row| row.values = kept.iter().map(|&at| row.values[at]).collect());
+    Ok((kept.iter().map(|&at| channel_named(&header[others[at].place]).name).collect(), rows))
+}
+
+fn listed<'a>(
+    header: &[String],
+    roles: &[Option<Role>],
+    cell: impl Fn(usize) -> Option<&'a [u8]>,
+) -> std::result::Result<Listed, String> {
+    let text = |role| {
+        let found = roles.iter().position(|&own| own == Some(role)).and_then(|place| Some((place, cell(place)?)));
+        found.map(|(place, cell)| values::text(&header[place], cell).map(|text| (&header[place], text))).transpose()
+    };
+    let when = |role| {
+        let Some((column, own)) = text(role)? else { return Ok(None) };
+        let unit = columns::time_column(column).and_then(|(_, unit)| unit).unwrap_or(1.0);
+        let spelled = match (values::number(own.as_bytes()), own.parse(), text(Role::Date)?) {
+            (Some(number), ..) => (number * unit).to_string(),
+            (_, Ok(When::Colons { .. }), Some((_, date))) => {
+                format!("{date} {}{own}", if own.find(':') == Some(1) { "0" } else { "" })
+            }
+            _ => own.to_owned(),
+        };
+        spelled.parse().map(Some).map_err(|cause| format!("{column}: {cause}"))
+    };
+    let count = text(Role::Count)?.map(|(column, own)| {
+        let count = values::number(own.as_bytes()).filter(|&count| count >= 0.0);
+        count.ok_or_else(|| format!("{column} is {}, not a number of vehicles", quote(own.as_bytes())))
+    });
+    let owned = |role| text(role).map(|found| found.map(|(_, text)| text.to_owned()));
+    Ok(Listed {
+        file: owned(Role::File)?,
+        time: when(Role::Time)?,
+        start: when(Role::Start)?,
+        end: when(Role::End)?,
+        label: owned(Role::Label)?,
+        count: count.transpose()?,
+        ..Listed::default()
+    })
+}

@@ -1,0 +1,95 @@
+//! Keeps vehicles in the database, and knows what an earlier run has done.
+
+use std::path::{Path, PathBuf};
+
+use groundsense_data::Result;
+use groundsense_formats::database::{Database, Progress, StoredEvent};
+
+use super::tasks::Task;
+use super::{CountOptions, Setup};
+use crate::vehicle::Event;
+use crate::vehicle::timeline::Timeline;
+
+/// Seconds. Where files have been added since, a vehicle's time may come out this much later than before.
+const SAME_VEHICLE: f64 = 0.5;
+
+pub struct Store {
+    database: Database,
+    /// Of each recording, as this run found it. A stream's is known once it has a fingerprint.
+    progress: Vec<Option<Progress>>,
+    events: Vec<(usize, Event)>,
+    heard: Vec<(i64, f64)>,
+}
+
+fn whole_path(timeline: &Timeline, recording: usize) -> PathBuf {
+    let own = &timeline.recordings[recording];
+    if own.is_live() { own.path.clone() } else { own.path.canonicalize().unwrap_or_else(|_| own.path.clone()) }
+}
+
+impl Store {
+    pub fn open(path: &Path, options: &CountOptions<'_>, timeline: &Timeline) -> Result<Self> {
+        let model = options.classifier.as_ref().map(|own| format!("{:08x}", own.fingerprint()));
+        let source = if options.triggers.is_some() { "triggers" } else { "sound" };
+        let settings = [("model", model.unwrap_or("none".into())), ("source of vehicles", source.into())];
+        let recordings = &timeline.recordings;
+        let mut database = Database::open(path, &settings, recordings.iter().any(|own| own.is_live()))?;
+        let files: Vec<_> = (0..recordings.len())
+            .filter(|&at| !recordings[at].is_live())
+            .map(|at| (at, whole_path(timeline, at)))
+            .collect();
+        let asked: Vec<_> =
+            files.iter().map(|(at, path)| (&**path, recordings[*at].fingerprint, timeline.clock(*at, 0.0))).collect();
+        let mut progress = vec![None; recordings.len()];
+        files.iter().zip(database.progress(&asked)?).for_each(|((at, _), found)| progress[*at] = Some(found));
+        Ok(Self { database, progress, events: Vec::new(), heard: Vec::new() })
+    }
+
+    /// Whether an earlier run has stored all that `task` would find.
+    pub fn has_done(&self, task: &Task, timeline: &Timeline) -> bool {
+        task.recordings()
+            .all(|at| self.progress[at].is_some_and(|own| own.heard >= task.must_hear(at, timeline) - 1e-3))
+    }
+
+    /// A stream that begins as an earlier one did is that one again.
+    pub fn identify(&mut self, recording: usize, fingerprint: u32, timeline: &Timeline) -> Result<()> {
+        let asked = (&*whole_path(timeline, recording), fingerprint, timeline.clock(recording, 0.0));
+        self.progress[recording] = self.database.progress(&[asked])?.pop();
+        Ok(())
+    }
+
+    pub fn add(&mut self, recording: usize, event: &Event) {
+        let margin = if event.trigger.is_some() { 1e-3 } else { SAME_VEHICLE };
+        if self.progress[recording].and_then(|own| own.last).is_none_or(|last| event.key() > last + margin) {
+            self.events.push((recording, event.clone()));
+        }
+    }
+
+    pub fn note_heard(&mut self, recording: usize, seconds: f64) {
+        self.heard.extend(self.progress[recording].map(|own| (own.id, seconds)));
+    }
+
+    pub fn commit(&mut self, setup: &Setup<'_>) -> Result<()> {
+        let rounded = |value: f64| (value * 1e3).round() / 1e3;
+        let stored = |(at, event): &(usize, Event)| {
+            Some(StoredEvent {
+                recording: self.progress[*at]?.id,
+                file: &setup.timeline.recordings[*at].name,
+                time: rounded(event.time),
+                start: rounded(event.start),
+                end: rounded(event.end),
+                status: event.status.name(),
+                label: event.answer.as_ref().map(|answer| setup.classes[answer.label()]),
+                confidence: event.answer.as_ref().map(|answer| rounded(answer.confidence().into())),
+                direction: event.direction.map(|direction| direction.name()),
+                clock: setup.timeline.clock(*at, event.time),
+                trigger: event.trigger.as_ref().map(|trigger| (trigger.time * 1e6).round() / 1e6),
+                height: event.height.map(|height| rounded(height.into())),
+            })
+        };
+        let events: Vec<_> = self.events.iter().filter_map(stored).collect();
+        self.database.commit(&events, &self.heard)?;
+        self.events.clear();
+        self.heard.clear();
+        Ok(())
+    }
+}

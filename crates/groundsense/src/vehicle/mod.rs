@@ -1,0 +1,61 @@
+//! What just passed? Vehicles from one microphone.
+//!
+//! [`count`] finds pass-bys in files or streams with no training, and a [`Counter`] in samples that a program
+//! already has. [`train`] makes a [`Model`] from labelled clips, with which both also name each vehicle's class.
+//! [`classify`] runs it over clips, [`evaluate`] says how well it does on groups that it has not seen, and
+//! [`compare`] sets the classifiers side by side. Their [`Data`](crate::Data) comes from
+//! [`Data::open_sounds`](crate::Data::open_sounds).
+//!
+//! ```
+//! use groundsense::roadside::{self, CAR, TRUCK};
+//! use groundsense::vehicle::Counter;
+//!
+//! # fn main() -> groundsense::Result<()> {
+//! let sound = roadside::scene(&[CAR.at(5.0), TRUCK.at(14.0)], 20.0, 1);
+//! let (mut counter, mut times) = (Counter::new(roadside::RATE, 1, None)?, Vec::new());
+//! for block in sound.chunks(512) {
+//!     counter.push(block, |vehicle| times.push(vehicle.time.round()));
+//! }
+//! counter.finish(|vehicle| times.push(vehicle.time.round()));
+//! assert_eq!(times, [5.0, 14.0]);
+//! # Ok(())
+//! # }
+//! ```
+
+mod augment;
+mod classifier;
+mod classify;
+mod compare;
+mod converter;
+mod count;
+mod counter;
+mod cutting;
+mod dataset;
+mod evaluate;
+mod event;
+mod folds;
+mod matcher;
+mod model;
+mod recordings;
+mod stretches;
+mod timeline;
+mod train;
+mod triggers;
+
+pub use classifier::Classifier;
+pub use classify::classify;
+pub use compare::{Comparison, Contender, FeatureTime, compare};
+pub use count::{Check, ClassCheck, ClipOptions, Count, CountOptions, Found, Interval, Levels, Tally, count};
+pub use counter::Counter;
+pub use evaluate::{Evaluation, GroupScore, Mistake, evaluate, evaluate_model};
+pub use event::{Answer, Event, Status, Trigger};
+pub use groundsense_core::sound::Direction;
+pub use groundsense_formats::database::is_named as is_database;
+pub use groundsense_formats::sound::RawFormat;
+pub use groundsense_formats::when;
+pub use model::{Model, Summary};
+pub use timeline::Clock;
+pub use train::{TrainOptions, train};
+pub use triggers::TriggerFile;
+
+pub use crate::training::Preset;

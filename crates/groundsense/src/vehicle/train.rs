@@ -1,0 +1,113 @@
+//! From labelled clips to a model.
+
+use groundsense_core::sound::{LONGEST_WINDOW, RATE, SHORTEST_WINDOW};
+use groundsense_data::{Error, Result};
+use groundsense_learn::novelty::FittedNovelty;
+use groundsense_learn::scores::{Confusion, Reliability, judged};
+use groundsense_learn::search::Grid;
+use groundsense_learn::vehicle_model::VehicleParts;
+use groundsense_learn::{Ensemble, Examples, Kind, balance};
+
+use super::dataset::Dataset;
+use super::folds::Split;
+use super::{Counter, Model, Preset, Summary, TriggerFile};
+use crate::training::Tried;
+use crate::{Data, Observer};
+
+/// What `auto` tries. Boosted trees and the SVM double the time, and add nothing that can be measured.
+const LIKELY_WINNERS: [Kind; 2] = [Kind::Lda, Kind::Mlp];
+/// About this many rows are clustered, to tell unfamiliar sounds.
+const NOVELTY_ROWS: usize = 3000;
+
+/// How a model is trained.
+#[derive(Clone, Debug, Default)]
+pub struct TrainOptions {
+    /// `None` is `auto`: the likely winners are tried, and blended where that helps. The paper's is its network.
+    pub classifier: Option<Kind>,
+    #[allow(missing_docs)]
+    pub preset: Preset,
+    /// The seconds around the loudest moment that are read, from 0.5 to 3. `None` is what every class's clips have.
+    pub window: Option<f64>,
+    /// The slowest rate of the sound that the model is to meet. `None` is that of the slowest clip.
+    pub model_rate: Option<u32>,
+    /// Each clip's trigger, whose measures join the features.
+    pub triggers: Option<TriggerFile>,
+    /// The same data and seed give the same model, byte for byte.
+    pub seed: u64,
+}
+
+impl TrainOptions {
+    pub(super) fn grid(&self) -> Grid {
+        if self.preset == Preset::Paper { Grid::SoundPaper } else { Grid::Default }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let [least, most] = [SHORTEST_WINDOW, LONGEST_WINDOW].map(|samples| samples as f64 / f64::from(RATE));
+        if self.window.is_some_and(|window| !(least..=most.ceil()).contains(&window)) {
+            return Err(Error::new(format!("the window must be {least} to {most:.0} s")));
+        }
+        if self.model_rate.is_some_and(|rate| rate < Counter::LEAST_RATE) {
+            return Err(Error::new(format!("the model rate must be at least {} Hz", Counter::LEAST_RATE)));
+        }
+        Ok(())
+    }
+}
+
+/// Trains a model on `data`, for macro-F1. Parameters and calibration are fitted on folds of whole groups.
+pub fn train(data: &Data, options: &TrainOptions, observer: &dyn Observer) -> Result<Model> {
+    let dataset = Dataset::load(data, options, observer)?;
+    let split = Split::of(&dataset, false, observer)?;
+    observer.progress("training", 0, 1);
+    fit(&split, options)
+}
+
+/// The classes' weights, and with them the held-out posteriors of the first `clips` rows. The paper has none.
+pub(super) fn weigh(ensemble: &Ensemble, examples: &Examples, clips: usize, preset: Preset) -> (Vec<f32>, Vec<f32>) {
+    let mut held_out = ensemble.held_out();
+    let weights = match preset {
+        Preset::Paper => vec![1.0; examples.classes],
+        Preset::Default => balance::fit(&examples.labels, &held_out, &examples.counts()),
+    };
+    held_out.truncate(clips * examples.classes);
+    balance::apply(&weights, &mut held_out);
+    (weights, held_out)
+}
+
+pub(super) fn fit(split: &Split<'_>, options: &TrainOptions) -> Result<Model> {
+    let (dataset, (examples, scaling)) = (split.dataset, split.examples());
+    if split.fold_count() < 2 {
+        return Err(Error::new("too few clips are left to train on once a fold is held out"));
+    }
+    let kinds = match (options.classifier, options.preset) {
+        (None, Preset::Default) => LIKELY_WINNERS.to_vec(),
+        (kind, _) => vec![kind.unwrap_or(Kind::Mlp)],
+    };
+    let ensemble = Ensemble::search(&kinds, options.grid(), &examples, options.seed);
+    let (class_weights, held_out) = weigh(&ensemble, &examples, split.clips.len(), options.preset);
+    let confusion = Confusion::of(&examples.labels, &held_out, examples.classes);
+    let summary = Summary {
+        tried: ensemble.members.iter().map(Tried::of).collect(),
+        clips: split.clips.len(),
+        groups: split.group_count(),
+        lone_classes: split.lone_classes.clone(),
+        macro_f1: confusion.macro_f1(),
+        accuracy: confusion.accuracy(),
+        calibration_error: Reliability::of(judged(&examples.labels, &held_out, examples.classes)).expected_error,
+        confusion,
+    };
+    let mut fingerprints: Vec<u32> = split.clips.iter().map(|own| own.0.fingerprint).collect();
+    fingerprints.sort_unstable();
+    fingerprints.dedup();
+    let parts = VehicleParts {
+        recipe: dataset.recipe,
+        classes: &dataset.classes,
+        columns: &dataset.columns,
+        scaling: &scaling,
+        ensemble: &ensemble,
+        class_weights: &class_weights,
+        novelty: &FittedNovelty::fit(&examples.thinned(NOVELTY_ROWS), &[]),
+        fingerprints: &fingerprints,
+        summary: &serde_json::to_string(&summary).map_err(Error::new)?,
+    };
+    Model::from_bytes(&parts.to_bytes())
+}
