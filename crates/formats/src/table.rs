@@ -89,6 +89,13 @@ impl Table {
     pub fn next_row(&mut self) -> Result<Option<u64>> {
         while self.lines.advance()? {
             let (line, mut row) = (self.lines.number, self.lines.line().to_vec());
+            // A lone column's commas are decimal ones.
+            if self.header.len() == 1
+                && !row.contains(&b'"')
+                && row.split(|&byte| byte == b',').all(|part| !part.is_empty() && part.iter().all(u8::is_ascii_digit))
+            {
+                row = [b"\"", &*row, b"\""].concat();
+            }
             while !self.cells.split(&row) {
                 if row.len() > LONGEST_ROW || !self.lines.advance()? {
                     return Err(Error::at(&self.lines.name, line, "a quote is not closed"));

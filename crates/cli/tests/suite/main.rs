@@ -1,5 +1,7 @@
 //! The command, as a user or a script runs it.
 
+mod vehicle;
+
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;

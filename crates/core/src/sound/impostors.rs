@@ -1,7 +1,7 @@
 //! Sounds that rise and fall, and are no vehicles. All thresholds are in decibels.
 
 use super::history::{BANDS, EDGES, FRAMES_IN_STEP, History, MIDDLE, mean, quantile, steps};
-use super::peaks::{REACH, change_of_shape};
+use super::peaks::REACH;
 
 /// The frames to either side of a peak that are looked at closely.
 const CLOSE: usize = 20;
@@ -49,31 +49,30 @@ fn is_unsteady(history: &History, step: usize, base: usize) -> bool {
 fn is_sudden(history: &History, before: usize, step: usize) -> bool {
     let [quiet, top] = [before, step].map(|step| mean(&history.bands(step)[MIDDLE]));
     let mut frames = (before * FRAMES_IN_STEP).max(3)..close_frames(history, step).end;
-    frames.find(|&frame| history.middle(frame) > top - 2.0).is_some_and(|frame| {
+    frames.find(|&frame| history.middle(frame) > top - 4.0).is_some_and(|frame| {
         let earlier = history.middle(frame - 3);
         earlier < quiet + 3.0 && history.middle(frame) > earlier + 8.0
     })
 }
 
-/// Wind falls steeply and smoothly with frequency. A bus falls as steeply, but has the humps of its tyres and engine.
+/// Wind's spectrum falls steeply and smoothly from the lowest bands on. A vehicle's levels out where its tyres
+/// are loud, or has the humps and hollows of an engine.
 fn is_wind(history: &History, step: usize, base: usize) -> bool {
-    let (near, last) = (history.around(step, steps(0.4)), history.tyres.end.min(10));
+    let (near, bands) = (history.around(step, steps(0.4)), history.tyres.end.min(10));
     let power = |step: usize, band: usize| libm::exp10f(history.bands(step)[band] / 10.0);
-    let added = |band| (power(near.start, band) + power(near.end - 1, band)) / 2.0 - 0.5 * power(base, band);
-    let levels: [f32; BANDS] = core::array::from_fn(|band| 10.0 * libm::log10f(added(band).max(1e-12)));
-    let octave = |band: usize| libm::log2f((EDGES[band] * EDGES[band + 1]) as f32) / 2.0;
-    // How far any band lies below the line between two others.
-    let mut hollow = 0.0_f32;
-    for low in 2..last {
-        for high in low + 2..last {
-            let slope = (levels[high] - levels[low]) / (octave(high) - octave(low));
-            for band in low + 1..high {
-                hollow = hollow.max(levels[low] + slope * (octave(band) - octave(low)) - levels[band]);
-            }
-        }
-    }
-    let fall = levels[1] - levels[5];
-    // A gust only turns up what was there before.
-    let is_like_before = change_of_shape(history, step, base, 1..last) < 1.0;
-    fall > 10.0 && levels[1] > levels[2] && (hollow < 1.1 || is_like_before)
+    let heard: [f32; BANDS] = core::array::from_fn(|band| (power(near.start, band) + power(near.end - 1, band)) / 2.0);
+    // Where this share is small, the sound's own shape is not known.
+    let own_share = |band: usize| (1.0 - power(base, band) / heard[band]).max(0.03);
+    let levels: [f32; BANDS] = core::array::from_fn(|band| 10.0 * libm::log10f(heard[band] * own_share(band)));
+    let octaves: [f32; BANDS] = core::array::from_fn(|band| libm::log2f((EDGES[band] * EDGES[band + 1]) as f32) / 2.0);
+    let slope = |low: usize, high: usize| (levels[high] - levels[low]) / (octaves[high] - octaves[low]);
+    let levels_out = (MIDDLE.start..bands - 2).any(|band| own_share(band + 2) > 0.45 && slope(band, band + 2) > -4.0);
+
+    let known = 2..2 + (2..bands).take_while(|&band| own_share(band) > 0.6).count();
+    let lies_below_line = |low: usize, band: usize, high: usize| {
+        levels[low] + slope(low, high) * (octaves[band] - octaves[low]) - levels[band] > 1.7
+    };
+    let is_hollow =
+        |band| (known.start..band).any(|low| (band + 1..known.end).any(|high| lies_below_line(low, band, high)));
+    levels[1] > levels[2] - 2.0 && !levels_out && !known.clone().any(is_hollow)
 }

@@ -70,9 +70,9 @@ pub fn find(history: &History, range: Range<usize>, floor: f32) -> impl Iterator
 }
 
 /// How much the spectrum's shape differs between two steps: the deviation of the bands' changes, in decibels.
-pub fn change_of_shape(history: &History, a: usize, b: usize, bands: Range<usize>) -> f32 {
+fn change_of_shape(history: &History, a: usize, b: usize) -> f32 {
     let changes: [f32; BANDS] = core::array::from_fn(|band| history.bands(a)[band] - history.bands(b)[band]);
-    let (centre, changes) = (mean(&changes[bands.clone()]), &changes[bands]);
+    let (centre, changes) = (mean(&changes[1..history.tyres.end]), &changes[1..history.tyres.end]);
     libm::sqrtf(changes.iter().map(|change| (change - centre) * (change - centre)).sum::<f32>() / changes.len() as f32)
 }
 
@@ -98,7 +98,7 @@ pub fn separation(history: &History, early: usize, late: usize) -> f32 {
     let of_band = |band| valley(between.clone(), |at| history.bands(at)[band]);
     let depth = history.tyres.clone().map(of_band).sum::<f32>() / history.tyres.len() as f32;
     let total = valley(between.clone(), |at| history.level(at));
-    let change = change_of_shape(history, early, late, 1..history.tyres.end);
+    let change = change_of_shape(history, early, late);
     let apart = ((late - early) as f32 * STEP / USUAL_HEADWAY).min(1.0);
     // One vehicle's own spectrum changes by about 1.5 dB as it passes.
     (0.5 * depth + 0.4 * total + 0.3 * (change - 1.5).max(0.0)) * apart * apart

@@ -4,6 +4,7 @@ mod features;
 mod filter;
 mod kernels;
 mod signal;
+mod sound;
 
 use rand::prelude::*;
 

@@ -1,5 +1,6 @@
 //! Files as people save them, and files that are wrong.
 
+mod event_lists;
 mod lists;
 mod recordings;
 mod sound;

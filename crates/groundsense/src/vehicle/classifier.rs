@@ -8,6 +8,7 @@ use groundsense_core::sound::{LONGEST_WINDOW, RATE, Recipe};
 use groundsense_data::{Error, Result};
 use groundsense_formats::sound::SoundReader;
 
+use super::converter::to_one_channel;
 use super::recordings::notices;
 use super::{Answer, Model, Status, cutting};
 use crate::Observer;
@@ -61,8 +62,10 @@ impl<'m> Classifier<'m> {
         let mut reader = SoundReader::open(path, None)?;
         check_rate(self.chain.recipe, reader.info().rate).map_err(in_file)?;
         let (mut waiting, mut blocks, mut power) = (Vec::new(), Vec::new(), vec![0.0; BLOCK_FRAMES * MOST_BINS]);
-        cutting::read(&mut reader, |place, samples| {
-            waiting.extend_from_slice(samples);
+        cutting::read(&mut reader, |place, [mid, side]| {
+            let before = waiting.len();
+            waiting.extend_from_slice(mid);
+            to_one_channel(&mut waiting[before..], side);
             while waiting.len() >= (BLOCK_FRAMES - 1) * HOP + FRAME {
                 spectral::spectrogram(&waiting, MOST_BINS, &mut power, &mut self.scratch);
                 let mean = |bin| power[bin..].iter().step_by(MOST_BINS).sum::<f32>() / BLOCK_FRAMES as f32;

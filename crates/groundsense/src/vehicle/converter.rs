@@ -1,6 +1,7 @@
 //! From interleaved frames at any rate to one or two channels at the rate that is looked at.
 
 use groundsense_core::signal::Polyphase;
+use groundsense_core::simd::dot;
 use groundsense_core::sound::RATE;
 
 /// No microphone gives more, and squares of more would overflow.
@@ -29,7 +30,7 @@ impl Channel {
             (Some(frames), 3..) => mixed.extend(frames.chunks_exact(channels).map(mix)),
             _ => {}
         }
-        // This order of comparisons also turns NaN into a number.
+        // NaN fails the comparison too.
         let bounded = |&sample: &f32| if sample.abs() < LOUDEST { sample } else { 0.0 };
         let mut keep = |samples: &[f32]| out.extend(samples.iter().map(bounded));
         match (resampler, frames.map(|frames| if channels == 1 { frames } else { mixed })) {
@@ -41,7 +42,28 @@ impl Channel {
     }
 }
 
-/// Gives the mean of the channels, and for a stereo pair also half their difference.
+/// Turns `mid` into the channel whose spectrum is the vehicle's own.
+///
+/// That is the mean where the channels move together. Spaced microphones do not, and their mean has the
+/// notches of a comb, so then it is the first channel, or the other if the first is much the fainter.
+pub fn to_one_channel(mid: &mut [f32], side: &[f32]) {
+    let (mut together, mut most, mut powers) = (0.0, 0.0, [0.0; 2]);
+    for (mid, side) in mid.as_chunks::<512>().0.iter().zip(side.as_chunks::<512>().0) {
+        // Differences bring out the high frequencies, which are the first to fall apart.
+        let [first, other] = [1.0, -1.0].map(|sign| -> [f32; 511] {
+            std::array::from_fn(|at| mid[at + 1] - mid[at] + sign * (side[at + 1] - side[at]))
+        });
+        let own = [dot(&first, &first), dot(&other, &other)];
+        (together, most) = (together + dot(&first, &other), most + own[0].sqrt() * own[1].sqrt());
+        powers = [powers[0] + own[0], powers[1] + own[1]];
+    }
+    if together < 0.8 * most {
+        let sign = if powers[0] < 0.25 * powers[1] { -1.0 } else { 1.0 };
+        mid.iter_mut().zip(side).for_each(|(mid, side)| *mid += sign * side);
+    }
+}
+
+/// Gives the mid, which is the mean of the channels, and of several also the side: the first less the mid.
 pub struct Converter {
     channels: usize,
     mid: Channel,
@@ -49,8 +71,8 @@ pub struct Converter {
 }
 
 impl Converter {
-    pub fn new(rate: u32, channels: usize, wants_side: bool) -> Self {
-        Self { channels, mid: Channel::new(rate), side: (wants_side && channels == 2).then(|| Channel::new(rate)) }
+    pub fn new(rate: u32, channels: usize) -> Self {
+        Self { channels, mid: Channel::new(rate), side: (channels > 1).then(|| Channel::new(rate)) }
     }
 
     /// The frames for each sample that comes out.
@@ -61,7 +83,7 @@ impl Converter {
     /// The mid and side samples that `frames` complete. `None` ends the sound, and gives the last of them.
     pub fn convert(&mut self, frames: Option<&[f32]>) -> [&[f32]; 2] {
         let mean = |frame: &[f32]| frame.iter().sum::<f32>() / frame.len() as f32;
-        let side = self.side.as_mut().map(|side| side.convert(frames, 2, |frame| (frame[0] - frame[1]) / 2.0));
+        let side = self.side.as_mut().map(|side| side.convert(frames, self.channels, |frame| frame[0] - mean(frame)));
         [self.mid.convert(frames, self.channels, mean), side.unwrap_or_default()]
     }
 }

@@ -7,7 +7,7 @@ use groundsense_core::sound::{self, Detector, PassBy, RATE};
 use groundsense_data::{Error, Result};
 
 use super::classifier::check_rate;
-use super::converter::Converter;
+use super::converter::{Converter, to_one_channel};
 use super::matcher::Matcher;
 use super::{Classifier, Event, Status, Trigger};
 
@@ -45,6 +45,13 @@ impl Tape {
         out.clear();
         out.extend(samples.range(start..samples.len().min(start + len)));
         centre - start
+    }
+
+    /// Copies the one channel that a class is told from.
+    fn clip(&self, centre: u64, len: usize, out: &mut Vec<f32>, spare: &mut Vec<f32>) {
+        self.copy(0, centre, len, out);
+        self.copy(1, centre, len, spare);
+        to_one_channel(out, spare);
     }
 }
 
@@ -85,7 +92,7 @@ impl<'m> Counter<'m> {
             rate: rate.into(),
             channels,
             frames: 0,
-            converter: Converter::new(rate, channels, true),
+            converter: Converter::new(rate, channels),
             detector: Box::new(Detector::new(rate as f32 / 2.0)),
             origin: 0,
             tape: Tape::default(),
@@ -206,7 +213,7 @@ impl<'m> Counter<'m> {
             event.direction = sound::direction(mid, side, time);
         }
         if let Some(classifier) = &mut self.classifier {
-            self.tape.copy(0, centre, classifier.recipe().window(), mid);
+            self.tape.clip(centre, classifier.recipe().window(), mid, side);
             let mut answer = classifier.answer(mid, event.trigger.as_ref().map_or(&[], |own| &own.values));
             match event.status {
                 Status::Ok => event.status = answer.status,
@@ -215,7 +222,7 @@ impl<'m> Counter<'m> {
             event.answer = Some(answer);
         }
         if self.keeps_clips {
-            self.tape.copy(0, centre, CLIP, &mut event.clip);
+            self.tape.clip(centre, CLIP, &mut event.clip, side);
         }
     }
 }

@@ -9,7 +9,7 @@ use groundsense_data::{Moment, Notice, Result, Span};
 use groundsense_formats::sound::{Block, SoundReader};
 use groundsense_formats::when::When;
 
-use super::converter::Converter;
+use super::converter::{Converter, to_one_channel};
 use super::recordings::notices;
 use super::timeline::Timeline;
 use crate::input::spans;
@@ -36,16 +36,16 @@ pub fn loudest(samples: &[f32], window: usize) -> (usize, f32) {
     ((best * HOP + HOP / 2).saturating_sub(window / 2).min(samples.len() - window), sums[best])
 }
 
-/// Gives `take` the sound at 16 kHz, each block after its place, for as long as it asks for more.
+/// Gives `take` the mid and side at 16 kHz, each block after its place, for as long as it asks for more.
 /// Returns the place reached.
-pub fn read(reader: &mut SoundReader, mut take: impl FnMut(u64, &[f32]) -> bool) -> Result<u64> {
+pub fn read(reader: &mut SoundReader, mut take: impl FnMut(u64, [&[f32]; 2]) -> bool) -> Result<u64> {
     let (rate, channels) = (reader.info().rate, reader.info().channels);
-    let (mut converter, mut frames, mut place) = (Converter::new(rate, channels, false), 0, 0);
+    let (mut converter, mut frames, mut place) = (Converter::new(rate, channels), 0, 0);
     loop {
         let block = reader.next_block()?;
-        let [samples, _] = converter.convert(if let Block::Samples(samples) = block { Some(samples) } else { None });
+        let samples = converter.convert(if let Block::Samples(samples) = block { Some(samples) } else { None });
         let wants_more = take(place, samples);
-        place += samples.len() as u64;
+        place += samples[0].len() as u64;
         match block {
             Block::Samples(samples) if wants_more => frames += (samples.len() / channels) as u64,
             Block::Skipped(skipped) if wants_more => {
@@ -76,6 +76,7 @@ impl Cut {
 struct Cutter {
     places: Range<u64>,
     waiting: Vec<f32>,
+    side: Vec<f32>,
     /// The place after them.
     end: u64,
     best: Option<(f32, Cut)>,
@@ -86,23 +87,27 @@ impl Cutter {
         let (start, loudness) = loudest(&self.waiting, window);
         if self.best.as_ref().is_none_or(|best| loudness > best.0) {
             let (before, len) = (start.min(MARGIN) / HOP * HOP, window.min(self.waiting.len()));
-            let samples = self.waiting[start - before..self.waiting.len().min(start + len + MARGIN)].to_vec();
+            let kept = start - before..self.waiting.len().min(start + len + MARGIN);
+            let mut samples = self.waiting[kept.clone()].to_vec();
+            to_one_channel(&mut samples, self.side.get(kept).unwrap_or_default());
             let middle = self.end.saturating_sub((self.waiting.len() - start - len / 2) as u64);
             let cut = Cut { samples, window: before..before + len, time: middle as f64 / f64::from(RATE) };
             self.best = Some((loudness, cut));
         }
     }
 
-    fn take(&mut self, place: u64, samples: &[f32], window: usize) {
+    fn take(&mut self, place: u64, [samples, side]: [&[f32]; 2], window: usize) {
         let index = |end: u64| end.saturating_sub(place).min(samples.len() as u64) as usize;
         let own = index(self.places.start)..index(self.places.end);
         if !own.is_empty() {
             self.end = place + own.end as u64;
-            self.waiting.extend_from_slice(&samples[own]);
+            self.waiting.extend_from_slice(&samples[own.clone()]);
+            self.side.extend_from_slice(side.get(own).unwrap_or_default());
         }
         if self.waiting.len() > BATCH + 2 * window {
             self.search(window);
             self.waiting.drain(..BATCH);
+            self.side.drain(..BATCH.min(self.side.len()));
         }
     }
 
@@ -140,13 +145,18 @@ pub fn cut(
     mut take: impl FnMut(usize, Cut),
 ) -> Result<Vec<Notice>> {
     let place = |seconds: f64| (seconds * f64::from(RATE)).round() as u64;
-    let cutter =
-        |own: &Range<f64>| Cutter { places: place(own.start)..place(own.end), waiting: Vec::new(), end: 0, best: None };
+    let cutter = |own: &Range<f64>| Cutter {
+        places: place(own.start)..place(own.end),
+        waiting: Vec::new(),
+        side: Vec::new(),
+        end: 0,
+        best: None,
+    };
     let (mut ahead, mut open): (Vec<_>, Vec<(usize, Cutter)>) =
         (stretches.iter().map(cutter).enumerate().collect(), Vec::new());
     ahead.sort_by_key(|own| std::cmp::Reverse(own.1.places.start));
     read(&mut reader, |place, samples| {
-        let end = place + samples.len() as u64;
+        let end = place + samples[0].len() as u64;
         open.extend(std::iter::from_fn(|| ahead.pop_if(|own| own.1.places.start < end)));
         open.iter_mut().for_each(|own| own.1.take(place, samples, window));
         open.extract_if(.., |own| own.1.places.end <= end).for_each(|(at, cutter)| take(at, cutter.finish(window)));

@@ -1,4 +1,4 @@
-//! The terrain jobs, end to end, on simulated recordings.
+//! The jobs, end to end, on simulated recordings.
 
 mod bad_input;
 mod field;
@@ -6,3 +6,4 @@ mod inputs;
 mod live;
 mod scoring;
 mod support;
+mod vehicle;

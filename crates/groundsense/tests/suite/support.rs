@@ -41,8 +41,12 @@ impl Site {
     }
 
     pub fn run<T>(&self, name: &str, job: impl FnOnce(&Data, &Notices) -> Result<T>) -> Outcome<T> {
+        self.attempt(|notices| job(&Data::open(&[self.path(name)], notices)?, notices))
+    }
+
+    pub fn attempt<T>(&self, job: impl FnOnce(&Notices) -> Result<T>) -> Outcome<T> {
         let notices = Notices::default();
-        let result = Data::open(&[self.path(name)], &notices).and_then(|data| job(&data, &notices));
+        let result = job(&notices);
         let tidy = |text: String| text.replace(&self.path("").display().to_string(), "");
         let notices = notices.take().iter().map(Notice::to_string).map(tidy).collect::<Vec<_>>().join("\n");
         Outcome { result: result.map_err(|error| tidy(error.to_string())), notices }

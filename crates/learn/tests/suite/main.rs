@@ -1,6 +1,7 @@
 //! The learners, against one contract and against independent answers.
 
 mod contract;
+mod counting;
 mod scikit_learn;
 mod scoring;
 

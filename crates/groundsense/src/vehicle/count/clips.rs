@@ -145,7 +145,9 @@ impl<'a> ClipFolder<'a> {
                 Some(&(group, _)) => Cell::Count(group as u64 + 1),
                 None => Cell::maybe(confidence(at), |confidence| Cell::Number(confidence.into(), 4)),
             };
-            let group = format!("{name} #{}", (event.time / GROUP_SECONDS) as u64 + 1);
+            // The audit is a sample of the very same traffic. A group of its own lets it be scored all the same.
+            let group =
+                format!("{name} #{}{}", (event.time / GROUP_SECONDS) as u64 + 1, if is_audit { " audit" } else { "" });
             // A guess would sway whoever labels the audit.
             let guess = Cell::maybe(label(at).filter(|_| !is_audit), Cell::text);
             let mut cells = vec![Cell::text(&*clip.name), guess, Cell::text(group)];

@@ -15,6 +15,7 @@ pub struct Levels {
     /// A bin is a quarter of a second, doubled so many times.
     doublings: i32,
     first_vehicle: Option<f64>,
+    last: Option<(f64, f32)>,
 }
 
 impl Levels {
@@ -42,7 +43,9 @@ impl Levels {
             self.detail.drain(..self.detail.partition_point(|own| own.0 < moment - DETAIL));
             self.detail.push((moment, level));
         }
-        self.widen((moment / self.step()).floor() as i64, [level; 2]);
+        let before =
+            self.last.replace((moment, level)).filter(|last| moment - last.0 < 1.0).map_or(level, |last| last.1);
+        self.widen((moment / self.step()).floor() as i64, [level.min(before), level.max(before)]);
         if self.bins.len() > MOST_BINS {
             self.doublings += 1;
             std::mem::take(&mut self.bins).into_iter().for_each(|(bin, range)| self.widen(bin >> 1, range));

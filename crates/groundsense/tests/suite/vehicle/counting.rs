@@ -1,0 +1,182 @@
+//! Files, clocks, intervals and the database.
+
+use groundsense::report;
+use groundsense::vehicle::{Clock, when};
+
+use super::*;
+
+/// `plain`, with AudioMoth's comment.
+fn audiomoth(plain: &[u8], comment: &str) -> Vec<u8> {
+    // The firmware's header is 488 bytes long.
+    let (mut text, size) = (comment.as_bytes().to_vec(), |len: usize| (len as u32).to_le_bytes());
+    text.resize(424, 0);
+    let body = [&plain[8..36], b"LIST", &size(436), b"INFOICMT", &size(424), &text, &plain[36..]].concat();
+    [&b"RIFF"[..], &size(body.len()), &body].concat()
+}
+
+fn clock(start: Option<&str>, zone: Option<&str>) -> Clock {
+    let dated =
+        |text: &str| if let Ok(when::When::Dated(civil, offset)) = text.parse() { (civil, offset) } else { panic!() };
+    Clock { start: start.map(dated), zone: zone.map(|zone| when::zone(zone).unwrap()) }
+}
+
+#[test]
+fn a_vehicle_that_spans_two_files_counts_once() {
+    for (cut, names) in
+        [(19.9, ["part2", "part10"]), (20.0, ["z_20260514_080000", "a_20260514_080020"]), (20.2, ["a", "b"])]
+    {
+        let (site, sound) = (Site::new(), roadside::scene(&cars(&[8.0, 20.0, 31.0]), 40.0, 1));
+        site.write(&format!("road/{}.wav", names[0]), wav(&sound[..samples(cut)]));
+        site.write(&format!("road/{}.wav", names[1]), wav(&sound[samples(cut)..]));
+        let (rows, _) = site.count("road", &named()).done();
+        let offset = |row: &Row| if row["file"].ends_with(&format!("{}.wav", names[1])) { cut } else { 0.0 };
+        assert_times(rows.iter().zip(numbers(&rows, "time")).map(|(row, time)| offset(row) + time), &[8.0, 20.0, 31.0]);
+    }
+}
+
+#[test]
+fn tasks_find_what_one_pass_does() {
+    // At 4 kHz an hour is small. Its vehicles are close to the cuts between tasks, within files and between them.
+    let minute: Vec<f32> =
+        roadside::scene(&cars(&[0.0, 17.0, 20.0, 41.0, 60.0]), 60.0, 1).chunks(4).map(|own| own[0] + own[1]).collect();
+    let (site, sound) = (Site::new(), minute.repeat(61 + 16 + 2));
+    let parts = [("1", 0, 61), ("2", 61, 77), ("3", 77, 79)];
+    parts.iter().for_each(|(name, a, b)| {
+        drop(site.write(&format!("road/{name}.wav"), roadside::to_wav(&sound[a * 240_000..b * 240_000], 4000, 1)))
+    });
+    let (rows, count) = site.count("road", &CountOptions { for_report: true, ..CountOptions::default() }).done();
+    let expected: Vec<f64> = find_in(&sound, 4000, 1, 4096, None).iter().map(|event| event.time).collect();
+    assert!(rows.len() > 300 && (count.tally.recorded - 79.0 * 60.0).abs() < 1e-6);
+    assert_times(count.found.iter().map(|found| found.moment), &expected);
+}
+
+#[test]
+fn the_files_offset_wins_and_the_users_zone_sets_the_output() {
+    let (site, sound) = (Site::new(), wav(&roadside::scene(&cars(&[10.0]), 20.0, 1)));
+    site.write("20260514_080000.WAV", audiomoth(&sound, "Recorded at 08:00:00 14/05/2026 (UTC-3) by AudioMoth 24E1"));
+    site.write("20260514_080000_plain.wav", &sound);
+    let at = |name, clock| {
+        let text = site
+            .count(name, &CountOptions { clock, ..CountOptions::default() })
+            .done()
+            .0
+            .remove(0)
+            .remove("clock")
+            .unwrap();
+        format!("{}{}", &text[..16], &text[23..])
+    };
+    assert_eq!(at("20260514_080000.WAV", clock(None, None)), "2026-05-14T08:00-03:00");
+    assert_eq!(at("20260514_080000.WAV", clock(None, Some("Europe/Helsinki"))), "2026-05-14T14:00+03:00");
+    assert_eq!(at("20260514_080000_plain.wav", clock(None, Some("Europe/Helsinki"))), "2026-05-14T08:00+03:00");
+    assert_eq!(at("20260514_080000_plain.wav", clock(None, None)), "2026-05-14T08:00");
+    assert_eq!(
+        at("20260514_080000.WAV", clock(Some("2026-01-01T23:59:55+01:00"), Some("UTC"))),
+        "2026-01-01T23:00+00:00"
+    );
+}
+
+#[test]
+fn the_silence_that_a_triggered_recorder_left_out_shifts_nothing() {
+    let sound = roadside::scene(&cars(&[4.0]), 8.192, 1);
+    // 3125 sectors of 256 samples are 50 s.
+    let marker =
+        (0..256).map(|bit| if bit >= 32 { 0.0 } else { ((3125_u32 >> bit & 1) as f32 * 2.0 - 1.0) / 32_768.0 });
+    let stored: Vec<f32> = sound[..131_072 - 244].iter().copied().chain(marker).chain(sound.clone()).collect();
+    let site = Site::new();
+    site.write(
+        "moth.WAV",
+        audiomoth(
+            &wav(&stored),
+            "Recorded at 08:00:00 14/05/2026 (UTC) by AudioMoth 24E1. Amplitude threshold was 512.",
+        ),
+    );
+    assert_times(numbers(&site.count("moth.WAV", &named()).done().0, "time"), &[4.0, 62.2]);
+    let (rows, _) = site.count("moth.WAV", &CountOptions { interval: Some(60.0), ..CountOptions::default() }).done();
+    assert_eq!((&*rows[0]["recorded"], column(&rows, "total")), ("1.0", vec!["1", "1"]));
+}
+
+#[test]
+fn intervals_follow_the_clock_and_say_what_was_recorded() {
+    let site = Site::new();
+    // Helsinki's clocks go from 03:00 to 04:00 that night.
+    site.write(
+        "road/20260329_024430.wav",
+        wav(&roadside::scene(&[CAR.at(10.0), TRUCK.at(40.0), CAR.at(70.0)], 120.0, 1)),
+    );
+    site.write("road/20260329_041500.wav", wav(&roadside::scene(&[], 90.0, 2)));
+    let options = CountOptions {
+        interval: Some(900.0),
+        clock: clock(None, Some("Europe/Helsinki")),
+        for_report: true,
+        ..named()
+    };
+    let (rows, count) = site.count("road", &options).done();
+    let starts: Vec<_> = column(&rows, "start").iter().map(|start| &start[11..]).collect();
+    assert_eq!(starts, ["02:30:00+02:00", "02:45:00+02:00", "04:00:00+03:00", "04:15:00+03:00"]);
+    assert_eq!(column(&rows, "recorded"), ["0.0333", "0.1", "0.0", "0.1"]);
+    assert_eq!(
+        [column(&rows, "car"), column(&rows, "truck"), column(&rows, "overlap")],
+        [["1", "1", "", "0"], ["0", "1", "", "0"], ["0", "0", "", "0"]]
+    );
+    assert!(rows[1]["truck_low"].as_str() <= "1" && rows[1]["truck_high"].as_str() >= "1");
+    assert_eq!(report::vehicle::count_page(&count).matches("<svg").count(), 4);
+
+    site.write("road/20260329_041530.wav", wav(&roadside::scene(&[], 20.0, 2)));
+    site.count("road", &options).fails_with("begins 60 s before");
+}
+
+fn stored(site: &Site) -> Vec<(String, f64)> {
+    let database = rusqlite::Connection::open(site.path("events.sqlite")).unwrap();
+    let mut query = database.prepare("SELECT label, time FROM events ORDER BY recording, time").unwrap();
+    query.query_map([], |row| row.try_into()).unwrap().map(|row| row.unwrap()).collect()
+}
+
+#[test]
+fn the_database_goes_on_where_it_left_off() {
+    let (site, sound) =
+        (Site::new(), roadside::scene(&[CAR.at(8.0), TRUCK.at(19.8), CAR.at(29.9), CAR.at(44.0)], 50.0, 1));
+    let options = CountOptions { database: Some(site.path("events.sqlite")), ..named() };
+    // The recorder is still writing: a file grows, and then another follows it.
+    site.write("road/1.wav", wav(&sound[..samples(20.0)]));
+    site.count("road", &options).done();
+    site.write("road/1.wav", wav(&sound[..samples(30.0)]));
+    site.count("road", &options).done();
+    site.write("road/2.wav", wav(&sound[samples(30.0)..]));
+    site.write("road/3.wav", "not yet");
+    site.count("road", &options).noting("damaged: road/3.wav");
+    let events = stored(&site);
+    assert_times(events.iter().map(|own| own.1), &[8.0, 19.8, 29.9, 14.0]);
+    assert_eq!(events[1].0, "truck");
+
+    std::fs::rename(site.path("road"), site.path("moved")).unwrap();
+    let (rows, count) = site.count("moved", &options).done();
+    assert_eq!((rows.len(), count.tally.total, count.counted_before), (0, 0, 50.0));
+    let (rows, _) = site.count("moved", &CountOptions { interval: Some(60.0), ..options.clone() }).done();
+    assert_eq!((column(&rows, "total"), stored(&site)), (vec!["4"], events));
+    site.count("moved", &CountOptions { classifier: None, ..options.clone() })
+        .fails_with("was counted with another model");
+
+    // Another card, with the same names.
+    site.write("moved/1.wav", wav(&roadside::scene(&cars(&[5.0]), 9.0, 9)));
+    site.count("moved/1.wav", &options).done();
+    assert_eq!(stored(&site).len(), 5);
+}
+
+#[test]
+fn another_programs_database_is_left_alone() {
+    let site = Site::new();
+    site.write("road.wav", wav(&[0.0; 9000]));
+    rusqlite::Connection::open(site.path("theirs.db")).unwrap().execute("CREATE TABLE events (x)", []).unwrap();
+    site.count("road.wav", &CountOptions { database: Some(site.path("theirs.db")), ..named() })
+        .fails_with("another program's");
+}
+
+#[test]
+fn a_long_count_needs_no_more_memory() {
+    let (minute, mut counter) =
+        (roadside::scene(&cars(&[10.0, 30.0]), 60.0, 1), Counter::new(RATE, 1, Some(Classifier::new(&MODEL))).unwrap());
+    counter.push(&minute, drop);
+    let mut found = 0;
+    let used = allocation_counter::measure(|| (0..20).for_each(|_| counter.push(&minute, |_| found += 1)));
+    assert_eq!((found, used.bytes_current), (40, 0));
+}
