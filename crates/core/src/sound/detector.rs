@@ -10,7 +10,7 @@ use super::peaks::{self, Peak, REACH, prominence, separation};
 const FAINTEST: f32 = 3.0;
 /// A peak stands by itself with this vote, or where the total level falls this far to both sides.
 const CLEAR_VOTE: f32 = 3.0;
-const CLEAR_FALL: f32 = 2.0;
+const CLEAR_FALL: f32 = 2.5;
 /// Two close peaks with this separation are too alike to count twice, and too unlike to trust.
 const SUSPECTED: f32 = 0.25;
 /// A pass-by begins and ends this far below its peak.
@@ -139,18 +139,17 @@ impl Detector {
         if last.is_some_and(|last| last >= peak.step || separation(history, last, peak.step) < 1.0) {
             return Verdict::Nothing;
         }
-        let mut has_neighbour = last.is_some_and(|last| last + NEIGHBOURLY > peak.step);
+        // A level that rose like a vehicle's, and stays up with another sound, is that of one close behind.
+        let has_risen = history.level(history.around(peak.step, PATIENCE).start) < level - EDGE;
+        let is_followed = has_risen && now - peak.step >= PATIENCE && separation(history, peak.step, now) > 1.0;
+        let mut has_neighbour = is_followed || last.is_some_and(|last| last + NEIGHBOURLY > peak.step);
         // What is still rising will be a peak.
         let rising = (!has_ended && history.level(now) > level - 1.0).then_some(Peak { step: now, vote: f32::MAX });
         for rival in later.chain(rising).filter(|rival| rival.vote > peak.vote) {
             if separation(history, peak.step, rival.step) < 1.0 && !is_impostor(history, rival.step) {
                 return Verdict::Nothing;
             }
-            let is_loud = if rival.step == now {
-                history.level(now) > level + 3.0 || (dip > 0.5 && history.level(now) > level + 1.0)
-            } else {
-                self.stands_out(rival)
-            };
+            let is_loud = if rival.step == now { history.level(now) > level + 3.0 } else { self.stands_out(rival) };
             has_neighbour |= is_loud && peak.step + NEIGHBOURLY > rival.step;
         }
         let is_shoulder = has_neighbour && level > floor + 2.0 * FAINTEST;

@@ -23,6 +23,9 @@ pub const STEPS: usize = 320;
 /// The frames that the smoothing reads to either side.
 const REACH: usize = 23;
 const RECENT: usize = 64;
+/// A rise of so many decibels within two frames is a bang, which lasts so many frames at most.
+const BANG: f32 = 9.0;
+const LONGEST_BANG: usize = 60;
 /// About the rounding noise of 20 bits.
 const SILENCE: f32 = 1e-11;
 const DECIBELS: f32 = 10.0 * LOG10_E;
@@ -50,6 +53,17 @@ fn median_of_five([a, b, c, d, e]: [f32; 5]) -> f32 {
     high(low(e, f), low(high(e, f), g))
 }
 
+/// A slam or a clank that is still dying away.
+#[derive(Clone, Copy)]
+struct Bang {
+    /// The frame in which it began.
+    frame: usize,
+    /// The level of the middle bands before it, and at its loudest.
+    levels: [f32; 2],
+    /// The powers before it.
+    before: Bands,
+}
+
 pub struct History {
     /// The tyre bands that the recording holds.
     pub tyres: Range<usize>,
@@ -59,6 +73,7 @@ pub struct History {
     pub len: usize,
     taper: [f32; FRAME],
     smoothing: [f32; 2 * REACH + 2],
+    bang: Option<Bang>,
     powers: [Bands; 5],
     /// Powers without what lasts under a tenth of a second.
     calm: [Bands; RECENT],
@@ -77,6 +92,7 @@ impl History {
             len: 0,
             taper: [0.0; _],
             smoothing: [0.0; _],
+            bang: None,
             powers: [[0.0; _]; _],
             calm: [[0.0; _]; _],
             middle: [0.0; _],
@@ -119,6 +135,27 @@ impl History {
         self.level[..self.len.min(STEPS)].iter().fold(f32::MAX, |least, &level| least.min(level))
     }
 
+    /// Holds `power` down for as long as a bang dies away, so that a vehicle is heard through it.
+    fn muffle(&mut self, power: &mut Bands) {
+        let (frame, level) = (self.frames, self.middle(self.frames));
+        if let Some(Bang { frame: first, levels: [before, top], .. }) = &mut self.bang {
+            *top = if frame - *first <= 2 { top.max(level) } else { *top };
+            // A bang only falls, and by 10 dB a second or more.
+            if level > *top - 0.3 * (frame - *first).saturating_sub(4) as f32
+                || level < *before + 1.0
+                || frame - *first > LONGEST_BANG
+            {
+                self.bang = None;
+            }
+        } else if frame >= 5 && level > self.middle(frame - 2).max(self.middle(frame - 4)) + BANG {
+            self.bang =
+                Some(Bang { frame, levels: [self.middle(frame - 2), level], before: self.calm[(frame - 1) % RECENT] });
+        }
+        self.bang
+            .iter()
+            .for_each(|bang| power.iter_mut().zip(bang.before).for_each(|(own, before)| *own = own.min(1.25 * before)));
+    }
+
     pub fn add_frame(&mut self, samples: &[f32]) {
         let (mut work, mut bins, mut power) = ([0.0; FRAME], [0.0; FRAME / 2], [0.0; LANES]);
         power_spectrum(samples, &self.taper, &mut work, &mut bins);
@@ -132,8 +169,9 @@ impl History {
         ln_in_place(&mut logs);
         self.middle[self.frames % self.middle.len()] = DECIBELS * mean(&logs[MIDDLE]);
         if self.frames == 0 {
-            self.powers.fill(power);
+            (self.powers, self.bang) = ([power; _], None);
         }
+        self.muffle(&mut power);
         self.powers[self.frames % 5] = power;
         self.calm[self.frames % RECENT] =
             core::array::from_fn(|band| median_of_five(core::array::from_fn(|frame| self.powers[frame][band])));

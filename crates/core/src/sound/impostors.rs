@@ -48,7 +48,8 @@ fn is_unsteady(history: &History, step: usize, base: usize) -> bool {
 /// A slam, or a machine that is switched on, jumps from the quiet before it to its full level.
 fn is_sudden(history: &History, before: usize, step: usize) -> bool {
     let [quiet, top] = [before, step].map(|step| mean(&history.bands(step)[MIDDLE]));
-    let mut frames = (before * FRAMES_IN_STEP).max(3)..close_frames(history, step).end;
+    let rise = (before..step).rev().find(|&at| mean(&history.bands(at)[MIDDLE]) < top - 6.0).unwrap_or(before);
+    let mut frames = (rise * FRAMES_IN_STEP).max(3)..close_frames(history, step).end;
     frames.find(|&frame| history.middle(frame) > top - 4.0).is_some_and(|frame| {
         let earlier = history.middle(frame - 3);
         earlier < quiet + 3.0 && history.middle(frame) > earlier + 8.0

@@ -121,7 +121,7 @@ impl<'a> Out<'a> {
 fn weights_near(peak: usize, frames: usize, seconds: f32, width: f32) -> Track {
     let centre = (peak as f32 + seconds / SECONDS_IN_HOP).clamp(0.0, (frames - 1) as f32);
     let mut weights: Track = core::array::from_fn(|frame| (frame as f32 - centre) * SECONDS_IN_HOP / width);
-    weights.iter_mut().for_each(|away| *away *= -0.5 * *away);
+    weights.iter_mut().for_each(|away| *away = -0.5 * (*away * *away));
     exp_in_place(&mut weights);
     weights[frames..].fill(0.0);
     normalise(&mut weights);

@@ -13,7 +13,7 @@ use super::matcher::TOLERANCE;
 use super::recordings::{Needs, Recording};
 use super::timeline::Timeline;
 use super::triggers::Triggers;
-use super::{Clock, Model, Trigger, TriggerFile};
+use super::{Model, Trigger, TriggerFile};
 use crate::input::spans;
 use crate::{Data, Observer};
 
@@ -97,8 +97,7 @@ impl Stretches {
             Data::report_failures(failures, 0, observer)?;
             return Err(Error::new("there are no recordings"));
         }
-        let timeline =
-            Timeline::new(recordings, &triggers.map(|own| own.clock.clone()).unwrap_or_else(Clock::default), |_| 0.0);
+        let timeline = Timeline::new(recordings, &triggers.map(|own| own.clock.clone()).unwrap_or_default(), |_| 0.0);
         let of_recording = |(at, recording): (usize, &Recording)| {
             let mut own = Vec::new();
             for &place in &by_path[&recording.path] {

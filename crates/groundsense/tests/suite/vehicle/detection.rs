@@ -30,8 +30,10 @@ fn low_pass(hertz: f64) -> impl FnMut(f64) -> f64 {
     }
 }
 
+type Sound = Box<dyn FnMut(f64, f64) -> f64>;
+
 /// Sounds that are no vehicles. Those that come and go do so every seven seconds.
-fn impostors() -> Vec<(&'static str, Box<dyn FnMut(f64, f64) -> f64>)> {
+fn impostors() -> Vec<(&'static str, Sound)> {
     let (mut rumble, mut thud) = (low_pass(60.0), low_pass(900.0));
     let gusts = |t: f64| 10_f64.powf(0.3 * (t * 0.9).sin() + 0.2 * (t * 2.1).sin());
     let swell = |t: f64| (1.0 - ((t % 7.0) / 1.5 - 1.0).powi(2)).max(0.0);
