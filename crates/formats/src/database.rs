@@ -3,6 +3,7 @@
 //! Events and the progress through their recordings are written in one transaction, so the two agree
 //! wherever the program is killed.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 
@@ -12,16 +13,19 @@ use rusqlite::{Connection, OptionalExtension, params};
 /// "GSEV", in the header of the file.
 const APPLICATION_ID: i32 = 0x4753_4556;
 const VERSION: i32 = 1;
+/// Seconds. With other files before it, a vehicle's time comes out a little different.
+const SAME_VEHICLE: f64 = 0.4;
 const SCHEMA: &str = "
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE recordings (
     id INTEGER PRIMARY KEY, path TEXT NOT NULL, fingerprint INTEGER NOT NULL, began TEXT,
-    heard_s REAL NOT NULL DEFAULT 0, UNIQUE (fingerprint, path));
+    heard_s REAL NOT NULL DEFAULT 0);
+CREATE INDEX by_fingerprint ON recordings (fingerprint);
 CREATE TABLE events (
     file TEXT NOT NULL, time REAL NOT NULL, start REAL NOT NULL, \"end\" REAL NOT NULL, status TEXT NOT NULL,
     label TEXT, confidence REAL, direction TEXT, clock TEXT, trigger_time REAL, height_db REAL,
     recording INTEGER NOT NULL REFERENCES recordings);
-CREATE UNIQUE INDEX once ON events (recording, coalesce(trigger_time, time));";
+CREATE INDEX by_time ON events (recording, coalesce(trigger_time, time));";
 
 /// Whether `path` is named like a database.
 pub fn is_named(path: &Path) -> bool {
@@ -35,8 +39,6 @@ pub struct Progress {
     pub id: i64,
     /// The seconds from its start that have been listened to, into the next recording if that goes on from it.
     pub heard: f64,
-    /// The time of its last event, or of that event's trigger.
-    pub last: Option<f64>,
 }
 
 /// A row of the `events` table.
@@ -61,6 +63,7 @@ pub struct StoredEvent<'a> {
 pub struct Database {
     connection: Connection,
     name: String,
+    is_live: bool,
 }
 
 /// Makes the tables of an empty database. Otherwise says why it cannot be added to, if it cannot.
@@ -76,7 +79,9 @@ fn prepare(connection: &mut Connection, settings: &[(&str, String)]) -> rusqlite
     } else if number("PRAGMA user_version")? > VERSION {
         return Ok(Some("was written by a newer groundsense".into()));
     }
-    let is_unused = number("SELECT NOT EXISTS (SELECT 1 FROM recordings WHERE heard_s > 0)")? == 1;
+    let is_unused =
+        number("SELECT NOT EXISTS (SELECT 1 FROM recordings WHERE heard_s > 0) AND NOT EXISTS (SELECT 1 FROM events)")?
+            == 1;
     for (name, value) in settings {
         let stored: Option<String> =
             work.query_row("SELECT value FROM settings WHERE name = ?", [name], |row| row.get(0)).optional()?;
@@ -105,7 +110,7 @@ impl Database {
             Ok((connection, refusal))
         };
         match open().map_err(|error: rusqlite::Error| Error::in_file(&name, error))? {
-            (connection, None) => Ok(Self { connection, name }),
+            (connection, None) => Ok(Self { connection, name, is_live }),
             (_, Some(cause)) => Err(Error::in_file(name, cause)),
         }
     }
@@ -117,37 +122,63 @@ impl Database {
     }
 
     /// Finds or adds each recording, by its path, the fingerprint of its first sound, and its start.
-    /// One of the same name and fingerprint that is no longer at its stored path has been moved.
+    ///
+    /// One with the same fingerprint at another path has been moved or copied, if its name or start is the
+    /// same too, or the old path is gone. No two of `recordings` are taken for one.
     pub fn progress(&mut self, recordings: &[(&Path, u32, Option<String>)]) -> Result<Vec<Progress>> {
-        let find = |work: &Connection, (path, fingerprint, began): &(&Path, u32, Option<String>)| {
-            let mut alike = work.prepare_cached("SELECT id, path FROM recordings WHERE fingerprint = ?")?;
-            let alike: Vec<(i64, String)> =
+        let (is_live, mut taken) = (self.is_live, HashSet::new());
+        let paths: HashSet<&Path> = recordings.iter().map(|own| own.0).collect();
+        let mut find = |work: &Connection, (path, fingerprint, began): &(&Path, u32, Option<String>)| {
+            let mut alike = work.prepare_cached("SELECT id, path, began FROM recordings WHERE fingerprint = ?")?;
+            let mut alike: Vec<(i64, String, Option<String>)> =
                 alike.query_map([fingerprint], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?;
+            // All streams have one path, and only their starts tell them apart.
+            alike.retain(|own| !taken.contains(&own.0) && (!is_live || own.2 == *began));
+            let is_copy = |(_, old, old_start): &&(i64, String, Option<String>)| {
+                let (old, has_same_start) = (Path::new(old), began.is_some() && old_start == began);
+                let may_be =
+                    has_same_start || old.file_name() == path.file_name() || (!old.exists() && old_start == began);
+                may_be && !paths.contains(old)
+            };
             let text = path.to_string_lossy();
-            let is_moved = |old: &Path| old.file_name() == path.file_name() && !old.exists();
-            let found = alike.iter().find(|own| own.1 == text).or(alike.iter().find(|own| is_moved(own.1.as_ref())));
+            let found = alike.iter().find(|own| own.1 == text).or(alike.iter().find(is_copy)).map(|own| own.0);
             let mut keep = work.prepare_cached(
                 "INSERT INTO recordings (id, path, fingerprint, began) VALUES (?, ?, ?, ?)
                  ON CONFLICT (id) DO UPDATE SET path = excluded.path RETURNING id, heard_s",
             )?;
-            let (id, heard) =
-                keep.query_row(params![found.map(|own| own.0), text, fingerprint, began], |row| row.try_into())?;
-            let mut last =
-                work.prepare_cached("SELECT max(coalesce(trigger_time, time)) FROM events WHERE recording = ?")?;
-            Ok(Progress { id, heard, last: last.query_row([id], |row| row.get(0))? })
+            let (id, heard) = keep.query_row(params![found, text, fingerprint, began], |row| row.try_into())?;
+            taken.insert(id);
+            Ok(Progress { id, heard })
         };
         self.transact(|work| recordings.iter().map(|recording| find(work, recording)).collect())
     }
 
-    /// Adds `events`, and notes how far each recording has been `heard`: all of it, or none.
+    /// Adds the `events` that it lacks, and notes how far each recording has been `heard`: all of it, or none.
     pub fn commit(&mut self, events: &[StoredEvent<'_>], heard: &[(i64, f64)]) -> Result<()> {
         self.transact(|work| {
-            let mut insert = work.prepare_cached("INSERT OR IGNORE INTO events VALUES (?,?,?,?,?,?,?,?,?,?,?,?)")?;
+            let mut insert = work.prepare_cached(
+                "INSERT INTO events SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12 WHERE NOT EXISTS (
+                     SELECT 1 FROM events WHERE recording = ?12 AND coalesce(trigger_time, time) BETWEEN ?13 AND ?14)",
+            )?;
             for own in events {
                 let StoredEvent { file, time, start, end, status, label, confidence, direction, .. } = own;
                 let StoredEvent { clock, trigger, height, recording, .. } = own;
+                let (key, reach) = trigger.map_or((*time, SAME_VEHICLE), |trigger| (trigger, 1e-4));
                 insert.execute(params![
-                    file, time, start, end, status, label, confidence, direction, clock, trigger, height, recording
+                    file,
+                    time,
+                    start,
+                    end,
+                    status,
+                    label,
+                    confidence,
+                    direction,
+                    clock,
+                    trigger,
+                    height,
+                    recording,
+                    key - reach,
+                    key + reach
                 ])?;
             }
             let mut advance = work.prepare_cached("UPDATE recordings SET heard_s = max(heard_s, ?2) WHERE id = ?1")?;

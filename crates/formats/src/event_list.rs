@@ -33,9 +33,21 @@ fn role(header: &str) -> Option<Role> {
         "end" | "to" | "until" | "endtime" => Role::End,
         "file" | "filename" | "recording" => Role::File,
         "label" | "class" | "type" | "vehicle" | "vehicletype" | "vehicleclass" | "category" => Role::Label,
-        "count" | "total" | "vehicles" | "counted" => Role::Count,
+        "count" | "sum" | "total" | "vehicles" | "counted" => Role::Count,
         _ => return columns::time_column(header).map(|_| Role::Time),
     })
+}
+
+fn seconds_in_unit(header: &str) -> f64 {
+    let stated = header.rsplit_once(['(', '[', '_', ' ']).map_or("", |(_, unit)| unit);
+    match key(stated).as_str() {
+        "min" | "mins" | "minutes" => 60.0,
+        "h" | "hours" => 3600.0,
+        _ => [header, &format!("time ({stated})")]
+            .into_iter()
+            .find_map(|own| columns::time_column(own)?.1)
+            .unwrap_or(1.0),
+    }
 }
 
 /// One row. What its table lacks, or leaves empty, is `None`.
@@ -115,7 +127,15 @@ fn labels(path: &Path) -> Result<Vec<Listed>> {
         label: span.label.filter(|label| !label.is_empty()),
         ..Listed::default()
     };
-    Ok(audacity::read(path)?.into_iter().map(row).collect())
+    let spans = audacity::read(path)?;
+    let is_no_label = |span: &&groundsense_data::Span| {
+        span.end.map(Moment::seconds) < span.start.map(Moment::seconds)
+            || span.label.as_ref().is_some_and(|text| text.contains('\t'))
+    };
+    match spans.iter().find(is_no_label).and_then(|span| span.origin.as_ref()) {
+        Some((file, line)) => Err(Error::at(file, *line, "this is no Audacity label, and a table needs a header")),
+        None => Ok(spans.into_iter().map(row).collect()),
+    }
 }
 
 fn bare_times(mut lines: Lines) -> Result<Vec<Listed>> {
@@ -156,7 +176,8 @@ fn table(mut table: Table) -> Result<(Vec<String>, Vec<Listed>)> {
         for other in &mut others {
             let is_missing = |cell: &&[u8]| ["", "na", "nan", "null"].contains(&&*key(&String::from_utf8_lossy(cell)));
             let cell = cell(other.place).filter(|cell| !is_missing(cell));
-            row.values.push(cell.and_then(values::number));
+            let without_unit = |cell: &[u8]| values::number(cell.split(|&byte| byte == b' ').next()?);
+            row.values.push(cell.and_then(without_unit));
             match (cell, row.values.last()) {
                 (Some(_), Some(Some(_))) => other.numbers += 1,
                 (Some(cell), _) => {
@@ -188,11 +209,10 @@ fn listed<'a>(
     };
     let when = |role| {
         let Some((column, own)) = text(role)? else { return Ok(None) };
-        let unit = columns::time_column(column).and_then(|(_, unit)| unit).unwrap_or(1.0);
         let spelled = match (values::number(own.as_bytes()), own.parse(), text(Role::Date)?) {
-            (Some(number), ..) => (number * unit).to_string(),
+            (Some(number), ..) => (number * seconds_in_unit(column)).to_string(),
             (_, Ok(When::Colons { .. }), Some((_, date))) => {
-                format!("{date} {}{own}", if own.find(':') == Some(1) { "0" } else { "" })
+                format!("{date} {own}")
             }
             _ => own.to_owned(),
         };

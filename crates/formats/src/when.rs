@@ -60,7 +60,10 @@ impl FromStr for When {
             }
             _ => {}
         }
-        let spelled = text.replacen('/', "-", 2).replace(" UTC", "Z").replace(" +", "+").replace(" -", "-");
+        let mut spelled = text.replacen('/', "-", 2).replace(" UTC", "Z").replace(" +", "+").replace(" -", "-");
+        if spelled.find(':') == Some(12) && spelled.is_char_boundary(11) {
+            spelled.insert(11, '0');
+        }
         let pieces = Pieces::parse(&spelled).map_err(|_| complaint())?;
         Ok(Self::Dated(pieces.date().to_datetime(pieces.time().unwrap_or_default()), pieces.to_numeric_offset()))
     }

@@ -74,4 +74,5 @@ fn an_unreadable_file_is_named_and_the_rest_are_counted() {
     );
     assert!(run("vehicle count roadside/clips/car/1.wav --model terrain.model", 1).1.contains("another job"));
     run("vehicle count roadside/clips/car/1.wav --interval soon", 2);
+    (0..2).for_each(|_| drop(run("vehicle count roadside/clips/car/1.wav --report twice.html -o twice.csv", 0)));
 }

@@ -75,6 +75,11 @@ impl Detector {
         Self { history: History::new(bandwidth), frame: [0.0; FRAME], filled: 0, last: None, open: 0 }
     }
 
+    /// Says whether a recorder has left out what was quiet, so that a pass-by may lack its flanks.
+    pub fn set_gated(&mut self, is_gated: bool) {
+        self.history.is_gated = is_gated;
+    }
+
     /// Takes samples, which must be finite, and gives `found` each pass-by that they settle.
     pub fn push(&mut self, mut samples: &[f32], mut found: impl FnMut(PassBy)) {
         while !samples.is_empty() {
@@ -83,8 +88,8 @@ impl Detector {
             (self.filled, samples) = ((self.filled + taken.len()) % FRAME, rest);
             if self.filled == 0 {
                 self.history.add_frame(&self.frame);
-                if self.history.add_step(false) && self.history.len.is_multiple_of(2) {
-                    self.look(false, &mut found);
+                if self.history.add_step() && self.history.len.is_multiple_of(2) {
+                    self.look(&mut found);
                 }
             }
         }
@@ -92,8 +97,10 @@ impl Detector {
 
     /// The sound has ended: gives `found` the rest, and starts afresh.
     pub fn finish(&mut self, mut found: impl FnMut(PassBy)) {
-        while self.history.add_step(true) {}
-        self.look(true, &mut found);
+        self.history.has_ended = true;
+        while self.history.add_step() {}
+        self.look(&mut found);
+        self.history.has_ended = false;
         (self.history.frames, self.history.len, self.filled, self.last, self.open) = (0, 0, 0, None, 0);
     }
 
@@ -102,13 +109,13 @@ impl Detector {
         self.history.len.checked_sub(1).map(|step| (sample_of(step), self.history.level(step)))
     }
 
-    fn look(&mut self, has_ended: bool, found: &mut impl FnMut(PassBy)) {
+    fn look(&mut self, found: &mut impl FnMut(PassBy)) {
         let Some(now) = self.history.len.checked_sub(1) else { return };
         let floor = self.history.floor();
         self.open = self.open.max((now + 1).saturating_sub(REACH));
         let peaks = peaks::find(&self.history, self.open..now + 1, floor + FAINTEST);
         for peak in peaks.clone() {
-            match self.judge(peak, peaks.clone().filter(|other| other.step > peak.step), floor, has_ended) {
+            match self.judge(peak, peaks.clone().filter(|other| other.step > peak.step), floor) {
                 Verdict::Vehicle => found(self.accept(peak, peaks.clone(), floor)),
                 Verdict::Wait => break,
                 _ if now - peak.step < PATIENCE => {}
@@ -128,8 +135,8 @@ impl Detector {
         peak.vote > CLEAR_VOTE || prominence(&self.history, peak.step, 1.5, EDGE, level) > CLEAR_FALL
     }
 
-    fn judge(&self, peak: Peak, later: impl Iterator<Item = Peak>, floor: f32, has_ended: bool) -> Verdict {
-        let (history, now) = (&self.history, self.history.len - 1);
+    fn judge(&self, peak: Peak, later: impl Iterator<Item = Peak>, floor: f32) -> Verdict {
+        let (history, now, has_ended) = (&self.history, self.history.len - 1, self.history.has_ended);
         let level = history.level(peak.step);
         let dip = self.fall_since(peak.step);
         if !(has_ended || dip > EDGE || now - peak.step >= PATIENCE) {

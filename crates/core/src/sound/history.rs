@@ -26,6 +26,8 @@ const RECENT: usize = 64;
 /// A rise of so many decibels within two frames is a bang, which lasts so many frames at most.
 const BANG: f32 = 9.0;
 const LONGEST_BANG: usize = 60;
+/// Before and after a gated burst, it is taken to be so many decibels quieter.
+const GATE: f32 = 6.0;
 /// About the rounding noise of 20 bits.
 const SILENCE: f32 = 1e-11;
 const DECIBELS: f32 = 10.0 * LOG10_E;
@@ -67,6 +69,9 @@ struct Bang {
 pub struct History {
     /// The tyre bands that the recording holds.
     pub tyres: Range<usize>,
+    /// Whether the sound comes in bursts, of a recorder that keeps only what is loud.
+    pub is_gated: bool,
+    pub has_ended: bool,
     /// The frames so far.
     pub frames: usize,
     /// The steps so far.
@@ -88,6 +93,8 @@ impl History {
             |&band: &usize| (EDGES[band] + EDGES[band + 1]) as f32 * RATE as f32 <= 2.0 * FRAME as f32 * bandwidth;
         let mut history = Self {
             tyres: FIRST_TYRE_BAND..(0..BANDS).take_while(holds).count().max(MIDDLE.end),
+            is_gated: false,
+            has_ended: false,
             frames: 0,
             len: 0,
             taper: [0.0; _],
@@ -130,9 +137,14 @@ impl History {
         range.min_by(|&a, &b| self.level(a).total_cmp(&self.level(b))).unwrap_or(start)
     }
 
-    /// The least level that is kept.
+    /// How much quieter than anything kept it is known to have been.
+    pub fn unheard(&self) -> f32 {
+        if self.is_gated && self.len <= STEPS { GATE } else { 0.0 }
+    }
+
+    /// The least level of the time that is kept.
     pub fn floor(&self) -> f32 {
-        self.level[..self.len.min(STEPS)].iter().fold(f32::MAX, |least, &level| least.min(level))
+        self.level[..self.len.min(STEPS)].iter().fold(f32::MAX, |least, &level| least.min(level)) - self.unheard()
     }
 
     /// Holds `power` down for as long as a bang dies away, so that a vehicle is heard through it.
@@ -178,11 +190,11 @@ impl History {
         self.frames += 1;
     }
 
-    /// Adds the next step if its frames are there. Once the sound `has_ended`, it does with fewer.
-    pub fn add_step(&mut self, has_ended: bool) -> bool {
+    /// Adds the next step if its frames are there. Once the sound has ended, it does with fewer.
+    pub fn add_step(&mut self) -> bool {
         // The median lags by two frames.
         let centre = self.len * FRAMES_IN_STEP + 2;
-        if centre + if has_ended { 0 } else { REACH } >= self.frames {
+        if centre + if self.has_ended { 0 } else { REACH } >= self.frames {
             return false;
         }
         let (mut sums, mut total) = ([0.0; LANES], 0.0);

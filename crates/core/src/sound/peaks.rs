@@ -25,23 +25,37 @@ pub struct Peak {
     pub vote: f32,
 }
 
-/// How far `level` falls on its way along `steps`, before it exceeds `ceiling`.
-fn lowest(steps: impl Iterator<Item = usize>, level: impl Fn(usize) -> f32, ceiling: f32, enough: f32) -> f32 {
+/// How far `level` falls on its way along `steps`, before it exceeds `ceiling`. Past them it falls by `beyond` more.
+fn lowest(
+    steps: impl Iterator<Item = usize>,
+    level: impl Fn(usize) -> f32,
+    ceiling: f32,
+    enough: f32,
+    beyond: f32,
+) -> f32 {
     let mut lowest = f32::MAX;
-    for level in steps.map(level).take_while(|&level| level <= ceiling) {
-        lowest = if level < lowest { level } else { lowest };
-        if lowest < enough {
-            break;
+    for level in steps.map(level) {
+        if level > ceiling || lowest < enough {
+            return lowest;
         }
+        lowest = if level < lowest { level } else { lowest };
     }
-    lowest
+    lowest - beyond
 }
 
 /// The lesser of the falls to either side of `step`, up to `most`, before `level` is `slack` higher than there.
 pub fn prominence(history: &History, step: usize, slack: f32, most: f32, level: impl Fn(usize) -> f32) -> f32 {
     let (own, around) = (level(step), history.around(step, REACH));
-    let after = lowest(step..around.end, &level, own + slack, own - most);
-    (own - lowest((around.start..=step).rev(), &level, own + slack, after).max(after)).min(most)
+    let beyond = |is_at_edge: bool| if is_at_edge { history.unheard() } else { 0.0 };
+    let after = lowest(
+        step..around.end,
+        &level,
+        own + slack,
+        own - most,
+        beyond(history.has_ended && around.end == history.len),
+    );
+    let before = lowest((around.start..=step).rev(), &level, own + slack, after, beyond(around.start == 0));
+    (own - before.max(after)).min(most)
 }
 
 /// The peaks of the vote among the steps of `range` that lie above `floor`, the earliest first.

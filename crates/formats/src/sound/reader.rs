@@ -27,6 +27,8 @@ pub struct SoundInfo {
     pub channels: usize,
     /// The stored frames, if known without decoding. A damaged file holds fewer, and a triggered one spans more.
     pub frames: Option<u64>,
+    /// The frames that its header gives, which are more if it was cut short.
+    pub stated_frames: Option<u64>,
     /// When the first frame was recorded.
     pub began: Option<Began>,
     /// Whether the name or the header says that the recorder kept only what passed a threshold.
@@ -35,7 +37,7 @@ pub struct SoundInfo {
 
 impl SoundInfo {
     pub(super) fn new(rate: u32, channels: usize, frames: Option<u64>) -> Self {
-        Self { rate, channels, frames, began: None, is_triggered: false }
+        Self { rate, channels, frames, stated_frames: frames, began: None, is_triggered: false }
     }
 }
 

@@ -1,5 +1,7 @@
 //! Ogg Vorbis, decoded a page at a time, because only the end of a page has a time.
 
+use std::cell::Cell;
+
 use groundsense_data::Result;
 use symphonia::core::codecs::audio::well_known::CODEC_ID_VORBIS;
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder};
@@ -52,9 +54,30 @@ impl Packets {
     }
 }
 
+thread_local! {
+    /// Building a decoder takes as long as decoding a short clip, and one recorder's clips all have the same headers.
+    static SPARE: Cell<Option<VorbisDecoder>> = const { Cell::new(None) };
+}
+
+/// A decoder that becomes this thread's spare when it is done with.
+struct Lent(Option<VorbisDecoder>);
+
+impl Lent {
+    fn get(&mut self) -> &mut VorbisDecoder {
+        self.0.as_mut().expect("it is taken only on drop")
+    }
+}
+
+impl Drop for Lent {
+    fn drop(&mut self) {
+        self.get().reset();
+        SPARE.set(self.0.take());
+    }
+}
+
 struct Stream {
     packets: Packets,
-    decoder: VorbisDecoder,
+    decoder: Lent,
     rate: u32,
     channels: usize,
     /// The time at which the last page ended.
@@ -90,9 +113,11 @@ impl Stream {
         check_limits(rate, channels)?;
         let mut codec = AudioCodecParameters::new();
         codec.for_codec(CODEC_ID_VORBIS).with_extra_data([identity, setup].concat().into());
-        let decoder = guarded(|| VorbisDecoder::try_new(&codec, &Default::default()))
+        let spare = SPARE.take().filter(|spare| spare.codec_params().extra_data == codec.extra_data);
+        let decoder = spare
+            .map_or_else(|| guarded(|| VorbisDecoder::try_new(&codec, &Default::default())), Ok)
             .map_err(|fault| format!("cannot be read as Vorbis: {fault}"))?;
-        Ok(Self { packets, decoder, rate, channels, end: None })
+        Ok(Self { packets, decoder: Lent(Some(decoder)), rate, channels, end: None })
     }
 
     /// Decodes a page into `samples`, and returns the frames lost before them.
@@ -101,18 +126,18 @@ impl Stream {
         packets.retain(|packet| !packet.is_empty());
         if self.packets.has_lost {
             // Each packet overlaps the one before it.
-            self.decoder.reset();
+            self.decoder.get().reset();
         }
         for bytes in packets {
             let packet = Packet::new(0, Timestamp::ZERO, Duration::ZERO, bytes);
-            if let Ok(sound) = guarded(|| self.decoder.decode(&packet)) {
+            if let Ok(sound) = guarded(|| self.decoder.get().decode(&packet)) {
                 let len = samples.len();
                 samples.resize(len + sound.samples_interleaved(), 0.0);
                 sound.copy_to_slice_interleaved(&mut samples[len..]);
             } else {
                 // Only what follows the bad packet can be placed in time.
                 samples.clear();
-                self.decoder.reset();
+                self.decoder.get().reset();
                 self.packets.has_lost = true;
             }
         }

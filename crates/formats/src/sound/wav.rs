@@ -44,7 +44,11 @@ pub fn open(mut input: Input, log: &mut Log) -> Result<Opened> {
             let gaps = (is_audiomoth && encoding == Encoding::S16Le && channels == 1)
                 .then(|| Gaps::new(is_triggered, input.position()));
             let frames = stored_bytes.map(|bytes| bytes / format.frame_bytes() as u64);
-            (SoundInfo::new(rate, channels, frames), Box::new(Pcm::new(input, format, extent, gaps)))
+            let stated_frames = extent.bytes.map(|bytes| bytes / format.frame_bytes() as u64);
+            (
+                SoundInfo { stated_frames, ..SoundInfo::new(rate, channels, frames) },
+                Box::new(Pcm::new(input, format, extent, gaps)),
+            )
         }
         None => {
             let plain = Cursor::new(format.plain_header(extent.bytes)).chain(input);

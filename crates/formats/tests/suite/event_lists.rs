@@ -40,6 +40,8 @@ fn columns_of_numbers_are_measures_and_a_slip_in_one_is_named() {
     assert_eq!([&list.rows[0].values[..], &list.rows[1].values], [[Some(4.2), None], [None, Some(50.0)]]);
     assert_eq!(read("time,speed\n1,50\n2,5o\n3,60\n").unwrap_err(), "Some(3): speed is \"5o\", not a number");
     assert!(read("time\n1\n14/05/2026 08:00\n").unwrap_err().starts_with("Some(3): time: \"14/05/2026 08:00\" is not"));
+    assert!(read("6.1\t4.5\t50\n").unwrap_err().contains("needs a header"));
+    assert_eq!(read("time,length\n1,4.5 m\n").unwrap().rows[0].values, [Some(4.5)]);
     assert!(read("speed,length\n1,2\n").unwrap_err().contains("found no header with a time"));
 }
 

@@ -111,7 +111,10 @@ fn holds_users_data(path: &Path) -> bool {
     let _ = std::fs::File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
     // Earlier answers have a `file` column too.
     let answers = ["file,start,end,label,confidence,", "file,label,confidence,status,", "file,time,start,end,status,"];
-    let texts = answers.into_iter().chain(["start,end,recorded,", "SQLite format 3", "[", "{"]).map(str::as_bytes);
+    let texts = answers
+        .into_iter()
+        .chain(["start,end,recorded,", "SQLite format 3", "<!doctype html>", "[", "{"])
+        .map(str::as_bytes);
     if texts.chain([&groundsense_core::model::MAGIC[..]]).any(|ours| start.starts_with(ours)) {
         return false;
     }

@@ -68,11 +68,20 @@ pub struct Converter {
     channels: usize,
     mid: Channel,
     side: Option<Channel>,
+    /// The energies of the mid and side of a pair's first second.
+    energies: [f32; 2],
+    weighed: usize,
 }
 
 impl Converter {
     pub fn new(rate: u32, channels: usize) -> Self {
-        Self { channels, mid: Channel::new(rate), side: (channels > 1).then(|| Channel::new(rate)) }
+        Self {
+            channels,
+            mid: Channel::new(rate),
+            side: (channels > 1).then(|| Channel::new(rate)),
+            energies: [0.0; 2],
+            weighed: 0,
+        }
     }
 
     /// The frames for each sample that comes out.
@@ -84,6 +93,12 @@ impl Converter {
     pub fn convert(&mut self, frames: Option<&[f32]>) -> [&[f32]; 2] {
         let mean = |frame: &[f32]| frame.iter().sum::<f32>() / frame.len() as f32;
         let side = self.side.as_mut().map(|side| side.convert(frames, self.channels, |frame| frame[0] - mean(frame)));
-        [self.mid.convert(frames, self.channels, mean), side.unwrap_or_default()]
+        let [mid, side] = [self.mid.convert(frames, self.channels, mean), side.unwrap_or_default()];
+        if self.channels == 2 && self.weighed < RATE as usize {
+            self.energies = [self.energies[0] + dot(mid, mid), self.energies[1] + dot(side, side)];
+            self.weighed += if self.energies == [0.0; 2] { 0 } else { mid.len() };
+        }
+        // With one channel wired backward, the mean would be silence.
+        if self.energies[1] > 10.0 * self.energies[0] { [side, mid] } else { [mid, side] }
     }
 }

@@ -109,6 +109,11 @@ impl<'m> Counter<'m> {
         self.keeps_clips = true;
     }
 
+    /// Says whether the gaps are the quiet that a triggered recorder left out.
+    pub fn set_gated(&mut self, is_gated: bool) {
+        self.detector.set_gated(is_gated);
+    }
+
     /// From now on, vehicles are those of triggers. Each must be given before its sound, with the model's values first.
     pub fn expect(&mut self, triggers: impl IntoIterator<Item = Trigger>) {
         self.matcher.expects_triggers = true;

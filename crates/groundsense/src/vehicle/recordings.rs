@@ -13,15 +13,22 @@ use crate::input::is_stream;
 pub struct Fingerprint {
     hasher: crc32fast::Hasher,
     samples: usize,
+    last: f32,
 }
 
 impl Fingerprint {
-    const SAMPLES: usize = 2000;
+    const SAMPLES: usize = 4000;
 
     pub fn see(&mut self, samples: &[f32]) {
-        for sample in samples.iter().filter(|&&sample| sample != 0.0).take(Self::SAMPLES - self.samples) {
-            self.hasher.update(&sample.to_le_bytes());
-            self.samples += 1;
+        // Many recordings begin with one value held, so only changes count.
+        for &sample in samples {
+            if self.samples == Self::SAMPLES {
+                break;
+            }
+            if std::mem::replace(&mut self.last, sample) != sample {
+                self.hasher.update(&sample.to_le_bytes());
+                self.samples += 1;
+            }
         }
     }
 
@@ -100,6 +107,13 @@ impl Recording {
 
     pub fn seconds(&self) -> Option<f64> {
         self.frames.map(|frames| frames as f64 / self.rate())
+    }
+
+    /// The seconds until the next of its series began: of a file that was cut short, those that its header gives.
+    pub fn planned_seconds(&self) -> f64 {
+        let claimed =
+            self.info.stated_frames.map(|frames| frames as f64 / self.rate()).filter(|&seconds| seconds <= 86_400.0);
+        self.seconds().unwrap_or(0.0).max(claimed.unwrap_or(0.0))
     }
 
     pub fn open(&self) -> Result<SoundReader> {

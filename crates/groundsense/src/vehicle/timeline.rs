@@ -8,6 +8,7 @@ use std::path::Path;
 
 use groundsense_data::{Error, Notice, Result};
 use groundsense_formats::when::When;
+use groundsense_learn::scores::quantile;
 use jiff::civil::DateTime;
 use jiff::tz::{Offset, TimeZone};
 use jiff::{Timestamp, ZonedDateTime};
@@ -37,6 +38,7 @@ pub struct Timeline {
     began: Vec<Option<f64>>,
     /// `None` where no offset is known: times are then as they were written, and shown without one.
     zone: Option<TimeZone>,
+    ignores_daylight_saving: bool,
     /// The recordings of each name, and of each last part of a name.
     names: HashMap<String, Vec<usize>>,
 }
@@ -50,13 +52,31 @@ fn instant(civil: DateTime, offset: Option<Offset>, zone: Option<&TimeZone>) -> 
     zone.to_timestamp(civil).ok().map(|instant| instant.as_duration().as_secs_f64())
 }
 
+/// The zone's offset at the first recording, if the starts step more evenly by it than by the zone itself.
+/// Most recorders do not follow daylight saving.
+fn steady_zone(recordings: &[Recording], zone: Option<&TimeZone>) -> Option<TimeZone> {
+    let mut starts: Vec<_> =
+        recordings.iter().filter_map(|own| own.info.began.as_ref()).filter(|at| at.offset.is_none()).collect();
+    starts.sort_by_key(|at| at.civil);
+    let steady = TimeZone::fixed(zone?.to_offset(zone?.to_timestamp(starts.first()?.civil).ok()?));
+    let steps = |zone| {
+        let instants: Vec<f64> = starts.iter().filter_map(|at| instant(at.civil, None, zone)).collect();
+        instants.windows(2).map(|pair| (pair[1] - pair[0]) as f32).collect::<Vec<_>>()
+    };
+    let steps = [steps(Some(&steady)), steps(zone)];
+    let usual = quantile(steps.concat(), 0.45)?;
+    let [by_steady, by_zone] = steps.map(|steps| steps.iter().map(|step| f64::from((step - usual).abs())).sum::<f64>());
+    (starts.len() > 2 && by_steady < by_zone - 60.0).then_some(steady)
+}
+
 impl Timeline {
     /// `lost(recording)` is the seconds of unreadable files just before it.
     pub fn new(mut recordings: Vec<Recording>, clock: &Clock, lost: impl Fn(&Recording) -> f64) -> Self {
         let stated = recordings.iter().find_map(|own| own.info.began.as_ref()?.offset);
         let zone = clock.zone.clone().or(clock.start.and_then(|start| start.1).or(stated).map(TimeZone::fixed));
-        let began_of =
-            |own: &Recording| own.info.began.as_ref().and_then(|at| instant(at.civil, at.offset, zone.as_ref()));
+        let steady = steady_zone(&recordings, zone.as_ref());
+        let own_zone = steady.as_ref().or(zone.as_ref());
+        let began_of = |own: &Recording| own.info.began.as_ref().and_then(|at| instant(at.civil, at.offset, own_zone));
         let all_have_begun = recordings.iter().all(|own| began_of(own).is_some());
         if all_have_begun {
             recordings.sort_by_cached_key(|own| began_of(own).map(|began| (began * 1e3) as i64));
@@ -64,11 +84,14 @@ impl Timeline {
         let mut began: Vec<_> = recordings.iter().map(began_of).collect();
         let follow = |end: &mut f64, own: &Recording| {
             let start = *end + lost(own);
-            *end = start + own.seconds().unwrap_or(0.0);
+            *end = start + own.planned_seconds();
             Some(start)
         };
         let moments: Vec<f64> = match began.first() {
-            Some(&Some(first)) if all_have_begun => began.iter().flatten().map(|began| began - first).collect(),
+            Some(&Some(first)) if all_have_begun => {
+                let before = if clock.start.is_some() { lost(&recordings[0]) } else { 0.0 };
+                began.iter().flatten().map(|began| before + began - first).collect()
+            }
             _ => recordings.iter().scan(0.0, follow).collect(),
         };
         if let Some(start) = clock.start.and_then(|(civil, offset)| instant(civil, offset, zone.as_ref())) {
@@ -82,7 +105,7 @@ impl Timeline {
                 .chain([&*own.name])
                 .for_each(|name| names.entry(name.to_owned()).or_default().push(place));
         }
-        Self { recordings, moments, began, zone, names }
+        Self { recordings, moments, began, zone, ignores_daylight_saving: steady.is_some(), names }
     }
 
     /// Seconds since 1970 at moment zero, if every recording has a start.
@@ -119,6 +142,11 @@ impl Timeline {
             Some(fault) if is_needed => return Err(fault),
             Some(fault) => observer.notice(Notice::Note(fault)),
             None => {}
+        }
+        if self.ignores_daylight_saving {
+            observer.notice(Notice::Note(Error::new(
+                "the clocks changed and the recorder's did not, so its first offset is kept",
+            )));
         }
         if self.zone.is_none() && self.began.iter().any(Option::is_some) {
             observer

@@ -11,7 +11,7 @@ use super::{Clock, Model, Trigger};
 use crate::Observer;
 
 /// Columns of numbers that say nothing of a vehicle, and those of our own results.
-const NO_MEASURES: [&str; 10] =
+pub const NO_MEASURES: [&str; 10] =
     ["id", "index", "no", "nr", "number", "row", "event", "unnamed0", "confidence", "heightdb"];
 
 /// A file of triggers.
@@ -53,7 +53,8 @@ pub fn middle(list: &EventList, row: &Listed, timeline: &Timeline) -> Result<Opt
 /// Reports the rows of `list` at these `lines`, which lie in no recording. It is an error if all do.
 pub fn report_outside(list: &EventList, lines: &[u64], observer: &dyn Observer) -> Result<()> {
     let Some(&first) = lines.first() else { return Ok(()) };
-    let cause = format!("{} of the {} rows lie in no recording, the first here", lines.len(), list.rows.len());
+    let cause =
+        format!("{} of the {} rows lie outside what was recorded, the first here", lines.len(), list.rows.len());
     if lines.len() == list.rows.len() {
         return Err(Error::at(&list.name, first, format!("{cause}; are the clock and the zone the sound's?")));
     }

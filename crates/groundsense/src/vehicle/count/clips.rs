@@ -55,6 +55,14 @@ pub struct ClipFolder<'a> {
     needs_likeness: bool,
 }
 
+/// Whether `path` is named as our clips are: `pass-001-name-000012.345.wav`.
+pub fn is_clip(path: &Path) -> bool {
+    let middle = path.file_name().and_then(|name| name.to_str()?.strip_prefix(PREFIX)?.strip_suffix(".wav"));
+    middle
+        .and_then(|middle| middle.rsplit_once('-'))
+        .is_some_and(|(_, time)| time.len() >= 10 && time.parse::<f64>().is_ok())
+}
+
 fn stem(timeline: &Timeline, recording: usize) -> String {
     let stem = timeline.recordings[recording].path.file_stem().unwrap_or_default().to_string_lossy();
     if stem == "-" { "stream".into() } else { stem.into() }
@@ -75,7 +83,7 @@ impl<'a> ClipFolder<'a> {
     pub fn create(options: &'a ClipOptions, has_model: bool) -> Result<Self> {
         let in_folder = |cause: String| Error::in_file(options.folder.display(), cause);
         let listing = fs::create_dir_all(&options.folder).and_then(|()| fs::read_dir(&options.folder));
-        let is_ours = |name: &str| name.starts_with('.') || (name.starts_with(PREFIX) && name.ends_with(".wav"));
+        let is_ours = |name: &str| name.starts_with('.') || is_clip(name.as_ref());
         let mut found = listing.map_err(|error| in_folder(error.to_string()))?.flatten();
         if let Some(other) = found.find(|found| !is_ours(&found.file_name().to_string_lossy())) {
             let name = other.file_name();

@@ -91,9 +91,9 @@ impl<'a> Gatherer<'a> {
         })
     }
 
-    /// Whether anything but the database needs to hear of every vehicle.
+    /// Whether anything but the database needs to hear of every vehicle, or a list of triggers may have grown.
     pub fn needs_all(&self) -> bool {
-        self.intervals.is_some() || self.truth.is_some() || self.setup.clips.is_some()
+        self.intervals.is_some() || self.truth.is_some() || self.setup.clips.is_some() || self.setup.triggers.is_some()
     }
 
     pub fn note_counted_before(&mut self, seconds: f64) {

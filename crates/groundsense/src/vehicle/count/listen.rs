@@ -6,6 +6,7 @@ use groundsense_data::{Notice, Result};
 use groundsense_formats::sound::{Block, SoundReader};
 
 use super::Setup;
+use super::health::Health;
 use super::tasks::{Place, TRAIL, Task};
 use crate::vehicle::recordings::{Fingerprint, notices};
 use crate::vehicle::{Counter, Event, Status, Trigger};
@@ -35,6 +36,8 @@ struct Listener<'a> {
     starts: Vec<u64>,
     events: Vec<Event>,
     fingerprint: Option<Fingerprint>,
+    /// The recordings that must be read again by a later run.
+    damaged: Vec<usize>,
     say: &'a mut dyn FnMut(Finding) -> Result<()>,
 }
 
@@ -83,6 +86,13 @@ impl Listener<'_> {
         if start < end { (self.say)(Finding::Recorded(recording, seconds)) } else { Ok(()) }
     }
 
+    fn say_notices(&mut self, recording: usize, notices: Vec<Notice>) -> Result<()> {
+        if notices.iter().any(|notice| matches!(notice, Notice::Damage(_))) && self.damaged.last() != Some(&recording) {
+            self.damaged.push(recording);
+        }
+        notices.into_iter().try_for_each(|notice| (self.say)(Finding::Notice(notice)))
+    }
+
     fn hear(&mut self, samples: &[f32], channels: usize) -> Result<()> {
         self.fingerprint.iter_mut().for_each(|fingerprint| fingerprint.see(samples));
         let tick = if self.setup.keeps_levels { (TICK * self.rate()) as usize * channels } else { usize::MAX };
@@ -101,17 +111,19 @@ impl Listener<'_> {
     /// Reads `recording` from `frame` on. The outer error stops the job; the inner one is the recording's.
     fn read(&mut self, recording: usize, reader: &mut SoundReader, mut frame: u64) -> Result<Result<()>> {
         let own = &self.setup.timeline.recordings[recording];
-        let (channels, mut unsaid) = (own.info.channels, frame);
+        let (channels, mut unsaid, mut health) = (own.info.channels, frame, Health::new(own));
         let outcome = loop {
             if self.counter.frames() >= self.limit() || self.setup.observer.should_stop() {
                 break Ok(());
             }
             match reader.next_block() {
                 Ok(Block::Samples(samples)) => {
+                    health.see(samples);
                     self.hear(samples, channels)?;
                     frame += (samples.len() / channels) as u64;
                 }
                 Ok(Block::Skipped(frames)) => {
+                    health.see_gap();
                     self.counter.skip(frames, |event| self.events.push(event));
                     // A triggered recorder listened to the silence that it left out.
                     if !own.info.is_triggered {
@@ -126,20 +138,21 @@ impl Listener<'_> {
             self.pass_events_on()?;
             if own.is_live() && (frame - unsaid) as f64 >= TICK * own.rate() {
                 self.say_recorded(recording, std::mem::replace(&mut unsaid, frame)..frame)?;
-                notices(reader).into_iter().try_for_each(|notice| (self.say)(Finding::Notice(notice)))?;
+                self.say_notices(recording, notices(reader))?;
             }
         };
         self.say_recorded(recording, unsaid..frame)?;
-        notices(reader).into_iter().try_for_each(|notice| (self.say)(Finding::Notice(notice)))?;
+        self.say_notices(recording, notices(reader))?;
+        self.say_notices(recording, health.notices())?;
         Ok(outcome)
     }
 
-    /// Returns whether the recording could be read.
-    fn listen_to(&mut self, recording: usize) -> Result<bool> {
+    fn listen_to(&mut self, recording: usize) -> Result<()> {
         let (own, first) = (&self.setup.timeline.recordings[recording], self.task.first);
         let frame = if recording == first.0 { first.1 } else { 0 };
         let start = self.counter.frames() - frame;
         self.starts.push(start);
+        self.counter.set_gated(own.info.is_triggered);
         if let Some(triggers) = &self.setup.triggers {
             let (from, shift) = (frame as f64 / own.rate(), start as f64 / own.rate());
             let triggers = &triggers.by_recording[recording];
@@ -155,7 +168,7 @@ impl Listener<'_> {
         // What is missing at its end must not pull the next recording forward.
         let missing = (start + own.frames.unwrap_or(0)).min(self.limit()).saturating_sub(self.counter.frames());
         self.counter.skip(missing, |event| self.events.push(event));
-        outcome.map_or_else(|error| (self.say)(Finding::Notice(Notice::Damage(error))).map(|()| false), |()| Ok(true))
+        self.say_notices(recording, outcome.err().map(Notice::Damage).into_iter().collect())
     }
 }
 
@@ -167,16 +180,24 @@ pub fn listen(setup: &Setup<'_>, task: &Task, say: &mut dyn FnMut(Finding) -> Re
     }
     counter.skip(task.position, drop);
     let fingerprint = first.is_live().then(Fingerprint::default);
-    let mut listener = Listener { setup, task, counter, starts: Vec::new(), events: Vec::new(), fingerprint, say };
-    let mut failed = Vec::new();
+    let mut listener = Listener {
+        setup,
+        task,
+        counter,
+        starts: Vec::new(),
+        events: Vec::new(),
+        fingerprint,
+        damaged: Vec::new(),
+        say,
+    };
     for recording in task.first.0..task.run_end {
-        if listener.counter.frames() < listener.limit() && !listener.listen_to(recording)? {
-            failed.push(recording);
+        if listener.counter.frames() < listener.limit() {
+            listener.listen_to(recording)?;
         }
     }
     listener.counter.finish(|event| listener.events.push(event));
     listener.pass_events_on()?;
-    for recording in task.recordings().filter(|recording| !failed.contains(recording)) {
+    for recording in task.recordings().filter(|recording| !listener.damaged.contains(recording)) {
         let heard = (listener.counter.frames() - listener.starts[recording - task.first.0]) as f64 / first.rate();
         (listener.say)(Finding::Heard(recording, heard.min(task.must_hear(recording, setup.timeline))))?;
     }

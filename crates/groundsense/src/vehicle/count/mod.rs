@@ -6,6 +6,7 @@
 mod clips;
 mod columns;
 mod gather;
+mod health;
 mod intervals;
 mod levels;
 mod listen;
@@ -13,6 +14,7 @@ mod sources;
 mod store;
 mod tally;
 mod tasks;
+mod totals;
 mod truth;
 
 pub use clips::ClipOptions;

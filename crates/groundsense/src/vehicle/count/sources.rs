@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use groundsense_data::{Entry, Error, Notice, Result};
 use rayon::prelude::*;
 
-use super::CountOptions;
+use super::{CountOptions, clips};
 use crate::input::spans;
 use crate::vehicle::Counter;
 use crate::vehicle::recordings::{Needs, Recording};
@@ -33,24 +33,25 @@ fn check(recording: Recording, options: &CountOptions<'_>) -> Result<Recording> 
     Ok(recording)
 }
 
-/// Each recording once, without the clips of an earlier try.
-fn distinct<'d>(data: &'d Data, options: &CountOptions<'_>, observer: &dyn Observer) -> Result<Vec<&'d Entry>> {
-    let clips = options.clips.as_ref().and_then(|clips| clips.folder.canonicalize().ok());
+/// Each recording once, without the clips that an earlier count has left among them.
+fn distinct<'d>(data: &'d Data, observer: &dyn Observer) -> Result<Vec<&'d Entry>> {
+    let has_others = !data.entries().iter().all(|entry| clips::is_clip(&entry.path));
+    let (clips, rest): (Vec<_>, Vec<_>) =
+        data.entries().iter().partition(|entry| has_others && clips::is_clip(&entry.path));
+    if let Some(first) = clips.first() {
+        let cause = format!("the clips of an earlier count were left out: {}, such as this", clips.len());
+        observer.notice(Notice::Note(Error::in_file(&first.name, cause)));
+    }
     let (mut seen, mut entries) = (HashSet::new(), Vec::new());
-    for entry in data.entries() {
+    for entry in rest {
         if let Some(span) = entry.spans.iter().find(|span| span.start.is_some() || span.end.is_some()) {
-            return Err(spans::error(
-                span,
-                &entry.name,
-                "a count is of whole recordings, and the row has a start or an end",
-            ));
+            let cause = "a count is of whole recordings, and the row has a start or an end";
+            return Err(spans::error(span, &entry.name, cause));
         }
-        let path = entry.path.canonicalize().unwrap_or_else(|_| entry.path.clone());
-        let is_clip = path.parent() == clips.as_deref() && entry.spans[0].label.is_some();
-        if !seen.insert(path) {
-            observer.notice(Notice::Note(Error::in_file(&entry.name, "is given twice, and counted once")));
-        } else if !is_clip {
+        if seen.insert(entry.path.canonicalize().unwrap_or_else(|_| entry.path.clone())) {
             entries.push(entry);
+        } else {
+            observer.notice(Notice::Note(Error::in_file(&entry.name, "is given twice, and counted once")));
         }
     }
     Ok(entries)
@@ -61,7 +62,7 @@ pub fn open(data: &Data, options: &CountOptions<'_>, observer: &dyn Observer) ->
     if let Some(name) = &options.microphone {
         return Ok((Timeline::new(vec![check(microphone(name)?, options)?], &options.clock, |_| 0.0), Vec::new()));
     }
-    let entries = distinct(data, options, observer)?;
+    let entries = distinct(data, observer)?;
     let (is_listed, is_stored) = (options.triggers.is_some() || options.truth.is_some(), options.database.is_some());
     let needs =
         Needs { length: entries.len() > 1 || is_listed || is_stored || options.for_report, fingerprint: is_stored };
@@ -92,9 +93,7 @@ pub fn open(data: &Data, options: &CountOptions<'_>, observer: &dyn Observer) ->
     let seconds_lost = |own: &Recording| {
         let seconds = lost[own.entry] as f64 / size(entries[own.entry]).max(1) as f64 * own.seconds().unwrap_or(0.0);
         if lost[own.entry] > 0 && (options.clock.start.is_some() || options.interval.is_some() || is_listed) {
-            let cause = format!(
-                "is taken to begin {seconds:.0} s after the last readable file, by the size of what is between"
-            );
+            let cause = format!("is taken to begin {seconds:.0} s later, by the size of what cannot be read before it");
             observer.notice(Notice::Note(own.error(cause)));
         }
         seconds

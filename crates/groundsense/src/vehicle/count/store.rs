@@ -7,11 +7,8 @@ use groundsense_formats::database::{Database, Progress, StoredEvent};
 
 use super::tasks::Task;
 use super::{CountOptions, Setup};
-use crate::vehicle::Event;
 use crate::vehicle::timeline::Timeline;
-
-/// Seconds. Where files have been added since, a vehicle's time may come out this much later than before.
-const SAME_VEHICLE: f64 = 0.5;
+use crate::vehicle::{Clock, Event};
 
 pub struct Store {
     database: Database,
@@ -29,10 +26,18 @@ fn whole_path(timeline: &Timeline, recording: usize) -> PathBuf {
 impl Store {
     pub fn open(path: &Path, options: &CountOptions<'_>, timeline: &Timeline) -> Result<Self> {
         let model = options.classifier.as_ref().map(|own| format!("{:08x}", own.fingerprint()));
-        let source = if options.triggers.is_some() { "triggers" } else { "sound" };
-        let settings = [("model", model.unwrap_or("none".into())), ("source of vehicles", source.into())];
-        let recordings = &timeline.recordings;
-        let mut database = Database::open(path, &settings, recordings.iter().any(|own| own.is_live()))?;
+        let (recordings, Clock { start, zone }) = (&timeline.recordings, &options.clock);
+        let is_live = recordings.iter().any(|own| own.is_live());
+        // A stream has a new start each time.
+        let start = start.filter(|_| !is_live).and_then(|_| timeline.spell(timeline.origin()?, 3));
+        let zone = zone.as_ref().map(|zone| match (zone.iana_name(), zone.to_fixed_offset()) {
+            (None, Ok(offset)) => offset.to_string(),
+            (name, _) => name.unwrap_or_default().to_owned(),
+        });
+        let triggers = options.triggers.as_ref().map(|file| format!("offset {} s", file.offset));
+        let settings = [("--model", model), ("--triggers", triggers), ("--start", start), ("--zone", zone)];
+        let mut database =
+            Database::open(path, &settings.map(|(name, value)| (name, value.unwrap_or("none".into()))), is_live)?;
         let files: Vec<_> = (0..recordings.len())
             .filter(|&at| !recordings[at].is_live())
             .map(|at| (at, whole_path(timeline, at)))
@@ -46,8 +51,11 @@ impl Store {
 
     /// Whether an earlier run has stored all that `task` would find.
     pub fn has_done(&self, task: &Task, timeline: &Timeline) -> bool {
-        task.recordings()
-            .all(|at| self.progress[at].is_some_and(|own| own.heard >= task.must_hear(at, timeline) - 1e-3))
+        // A file that has newly arrived before it may settle a vehicle at its start.
+        (task.first.0..task.own.start.0).all(|at| self.progress[at].is_some_and(|own| own.heard > 0.0))
+            && task
+                .recordings()
+                .all(|at| self.progress[at].is_some_and(|own| own.heard >= task.must_hear(at, timeline) - 1e-3))
     }
 
     /// A stream that begins as an earlier one did is that one again.
@@ -58,10 +66,7 @@ impl Store {
     }
 
     pub fn add(&mut self, recording: usize, event: &Event) {
-        let margin = if event.trigger.is_some() { 1e-3 } else { SAME_VEHICLE };
-        if self.progress[recording].and_then(|own| own.last).is_none_or(|last| event.key() > last + margin) {
-            self.events.push((recording, event.clone()));
-        }
+        self.events.push((recording, event.clone()));
     }
 
     pub fn note_heard(&mut self, recording: usize, seconds: f64) {

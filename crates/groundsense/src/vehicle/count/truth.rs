@@ -5,15 +5,15 @@ use std::ops::Range;
 use std::path::Path;
 
 use groundsense_data::{Error, Result, label_key};
-use groundsense_formats::event_list::{self, EventList, Listed};
+use groundsense_formats::event_list;
 use groundsense_learn::counts::Detection;
 use serde::Serialize;
 
-use super::Found;
 use super::tally::is_no_vehicle;
+use super::{Found, totals};
 use crate::Observer;
 use crate::vehicle::timeline::Timeline;
-use crate::vehicle::triggers::{middle, moment, report_outside};
+use crate::vehicle::triggers::{middle, report_outside};
 
 /// Seconds between a listed vehicle and the one found, at most.
 const TOLERANCE: f64 = 2.0;
@@ -62,43 +62,16 @@ impl Check {
 }
 
 /// So many vehicles of a class, or of any, at a moment or over several.
-struct Counted {
-    moments: Range<f64>,
-    label: Option<String>,
-    count: f64,
+pub struct Counted {
+    pub line: u64,
+    pub moments: Range<f64>,
+    pub label: Option<String>,
+    pub count: f64,
 }
 
 pub struct Truth {
     rows: Vec<Counted>,
     are_totals: bool,
-}
-
-fn totals(list: &EventList, row: &Listed, timeline: &Timeline) -> Result<Vec<Counted>> {
-    let refuse = |cause| Error::at(&list.name, row.line, cause);
-    let named = row.file.as_deref().map(|file| timeline.named(file)).transpose().map_err(refuse)?;
-    let ends = match (row.start.or(row.time), row.end, named) {
-        (_, _, Some(None)) => None,
-        (None, None, Some(Some(at))) => Some((timeline.moments[at], timeline.end(at))),
-        (None, None, None) => Some((0.0, f64::INFINITY)),
-        (Some(start), Some(end), _) => {
-            moment(list, row, start, timeline)?.zip(moment(list, row, end, timeline)?).map(|(a, b)| (a.0, b.0))
-        }
-        _ => return Err(refuse("a total needs both a start and an end, or neither".into())),
-    };
-    if ends.is_some_and(|(start, end)| end <= start) {
-        return Err(refuse("the end is not after the start".into()));
-    }
-    let is_heard = |&(start, end): &(f64, f64)| {
-        (0..timeline.moments.len()).any(|at| timeline.moments[at] < end && timeline.end(at) > start)
-    };
-    let Some((start, end)) = ends.filter(is_heard) else { return Ok(Vec::new()) };
-    let by_column =
-        list.columns.iter().zip(&row.values).filter_map(|(class, count)| Some((Some(class.clone()), (*count)?)));
-    let counts: Vec<_> = row.count.map(|count| (row.label.clone(), count)).into_iter().chain(by_column).collect();
-    if counts.is_empty() {
-        return Err(refuse("the row has no count".into()));
-    }
-    Ok(counts.into_iter().map(|(label, count)| Counted { moments: start..end, label, count }).collect())
 }
 
 /// The seconds of `recorded` within `stretches`. Both are in order.
@@ -116,17 +89,15 @@ fn covered(stretches: &[Range<f64>], recorded: &[Range<f64>]) -> f64 {
 impl Truth {
     pub fn read(path: &Path, timeline: &Timeline, observer: &dyn Observer) -> Result<Self> {
         let list = event_list::read(path)?;
-        let has = |cell: fn(&Listed) -> bool| list.rows.iter().any(cell);
-        let names_vehicles = has(|row| row.time.is_some() || row.label.is_some());
-        let are_totals = has(|row| row.count.is_some()) || (!names_vehicles && !list.columns.is_empty());
+        let (are_totals, classes) = (totals::are_totals(&list), totals::class_columns(&list));
         let (mut rows, mut outside) = (Vec::new(), Vec::new());
         for row in &list.rows {
             let before = rows.len();
             if are_totals {
-                rows.extend(totals(&list, row, timeline)?);
+                rows.extend(totals::of_row(&list, &classes, row, timeline)?);
             } else if let Some((at, _)) = middle(&list, row, timeline)?.filter(|own| timeline.holding(own.0).is_some())
             {
-                rows.push(Counted { moments: at..at, label: row.label.clone(), count: 1.0 });
+                rows.push(Counted { line: row.line, moments: at..at, label: row.label.clone(), count: 1.0 });
             }
             outside.extend((rows.len() == before).then_some(row.line));
         }
@@ -136,6 +107,9 @@ impl Truth {
         report_outside(&list, &outside, observer)?;
         rows.retain(|row| !row.label.as_deref().is_some_and(is_no_vehicle));
         rows.sort_by(|a, b| a.moments.start.total_cmp(&b.moments.start).then(a.moments.end.total_cmp(&b.moments.end)));
+        if are_totals {
+            totals::drop_sums(&mut rows, &list)?;
+        }
         Ok(Self { rows, are_totals })
     }
 

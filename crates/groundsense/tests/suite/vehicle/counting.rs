@@ -154,12 +154,73 @@ fn the_database_goes_on_where_it_left_off() {
     let (rows, _) = site.count("moved", &CountOptions { interval: Some(60.0), ..options.clone() }).done();
     assert_eq!((column(&rows, "total"), stored(&site)), (vec!["4"], events));
     site.count("moved", &CountOptions { classifier: None, ..options.clone() })
-        .fails_with("was counted with another model");
+        .fails_with("was counted with another --model");
+
+    site.count("moved", &CountOptions { clock: clock(None, Some("UTC")), ..options.clone() })
+        .fails_with("another --zone");
+    site.write("copy/1.wav", std::fs::read(site.path("moved/1.wav")).unwrap());
+    site.count("copy", &options).done();
 
     // Another card, with the same names.
     site.write("moved/1.wav", wav(&roadside::scene(&cars(&[5.0]), 9.0, 9)));
     site.count("moved/1.wav", &options).done();
     assert_eq!(stored(&site).len(), 5);
+}
+
+#[test]
+fn a_file_that_arrives_late_or_whole_fills_the_databases_holes() {
+    let (site, sound) = (Site::new(), roadside::scene(&cars(&[8.0, 20.1, 30.0]), 40.0, 1));
+    let options = CountOptions { database: Some(site.path("events.sqlite")), ..named() };
+    site.write("road/2.wav", wav(&sound[samples(20.0)..]));
+    site.count("road", &options).done();
+    site.write("road/1.wav", &wav(&sound[..samples(20.0)])[..100_000]);
+    site.count("road", &options).noting("cut short");
+    site.write("road/1.wav", wav(&sound[..samples(20.0)]));
+    site.count("road", &options).done();
+    assert_times(stored(&site).iter().map(|own| own.1), &[0.1, 10.0, 8.0]);
+}
+
+#[test]
+fn the_mere_tops_of_pass_bys_are_counted_in_a_triggered_recording() {
+    let sound = roadside::scene(&cars(&[5.0]), 10.0, 1);
+    for (is_gated, burst, expected) in [(true, 4.3..5.9, 1), (false, 4.3..5.9, 0), (true, 0.0..1.6, 0)] {
+        let (mut counter, mut found) = (Counter::new(RATE, 1, None).unwrap(), 0);
+        let burst = if burst.start > 0.0 {
+            sound[samples(burst.start)..samples(burst.end)].to_vec()
+        } else {
+            roadside::scene(&[], burst.end, 2)
+        };
+        counter.set_gated(is_gated);
+        counter.push(&burst, |_| found += 1);
+        counter.skip(99_999, |_| found += 1);
+        assert_eq!(found, expected);
+    }
+}
+
+#[test]
+fn a_recorder_that_ignores_daylight_saving_and_a_lost_file_shift_nothing() {
+    let (site, sound) = (Site::new(), wav(&roadside::scene(&cars(&[10.0]), 20.0, 1)));
+    ["0130", "0230", "0330", "0430"]
+        .iter()
+        .for_each(|time| drop(site.write(&format!("spring/20260329_{time}00.wav"), &sound)));
+    let times = |rows: Vec<Row>, range: std::ops::Range<usize>| {
+        rows.iter().map(|row| row["clock"][range.clone()].to_owned()).collect::<Vec<_>>()
+    };
+    let zoned = CountOptions { clock: clock(None, Some("Europe/Helsinki")), ..CountOptions::default() };
+    assert_eq!(
+        times(site.count("spring", &zoned).noting("the recorder's did not").0, 11..16),
+        ["01:30", "02:30", "04:30", "05:30"]
+    );
+
+    site.write("series/1.wav", [b"JUNK", &sound[4..]].concat());
+    site.write("series/2.wav", &sound[..9000]);
+    site.write("series/3.wav", &sound);
+    site.write("series/4.wav", wav(&vec![0.0; samples(70.0)]));
+    let started = CountOptions { clock: clock(Some("2026-05-14T08:00:05.5Z"), None), ..CountOptions::default() };
+    assert_eq!(
+        times(site.count("series", &started).noting("4.wav: a minute or more is exactly zero").0, 11..19),
+        ["08:00:55"]
+    );
 }
 
 #[test]

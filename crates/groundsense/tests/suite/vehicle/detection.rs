@@ -157,7 +157,7 @@ fn two_channels_give_the_direction_and_the_same_class() {
         [sample * (1.0 - right), sample * right]
     };
     assert_eq!(directions(&mono.iter().enumerate().flat_map(panned).collect::<Vec<_>>()), expected);
-    for gains in [[1.0, 1.0], [0.0, 1.0], [1.0, 0.0]] {
+    for gains in [[1.0, 1.0], [0.0, 1.0], [1.0, 0.0], [1.0, -1.0]] {
         assert_eq!(
             directions(&mono.iter().flat_map(|sample| gains.map(|gain| gain * sample)).collect::<Vec<_>>()),
             [None; 8]

@@ -20,7 +20,7 @@ fn triggers_choose_the_vehicles_and_what_has_no_match_is_reported() {
     for list in ["seconds.csv", "clock.csv"] {
         let outcome = site.count("20260514_080000.wav", &CountOptions { triggers: triggers(&site, list), ..named() });
         for notice in [
-            "line 7: 1 of the 6 rows lie in no recording",
+            "line 7: 1 of the 6 rows lie outside what was recorded",
             "no vehicle was heard: 1, at 35.0 s",
             "not counted: 1, at 1",
         ] {
@@ -80,11 +80,16 @@ fn a_truth_of_events_or_totals_scores_the_count() {
         (4.0, 4.0, Some(3.0), 1.0, 1.0)
     );
     assert_eq!((events.event_f1, events.class_accuracy, events.seconds), (Some(0.75), Some(2.0 / 3.0), 46.0));
-    for text in ["start,end,car,truck\n0,30,3,1\n30,60,1,0\n", "from,to,class,count\n0,60,car,4\n0,60,truck,1\n"] {
+    for text in [
+        "start,end,car,truck\n0,30,3,1\n30,60,1,0\n",
+        "from,to,class,count\n0,60,car,4\n0,60,truck,1\n0,60,Total,5\n",
+        "id,start (min),end (min),car,truck,temperature\n1,0,1,4,1,18\n2,4,9,30,2,19\n,,,34,3,\n",
+    ] {
         let totals = check(text);
         assert_eq!((totals.truth, totals.found, totals.count_error, totals.hits), (5.0, 4.0, Some(-0.2), None));
         assert_eq!((totals.classes[0].truth, totals.classes[0].found), (4.0, Some(3.0)));
     }
+    assert_eq!(check("start,end,speed\n4,6,50\n14,16,48\n").hits, Some(2.0));
     assert_eq!(check("total\n5\n").count_error, Some(0.0));
 }
 
@@ -122,6 +127,10 @@ fn clips_lead_to_a_model_of_ones_own() {
         .done();
     assert!(scored.scores.accuracy > 0.8 && scored.scores.confusion.total() == 6);
 
+    assert_eq!(
+        site.count("", &CountOptions::default()).noting("clips of an earlier count were left out: 40").0.len(),
+        40
+    );
     into("second", CountOptions { classifier: Some(classifier), ..CountOptions::default() }).done();
     let rows = table("second/manifest.csv");
     assert!(numbers(&rows, "confidence").is_sorted() && rows.iter().all(|row| row["label"] == truth(row)));
