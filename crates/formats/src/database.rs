@@ -46,6 +46,8 @@ pub struct Progress {
 #[allow(missing_docs)]
 pub struct StoredEvent<'a> {
     pub recording: i64,
+    /// The nearer of the recordings beside that one, and the event's time there. It may have been stored there.
+    pub neighbour: Option<(i64, f64)>,
     pub file: &'a str,
     pub time: f64,
     pub start: f64,
@@ -158,7 +160,9 @@ impl Database {
         self.transact(|work| {
             let mut insert = work.prepare_cached(
                 "INSERT INTO events SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12 WHERE NOT EXISTS (
-                     SELECT 1 FROM events WHERE recording = ?12 AND coalesce(trigger_time, time) BETWEEN ?13 AND ?14)",
+                     SELECT 1 FROM events WHERE recording = ?12 AND coalesce(trigger_time, time) BETWEEN ?13 - ?14 AND ?13 + ?14)
+                 AND NOT EXISTS (
+                     SELECT 1 FROM events WHERE recording = ?15 AND coalesce(trigger_time, time) BETWEEN ?16 - ?14 AND ?16 + ?14)",
             )?;
             for own in events {
                 let StoredEvent { file, time, start, end, status, label, confidence, direction, .. } = own;
@@ -177,8 +181,8 @@ impl Database {
                     trigger,
                     height,
                     recording,
-                    key - reach,
-                    key + reach
+                    key,
+                    reach, own.neighbour.map(|own| own.0), own.neighbour.map(|own| own.1)
                 ])?;
             }
             let mut advance = work.prepare_cached("UPDATE recordings SET heard_s = max(heard_s, ?2) WHERE id = ?1")?;

@@ -7,7 +7,7 @@ use groundsense_formats::database::{Database, Progress, StoredEvent};
 
 use super::tasks::Task;
 use super::{CountOptions, Setup};
-use crate::vehicle::timeline::Timeline;
+use crate::vehicle::timeline::{SEAM, Timeline};
 use crate::vehicle::{Clock, Event};
 
 pub struct Store {
@@ -76,7 +76,18 @@ impl Store {
     pub fn commit(&mut self, setup: &Setup<'_>) -> Result<()> {
         let rounded = |value: f64| (value * 1e3).round() / 1e3;
         let stored = |(at, event): &(usize, Event)| {
+            let (moments, is_early) = (&setup.timeline.moments, event.key() < 1.0);
+            let beside = if is_early { at.checked_sub(1) } else { Some(at + 1) };
+            let in_other = |other: usize| {
+                Some((self.progress.get(other).copied()??.id, event.key() + moments[*at] - moments[other]))
+            };
             Some(StoredEvent {
+                neighbour: beside
+                    .filter(|&other| {
+                        other < moments.len()
+                            && (setup.timeline.end(other.min(*at)) - moments[other.max(*at)]).abs() <= SEAM
+                    })
+                    .and_then(in_other),
                 recording: self.progress[*at]?.id,
                 file: &setup.timeline.recordings[*at].name,
                 time: rounded(event.time),
