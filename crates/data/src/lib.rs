@@ -2,13 +2,18 @@
 //!
 //! An [`Entry`] names a recording and says what is known of it. A recording has [`Channel`]s. What
 //! stops a job is an [`Error`]; what was repaired or skipped travels beside the data as a [`Notice`].
+//! A [`Grid`] is a map, and a [`Trail`] says where a robot went on it.
 
 mod channel;
 mod entry;
+mod grid;
 mod names;
 mod notice;
+mod trail;
 
 pub use channel::{Channel, GRAVITY, Sensor};
 pub use entry::{Entry, Moment, Span};
+pub use grid::{Footprint, Georeference, Grid, Tile};
 pub use names::{key, label_key};
 pub use notice::{Error, Notice, Result};
+pub use trail::{Pose, Run, Trail};

@@ -1,0 +1,1 @@
+//! The geometry of maps and trails. It reads no files and knows no model.
