@@ -1,11 +1,10 @@
 //! The MLP and logistic regression: softmax outputs, trained by Adam on the log-loss.
 
-use fearless_simd::{Simd, dispatch};
-use fearless_simd_macros::simd;
 use groundsense_core::classify::{Activation, Tag};
-use groundsense_core::simd::{level, padded, softmax_rows};
+use groundsense_core::simd::{padded, softmax_rows};
 use rand::prelude::*;
 
+use crate::gradient::{Parameters, View, warmth};
 use crate::{Examples, Random, Words};
 
 const BATCH: usize = 128;
@@ -15,79 +14,6 @@ const STEPS: std::ops::RangeInclusive<usize> = 200..=4000;
 /// Starzacher and Rinner's small network is trained to convergence. They ran 100,000 epochs over 150 rows.
 const GAUSSIAN_STEPS: usize = 20_000;
 const MLP_L2: f32 = 1e-4;
-
-/// A matrix in a slice, by rows or transposed.
-#[derive(Clone, Copy)]
-struct View<'a> {
-    values: &'a [f32],
-    size: [usize; 2],
-    strides: [usize; 2],
-}
-
-impl<'a> View<'a> {
-    fn new(values: &'a [f32], columns: usize) -> Self {
-        Self { values, size: [values.len() / columns, columns], strides: [columns, 1] }
-    }
-
-    fn transposed(self) -> Self {
-        Self { size: [self.size[1], self.size[0]], strides: [self.strides[1], self.strides[0]], ..self }
-    }
-
-    #[expect(unsafe_code, reason = "matrixmultiply takes pointers")]
-    fn times(self, right: Self, out: &mut [f32]) {
-        let ([rows, inner], columns) = (self.size, right.size[1]);
-        assert!(right.size[0] == inner && out.len() == rows * columns);
-        let ([a_row, a_column], [b_row, b_column]) =
-            (self.strides.map(|s| s as isize), right.strides.map(|s| s as isize));
-        let (a, b, c) = (self.values.as_ptr(), right.values.as_ptr(), out.as_mut_ptr());
-        // SAFETY: a view's size and strides stay within its slice, and `out` was checked above.
-        unsafe {
-            matrixmultiply::sgemm(
-                rows,
-                inner,
-                columns,
-                1.0,
-                a,
-                a_row,
-                a_column,
-                b,
-                b_row,
-                b_column,
-                0.0,
-                c,
-                columns as isize,
-                1,
-            );
-        }
-    }
-}
-
-/// Numbers that Adam moves.
-struct Parameters {
-    values: Vec<f32>,
-    gradients: Vec<f32>,
-    momenta: Vec<f32>,
-    mean_squares: Vec<f32>,
-}
-
-impl Parameters {
-    fn new(values: Vec<f32>) -> Self {
-        let [gradients, momenta, mean_squares] = [(); 3].map(|()| vec![0.0; values.len()]);
-        Self { values, gradients, momenta, mean_squares }
-    }
-}
-
-#[simd]
-fn adam<S: Simd>(_: S, own: &mut Parameters, rate: f32, l2: f32) {
-    let state = own.momenta.iter_mut().zip(&mut own.mean_squares);
-    for ((value, gradient), (momentum, mean_square)) in own.values.iter_mut().zip(&own.gradients).zip(state) {
-        // The small terms keep a dead unit's numbers from fading into subnormals.
-        let gradient = gradient + l2 * *value + 1e-15;
-        *momentum += 0.1 * (gradient - *momentum);
-        *mean_square += 0.01 * (gradient * gradient + 1e-16 - *mean_square);
-        *value -= rate * *momentum / mean_square.sqrt();
-    }
-}
 
 struct Layer {
     inputs: usize,
@@ -197,11 +123,10 @@ impl Network {
                 *label = examples.labels[index];
             }
             self.differentiate(&batch, &labels);
-            let warmth = (step as f32 / 30.0).min(1.0) * (1.0 - 0.99_f32.powi(step as i32)).sqrt();
-            let rate = peak_rate * warmth * (1.0 - step as f32 / steps as f32);
+            let rate = peak_rate * warmth(step) * (1.0 - step as f32 / steps as f32);
             for layer in self.hidden.iter_mut().map(|(_, layer)| layer).chain([&mut self.output]) {
-                dispatch!(level(), simd => adam(simd, &mut layer.weights, rate, l2));
-                dispatch!(level(), simd => adam(simd, &mut layer.biases, rate, 0.0));
+                layer.weights.step(rate, l2);
+                layer.biases.step(rate, 0.0);
             }
         }
         let mut words = Words::default();
