@@ -12,6 +12,17 @@ pub struct Pose {
 }
 
 impl Pose {
+    /// The attitude after a roll, a pitch and a yaw about the map's axes, in radians and in that order.
+    pub fn attitude_of(angles: [f64; 3]) -> [f64; 4] {
+        let [(sr, cr), (sp, cp), (sy, cy)] = angles.map(|angle| (angle / 2.0).sin_cos());
+        [
+            cr * cp * cy + sr * sp * sy,
+            sr * cp * cy - cr * sp * sy,
+            cr * sp * cy + sr * cp * sy,
+            cr * cp * sy - sr * sp * cy,
+        ]
+    }
+
     /// A direction of the robot's, in the map's axes.
     pub fn turn(&self, [a, b, c]: [f64; 3]) -> [f64; 3] {
         let [w, x, y, z] = self.attitude;

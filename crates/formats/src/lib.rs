@@ -14,6 +14,7 @@ pub mod recording;
 pub mod rows;
 pub mod sound;
 mod table;
+pub mod trail;
 mod values;
 pub mod when;
 

@@ -140,12 +140,9 @@ impl RecordingReader {
         }
     }
 
-    /// Without a stated unit, only a count since 1970 shows its unit by its size.
     #[inline]
     fn seconds(&mut self, ticks: f64) -> f64 {
-        let by_size =
-            || [1e-9, 1e-6, 1e-3].into_iter().find(|unit| (1e9..4e9).contains(&(ticks * unit))).unwrap_or(1.0);
-        ticks * *self.seconds_per_tick.get_or_insert_with(by_size)
+        ticks * *self.seconds_per_tick.get_or_insert_with(|| values::seconds_per_tick(ticks))
     }
 
     /// Reads a row of bare numbers in one pass, without splitting it first.

@@ -31,6 +31,11 @@ pub fn moment(cell: &[u8]) -> Option<Moment> {
     Some(Moment::Seconds(text.parse::<Timestamp>().ok().or_else(in_utc)?.as_duration().as_secs_f64()))
 }
 
+/// Without a stated unit, only a count since 1970 shows its unit by its size.
+pub fn seconds_per_tick(ticks: f64) -> f64 {
+    [1e-9, 1e-6, 1e-3].into_iter().find(|unit| (1e9..4e9).contains(&(ticks * unit))).unwrap_or(1.0)
+}
+
 /// Why `cell` is not a time.
 pub fn not_a_time(column: &str, cell: &[u8]) -> String {
     format!("{column} is {}, not seconds, h:m:s or a date with the year first", quote(cell))

@@ -1,0 +1,70 @@
+//! Tables of poses: trails, which have times, and plain lists of places and headings.
+
+mod layout;
+mod rows;
+mod runs;
+
+use std::path::Path;
+
+use groundsense_data::{Error, Notice, Pose, Result, Trail};
+
+use rows::Rows;
+use runs::Runs;
+
+/// Reads a table of `t, x, y, z`, an attitude and whatever else, or a TUM file.
+pub fn read(path: &Path) -> Result<(Trail, Vec<Notice>)> {
+    let mut rows = Rows::open(path)?;
+    let mut runs = Runs::new(&mut rows)?;
+    // Only the end of the file tells a fault from a row that a power loss cut.
+    let (mut fault, mut short, mut last_width) = (None, None, 0);
+    while let Some(split) = rows.next()? {
+        if let Some(fault) = fault {
+            return Err(fault);
+        }
+        fault = split.and_then(|()| runs.add(&rows)).err();
+        let is_short = rows.width < std::mem::replace(&mut last_width, rows.width);
+        short = is_short.then(|| rows.error("the last row is cut short, and has only its pose"));
+    }
+    if let Some(fault) = fault.take_if(|_| runs.is_empty()) {
+        return Err(fault);
+    }
+    let (trail, mut notices) = runs.finish(rows.table.lines.name)?;
+    let cut = |fault: Error| Error { cause: format!("the last row was left out: {}", fault.cause), ..fault };
+    notices.extend(fault.map(cut).or(short).map(Notice::Damage));
+    Ok((trail, notices))
+}
+
+/// Reads a table of `x, y, yaw`, in its order. A quaternion serves for yaw, and `-` is standard input.
+pub fn read_poses(path: &Path) -> Result<Vec<[f64; 3]>> {
+    let mut rows = Rows::open(path)?;
+    let [x, y] = [0, 1].map(|axis| rows.names.position(axis).expect("the header was found by its x and y"));
+    let quaternion = rows.names.quaternion();
+    let yaw =
+        rows.names.find(["yaw"]).or_else(|| rows.names.find(["theta", "heading"]).filter(|_| quaternion.is_none()));
+    let needed = match (yaw, &quaternion) {
+        (Some(yaw), _) => vec![x, y, yaw],
+        (None, Some(quaternion)) => [&[x, y], quaternion.columns()].concat(),
+        (None, None) => return Err(rows.error("poses need a yaw, or qw, qx, qy and qz")),
+    };
+    rows.check_single(&needed)?;
+    let (mut poses, mut last_yaw) = (Vec::new(), 0.0);
+    while let Some(split) = rows.next()? {
+        split?;
+        if let Some(column) = rows.missing(&needed)? {
+            return Err(rows.error(format!("{column} has no value")));
+        }
+        let yaw = match (yaw, &quaternion) {
+            (None, Some(quaternion)) => quaternion
+                .of(&rows.numbers, &mut last_yaw)
+                .map(|attitude| Pose { time: 0.0, position: [0.0; 3], attitude }.yaw()),
+            _ => layout::radians("yaw", needed[2], &rows.numbers, &mut last_yaw),
+        };
+        poses.push([x.value(&rows.numbers), y.value(&rows.numbers), yaw.map_err(|cause| rows.error(cause))?]);
+    }
+    Ok(poses)
+}
+
+/// Whether a file begins as a trail does.
+pub fn is_trail(path: &Path) -> bool {
+    path.is_file() && Rows::open(path).and_then(|mut rows| Runs::new(&mut rows)).is_ok()
+}
