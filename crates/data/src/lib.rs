@@ -5,6 +5,7 @@
 //! A [`Grid`] is a map, and a [`Trail`] says where a robot went on it.
 
 mod channel;
+mod cloud;
 mod entry;
 mod grid;
 mod names;
@@ -12,6 +13,7 @@ mod notice;
 mod trail;
 
 pub use channel::{Channel, GRAVITY, Sensor};
+pub use cloud::Point;
 pub use entry::{Entry, Moment, Span};
 pub use grid::{Footprint, Georeference, Grid, Tile};
 pub use names::{key, label_key};

@@ -4,6 +4,7 @@
 //! or not at all, [`rows`] writes results as CSV, and [`database`] keeps vehicles in SQLite.
 
 pub mod audacity;
+pub mod cloud;
 mod columns;
 pub mod database;
 pub mod event_list;

@@ -48,14 +48,18 @@ pub fn read(path: &Path) -> Result<Option<Vec<Entry>>> {
     if entries.is_empty() { Err(Error::in_file(path.display(), "the manifest has no rows")) } else { Ok(Some(entries)) }
 }
 
+/// A manifest written on Windows must work elsewhere.
+pub(crate) fn locate(folder: &Path, name: &str) -> PathBuf {
+    folder.join(name.trim().replace('\\', "/"))
+}
+
 fn entry(cells: [&[u8]; 7], folder: &Path, origin: (String, u64)) -> std::result::Result<Entry, String> {
     let text = |at: usize| values::text(COLUMNS[at], cells[at]).map(|text| (!text.is_empty()).then(|| text.to_owned()));
     let time = |at: usize| match cells[at] {
         [] => Ok(None),
         cell => values::moment(cell).map(Some).ok_or_else(|| values::not_a_time(COLUMNS[at], cell)),
     };
-    // A manifest written on Windows must work elsewhere.
-    let locate = |name: &str| -> PathBuf { folder.join(name.trim().replace('\\', "/")) };
+    let locate = |name: &str| locate(folder, name);
     let name = text(0)?.ok_or("file is empty")?;
     let span =
         Span { label: text(1)?, start: time(2)?, end: time(3)?, group: text(4)?, fold: text(5)?, origin: Some(origin) };
