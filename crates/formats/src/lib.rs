@@ -4,6 +4,7 @@
 //! or not at all, [`rows`] writes results as CSV, and [`database`] keeps vehicles in SQLite.
 
 pub mod audacity;
+pub mod cloud;
 mod columns;
 pub mod database;
 pub mod event_list;
@@ -14,6 +15,7 @@ pub mod recording;
 pub mod rows;
 pub mod sound;
 mod table;
+pub mod trail;
 mod values;
 pub mod when;
 
