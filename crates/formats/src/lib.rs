@@ -2,6 +2,7 @@
 //!
 //! [`recording`], [`sound`], [`manifest`], [`event_list`] and [`audacity`] read. [`output`] writes files whole
 //! or not at all, [`rows`] writes results as CSV, and [`database`] keeps vehicles in SQLite.
+//! [`raster`] reads and writes maps.
 
 pub mod audacity;
 mod columns;
@@ -10,6 +11,7 @@ pub mod event_list;
 mod lines;
 pub mod manifest;
 pub mod output;
+pub mod raster;
 pub mod recording;
 pub mod rows;
 pub mod sound;
