@@ -5,6 +5,7 @@
 //! Bayes filter). Each step works in memory that its caller owns, and says how much it needs.
 //!
 //! For vehicles, [`sound`] finds pass-bys and their features, and a [`model::VehicleModel`] names them.
+//! For traversal cost, [`ground`] has the features and networks of a [`model::CostModel`].
 //!
 //! Training calls the same functions, so a model meets the features that it was trained on.
 #![no_std]
@@ -14,6 +15,7 @@ extern crate std;
 
 pub mod classify;
 pub mod features;
+pub mod ground;
 pub mod model;
 mod scratch;
 pub mod signal;

@@ -45,6 +45,8 @@ pub struct Entry {
     pub with: Vec<PathBuf>,
     /// Whether `with` was found by the files' names, and so may hold anything.
     pub with_is_guessed: bool,
+    /// The elevation map that a trail lies on.
+    pub map: Option<PathBuf>,
     /// The stretches to use; at least one.
     pub spans: Vec<Span>,
 }
@@ -53,6 +55,6 @@ impl Entry {
     /// All of the recording at `path`, with its own labels.
     pub fn whole(path: &std::path::Path) -> Self {
         let (name, spans) = (path.display().to_string(), vec![Span::default()]);
-        Self { name, path: path.into(), with: Vec::new(), with_is_guessed: false, spans }
+        Self { name, path: path.into(), with: Vec::new(), with_is_guessed: false, map: None, spans }
     }
 }

@@ -1,4 +1,4 @@
-//! A manifest: a table with a `file` column, and perhaps `label`, `start`, `end`, `group`, `fold` and `with`.
+//! A manifest: a table with a `file` column, and perhaps `label`, `start`, `end`, `group`, `fold`, `with` and `map`.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ use crate::lines::Lines;
 use crate::table::Table;
 use crate::{channel_named, recording, values};
 
-const COLUMNS: [&str; 7] = ["file", "label", "start", "end", "group", "fold", "with"];
+const COLUMNS: [&str; 8] = ["file", "label", "start", "end", "group", "fold", "with", "map"];
 
 fn column_key(header: &str) -> String {
     key(&channel_named(header).name)
@@ -53,7 +53,7 @@ pub(crate) fn locate(folder: &Path, name: &str) -> PathBuf {
     folder.join(name.trim().replace('\\', "/"))
 }
 
-fn entry(cells: [&[u8]; 7], folder: &Path, origin: (String, u64)) -> std::result::Result<Entry, String> {
+fn entry(cells: [&[u8]; 8], folder: &Path, origin: (String, u64)) -> std::result::Result<Entry, String> {
     let text = |at: usize| values::text(COLUMNS[at], cells[at]).map(|text| (!text.is_empty()).then(|| text.to_owned()));
     let time = |at: usize| match cells[at] {
         [] => Ok(None),
@@ -65,5 +65,12 @@ fn entry(cells: [&[u8]; 7], folder: &Path, origin: (String, u64)) -> std::result
         Span { label: text(1)?, start: time(2)?, end: time(3)?, group: text(4)?, fold: text(5)?, origin: Some(origin) };
     let with =
         text(6)?.unwrap_or_default().split([';', '|']).filter(|name| !name.trim().is_empty()).map(locate).collect();
-    Ok(Entry { path: locate(&name), name, with, with_is_guessed: false, spans: vec![span] })
+    Ok(Entry {
+        path: locate(&name),
+        name,
+        with,
+        with_is_guessed: false,
+        map: text(7)?.as_deref().map(locate),
+        spans: vec![span],
+    })
 }

@@ -7,6 +7,7 @@
 
 pub mod balance;
 pub mod calibration;
+pub mod cost;
 pub mod counts;
 mod ensemble;
 mod examples;
@@ -16,7 +17,7 @@ mod gradient;
 pub mod likeness;
 pub mod novelty;
 mod predict;
-pub mod regressor;
+mod regressor;
 pub mod scaling;
 pub mod scores;
 pub mod search;

@@ -10,7 +10,10 @@ pub fn height(map: &Grid, point: [f64; 2]) -> Option<f64> {
     let (own_row, own_col) = map.place.cell_at(point)?;
     let (own, [row, col]) = (map.values[own_row * map.place.cols + own_col], map.place.place(point));
     let at = |down: f64, right: f64| {
-        let (row, col) = (((row.floor() + down) as usize).min(map.place.rows - 1), ((col.floor() + right) as usize).min(map.place.cols - 1));
+        let (row, col) = (
+            ((row.floor() + down) as usize).min(map.place.rows - 1),
+            ((col.floor() + right) as usize).min(map.place.cols - 1),
+        );
         f64::from(Some(map.values[row * map.place.cols + col]).filter(|value| value.is_finite()).unwrap_or(own))
     };
     let along = |down| at(down, 0.0) + (col - col.floor()) * (at(down, 1.0) - at(down, 0.0));
@@ -33,7 +36,9 @@ fn correlate(pairs: &[[f64; 2]]) -> ([f64; 2], f64) {
 }
 
 fn extent(points: impl Iterator<Item = [f64; 2]> + Clone) -> String {
-    let ends = |axis: usize| points.clone().fold([f64::MAX, f64::MIN], |[low, high], own| [low.min(own[axis]), high.max(own[axis])]);
+    let ends = |axis: usize| {
+        points.clone().fold([f64::MAX, f64::MIN], |[low, high], own| [low.min(own[axis]), high.max(own[axis])])
+    };
     let ([west, east], [south, north]) = (ends(0), ends(1));
     format!("x {west:.1} to {east:.1}, y {south:.1} to {north:.1}")
 }
@@ -63,11 +68,14 @@ pub fn disagreement(map: &Grid, poses: &[Pose], footprint: Footprint) -> Option<
     }
     let pitches = |(pose, _): &(&Pose, f64)| {
         let ([east, north, up], reach) = (pose.turn([1.0, 0.0, 0.0]), footprint.length / 2.0);
-        let [front, rear] = [reach, -reach].map(|reach| height(map, [pose.position[0] + reach * east, pose.position[1] + reach * north]));
+        let [front, rear] = [reach, -reach]
+            .map(|reach| height(map, [pose.position[0] + reach * east, pose.position[1] + reach * north]));
         Some([up.asin(), ((front? - rear?) / footprint.length).atan()].map(f64::to_degrees))
     };
     let (deviations, correlation) = correlate(&on_map.iter().filter_map(pitches).collect::<Vec<_>>());
-    let steps = poses.windows(2).map(|pair| (pair[1].position[0] - pair[0].position[0]).hypot(pair[1].position[1] - pair[0].position[1]));
+    let steps = poses
+        .windows(2)
+        .map(|pair| (pair[1].position[0] - pair[0].position[0]).hypot(pair[1].position[1] - pair[0].position[1]));
     let is_long = steps.filter(|&step| step < footprint.length).sum::<f64>() > LEAST_LENGTHS * footprint.length;
     (is_long && deviations.iter().all(|&degrees| degrees > 2.0) && correlation < 0.25).then(|| {
         format!("lies in another frame than its map: its pitch does not follow the map's slope (a correlation of {correlation:.2})")

@@ -101,7 +101,10 @@ fn up(pose: &Pose) -> [f64; 3] {
 }
 
 fn mean(values: impl Iterator<Item = Option<f64>>) -> Option<f64> {
-    let (sum, count) = values.flatten().filter(|value| value.is_finite()).fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    let (sum, count) = values
+        .flatten()
+        .filter(|value| value.is_finite())
+        .fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     (count > 0.0).then(|| sum / count)
 }
 
@@ -124,7 +127,8 @@ impl Second<'_> {
 
     /// The commanded direction against the robot's nose, and the metres that the commands would take it that way.
     fn commanded(&self, columns: [Option<usize>; 3]) -> Option<(f64, f64)> {
-        let command = |at: usize| columns.map(|column| column.map_or(0.0, |column| f64::from(self.run.values[column][at])));
+        let command =
+            |at: usize| columns.map(|column| column.map_or(0.0, |column| f64::from(self.run.values[column][at])));
         let [forward, left, _] = command(self.poses.start);
         let (bearing, mut turned, mut metres) = (left.atan2(forward), 0.0, 0.0);
         for at in self.poses.clone() {
@@ -134,7 +138,8 @@ impl Second<'_> {
             if let (command @ [forward, left, turn], true) = (command(at), seconds > 1e-6) {
                 command.iter().all(|value| value.is_finite()).then_some(())?;
                 let askew = turned + turn * seconds / 2.0 - bearing;
-                (metres, turned) = (metres + seconds * (forward * askew.cos() - left * askew.sin()), turned + turn * seconds);
+                (metres, turned) =
+                    (metres + seconds * (forward * askew.cos() - left * askew.sin()), turned + turn * seconds);
             }
         }
         let speed = forward.hypot(left);
@@ -150,7 +155,8 @@ impl Second<'_> {
             }
             let (sign, (sine, cosine)) = (0.5 - end as f64, pose.yaw().sin_cos());
             let (ahead, left) = (sign * length, sign * width * (1.0 - 2.0 * diagonal as f64));
-            let [x, y] = [pose.position[0] + ahead * cosine - left * sine, pose.position[1] + ahead * sine + left * cosine];
+            let [x, y] =
+                [pose.position[0] + ahead * cosine - left * sine, pose.position[1] + ahead * sine + left * cosine];
             Some([x, y, (around.height)([x, y])?])
         };
         let steepness = |diagonal| {
@@ -163,7 +169,10 @@ impl Second<'_> {
 
 fn footholds(trail: &Trail) -> Option<[[[usize; 3]; 2]; 2]> {
     let axis = |names: [&str; 2], axis| {
-        names.iter().flat_map(|name| [format!("{name}{axis}"), format!("foot{name}{axis}")]).find_map(|name| trail.column(&name))
+        names
+            .iter()
+            .flat_map(|name| [format!("{name}{axis}"), format!("foot{name}{axis}")])
+            .find_map(|name| trail.column(&name))
     };
     let foot = |names| Some([axis(names, 'x')?, axis(names, 'y')?, axis(names, 'z')?]);
     let diagonal = |[front, rear]: [_; 2]| Some([foot(front)?, foot(rear)?]);
@@ -183,14 +192,17 @@ fn seconds(run: &Run) -> impl Iterator<Item = Second<'_>> {
         let (before, after) = (&poses[last.checked_sub(1)?], poses.get(last)?);
         poses[first..=last].windows(2).all(|pair| pair[1].time - pair[0].time <= longest_step).then_some(())?;
         let share = (end - before.time) / (after.time - before.time);
-        let way = [0, 1].map(|axis| before.position[axis] + share * (after.position[axis] - before.position[axis]) - poses[first].position[axis]);
+        let way = [0, 1].map(|axis| {
+            before.position[axis] + share * (after.position[axis] - before.position[axis]) - poses[first].position[axis]
+        });
         Some(Second { run, poses: first..last + usize::from(after.time < end + 1e-6), way })
     })
 }
 
 /// What `run` cost, up to ten times a second. Where the robot stood, or turned on the spot, there is no sample.
 pub fn felt(trail: &Trail, run: &Run, kind: &CostKind, around: &Surroundings<'_>) -> Result<Vec<Felt>, String> {
-    let commands = [["v_cmd", "vx_cmd"], ["vy_cmd"; 2], ["w_cmd", "wz_cmd"]].map(|names| names.into_iter().find_map(|name| trail.column(name)));
+    let commands = [["v_cmd", "vx_cmd"], ["vy_cmd"; 2], ["w_cmd", "wz_cmd"]]
+        .map(|names| names.into_iter().find_map(|name| trail.column(name)));
     let (has_commands, feet) = (commands[0].or(commands[1]).is_some(), footholds(trail));
     if *kind == CostKind::Velocity && !has_commands {
         return Err("the velocity cost needs the commanded speed, in a column called v_cmd".into());
@@ -207,8 +219,12 @@ pub fn felt(trail: &Trail, run: &Run, kind: &CostKind, around: &Surroundings<'_>
         let progress = second.along(heading);
         let cost = match kind {
             CostKind::Velocity => squashed(1.0 / (progress / metres).max(1e-3)),
-            CostKind::Slope => squashed(1.0 + mean(poses.iter().map(|own| Some(degrees_between(up(own), [0.0, 0.0, 1.0]))))?),
-            CostKind::Difference => squashed(1.0 + poses.iter().map(|own| degrees_between(up(own), up(&pose))).fold(0.0, f64::max)),
+            CostKind::Slope => {
+                squashed(1.0 + mean(poses.iter().map(|own| Some(degrees_between(up(own), [0.0, 0.0, 1.0]))))?)
+            }
+            CostKind::Difference => {
+                squashed(1.0 + poses.iter().map(|own| degrees_between(up(own), up(&pose))).fold(0.0, f64::max))
+            }
             CostKind::Tilt => mean(second.poses.clone().map(|at| second.tilt(at, feet, around)))?.max(LEAST_TILT),
             CostKind::Vibration => 1.0 + (around.sensed)(pose.time..pose.time + HORIZON)?,
             CostKind::Column(name) => match trail.column(name) {

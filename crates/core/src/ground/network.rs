@@ -64,7 +64,8 @@ impl Step {
 /// The place in `input` of the value `under` a kernel that lies at the output's `place`.
 #[inline(always)]
 pub fn source(input: Shape, kernel: usize, place: usize, under: usize) -> usize {
-    let (channel, row, col, side) = (under / (kernel * kernel), under / kernel % kernel, under % kernel, input.side + 1 - kernel);
+    let (channel, row, col, side) =
+        (under / (kernel * kernel), under / kernel % kernel, under % kernel, input.side + 1 - kernel);
     (channel * input.side + place / side + row) * input.side + place % side + col
 }
 
@@ -103,7 +104,11 @@ impl<'a> Network<'a> {
             let kernel = reader.count_in(1..=if pools { 1 } else { shape.side }, "kernel")?;
             ModelError::check(!pools || shape.side.is_multiple_of(2), "pooling")?;
             let (step, blocks) = (Step { kernel, outputs, pools, rectifies }, outputs.div_ceil(OUTPUT_BLOCK));
-            *layer = Some(Layer { step, weights: reader.matrix(blocks, step.fan_in(shape))?, biases: reader.matrix(blocks, 1)? });
+            *layer = Some(Layer {
+                step,
+                weights: reader.matrix(blocks, step.fan_in(shape))?,
+                biases: reader.matrix(blocks, 1)?,
+            });
             shape = step.output(shape);
         }
         ModelError::check(shape.values() == 1, "last layer").map(|()| Self { input, layers })
@@ -111,13 +116,18 @@ impl<'a> Network<'a> {
 
     /// Each layer, with what it reads.
     pub fn layers(&self) -> impl Iterator<Item = (Layer<'a>, Shape)> + use<'a> {
-        let next = |shape: &mut Shape, layer: Layer<'a>| Some((layer, core::mem::replace(shape, layer.step.output(*shape))));
+        let next =
+            |shape: &mut Shape, layer: Layer<'a>| Some((layer, core::mem::replace(shape, layer.step.output(*shape))));
         self.layers.into_iter().flatten().scan(self.input, next)
     }
 
     /// The vectors that [`Self::run`] works in.
     pub fn work_len(&self) -> usize {
-        3 * self.layers().map(|(layer, input)| layer.step.output(input).values().max(layer.step.fan_in(input))).max().unwrap_or(0)
+        3 * self
+            .layers()
+            .map(|(layer, input)| layer.step.output(input).values().max(layer.step.fan_in(input)))
+            .max()
+            .unwrap_or(0)
     }
 
     /// Its value for each lane of `input`.
@@ -168,7 +178,9 @@ fn run<S: Simd>(simd: S, network: &Network<'_>, input: &[Lanes], work: &mut [Lan
         } else {
             for place in 0..places {
                 for (row, under) in under.chunks_exact_mut(step.kernel).enumerate() {
-                    under.copy_from_slice(&values[source(shape, step.kernel, place, row * step.kernel)..][..step.kernel]);
+                    under.copy_from_slice(
+                        &values[source(shape, step.kernel, place, row * step.kernel)..][..step.kernel],
+                    );
                 }
                 apply(simd, &layer, under, &mut next[place..], places);
             }

@@ -2,10 +2,12 @@
 //!
 //! `docs/model-file.md` gives the layout.
 
+mod cost;
 mod reader;
 mod terrain;
 mod vehicle;
 
+pub use cost::{CostModel, MOST_NETWORKS, Regression};
 pub use reader::Reader;
 pub use terrain::{Head, Observation, QuickHead, TerrainModel};
 pub use vehicle::{MAX_COLUMNS, VehicleModel};
@@ -25,6 +27,8 @@ pub enum Job {
     Terrain = 1,
     /// Vehicles from sound.
     Vehicle = 2,
+    /// Traversal cost from a map.
+    Cost = 3,
 }
 
 /// Why bytes are not a usable model.

@@ -50,8 +50,9 @@ impl Data {
         data.entries.extend(medium.join(files));
         data.entries.dedup_by(|next, entry| {
             let is_stretch = |entry: &Entry| entry.spans[0].start.is_some() || entry.spans[0].end.is_some();
-            let joins =
-                (&next.name, &next.path, &next.with) == (&entry.name, &entry.path, &entry.with) && is_stretch(next);
+            let joins = (&next.name, &next.path, &next.with, &next.map)
+                == (&entry.name, &entry.path, &entry.with, &entry.map)
+                && is_stretch(next);
             entry.spans.extend(next.spans.drain(..if joins { next.spans.len() } else { 0 }));
             joins
         });
@@ -81,7 +82,7 @@ impl Data {
 
     /// Refuses an `output` that is one of the inputs, one of `others`, or any recording or manifest.
     pub fn check_output(&self, output: &Path, others: &[&Path]) -> Result<()> {
-        let recordings = self.entries.iter().flat_map(|entry| entry.with.iter().chain([&entry.path]));
+        let recordings = self.entries.iter().flat_map(|entry| entry.with.iter().chain(&entry.map).chain([&entry.path]));
         let mut inputs = recordings.chain(&self.lists).map(|path| path.as_path()).chain(others.iter().copied());
         let is_output = |input: &Path| input.is_file() && same_file::is_same_file(input, output).unwrap_or(false);
         if output.is_file() && inputs.any(is_output) {
@@ -113,7 +114,7 @@ fn holds_users_data(path: &Path) -> bool {
     let answers = ["file,start,end,label,confidence,", "file,label,confidence,status,", "file,time,start,end,status,"];
     let texts = answers
         .into_iter()
-        .chain(["start,end,recorded,", "SQLite format 3", "<!doctype html>", "[", "{"])
+        .chain(["start,end,recorded,", "x,y,yaw,cost", "SQLite format 3", "<!doctype html>", "[", "{"])
         .map(str::as_bytes);
     if texts.chain([&groundsense_core::model::MAGIC[..]]).any(|ours| start.starts_with(ours)) {
         return false;
