@@ -36,12 +36,14 @@
 //! # }
 //! ```
 
+pub mod cost;
 mod demo;
 mod input;
 mod model_file;
 mod observer;
 pub mod report;
 pub mod roadside;
+pub mod robots;
 pub mod rows;
 pub mod scores;
 pub mod simulate;

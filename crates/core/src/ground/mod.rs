@@ -6,10 +6,13 @@
 mod features;
 pub mod network;
 mod recipe;
+mod sample;
 pub mod trees;
 
 pub use features::{LARGEST_RISE_AHEAD, SLOPE_AHEAD};
 pub use recipe::Recipe;
+pub use sample::{Tap, sample};
 
 /// A value for each of sixteen poses.
 pub type Lanes = [f32; crate::simd::LANES];
+

@@ -1,9 +1,10 @@
 //! Results for people: as [`Table`]s, which a terminal can print, and as pages of HTML.
 //!
-//! The functions here are for terrain, and those in [`vehicle`] for vehicles.
+//! The functions here are for terrain, and those in [`vehicle`] and [`cost`] for the other jobs.
 //!
 //! A page is one file, with no script and nothing fetched. Users' text is escaped by the template engine.
 
+pub mod cost;
 mod count_figures;
 mod plot;
 mod tables;
@@ -29,6 +30,7 @@ fn render(template: &str, context: Value) -> String {
         ("comparison.html", include_str!("comparison.html")),
         ("vehicle_evaluation.html", include_str!("vehicle_evaluation.html")),
         ("vehicle_comparison.html", include_str!("vehicle_comparison.html")),
+        ("cost.html", include_str!("cost.html")),
         ("count.html", include_str!("count.html")),
     ];
     let page = templates.into_iter().try_for_each(|(name, source)| environment.add_template(name, source));

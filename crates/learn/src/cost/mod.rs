@@ -17,9 +17,9 @@ use crate::scores::Spread;
 
 const FOLDS: u32 = 3;
 /// With fewer runs, a teacher is taken on trust.
-pub const RUNS_TO_TELL: usize = 2 * FOLDS as usize;
-/// A teacher is dropped if it does harm by so many standard errors. If by less, it counts for this share.
-const HARMFUL: f64 = 1.0;
+const RUNS_TO_TELL: usize = 10;
+/// A teacher is dropped if it does harm by so many standard errors. If by half that, it counts for this share.
+const HARMFUL: f64 = 2.0;
 const DOUBTFUL_WEIGHT: f32 = 0.3;
 
 /// Poses' features and costs.
@@ -131,47 +131,54 @@ fn harm(samples: &Samples, taught: &[f32], direct: &[f32]) -> f64 {
     mean / (deviation / (samples.run_count() as f64).sqrt()).max(1e-12)
 }
 
-/// Trains on `samples`, which must lie in two runs or more. The paper's recipe trusts its teacher.
+/// What held-out runs say of a lesson's teachers.
+struct Checked<'a> {
+    /// With those that are kept, the best first.
+    lesson: Lesson<'a>,
+    teachers: Vec<(f32, Option<f64>)>,
+    direct_rmse: Option<f64>,
+    /// That lesson's held-out costs, where the check has worked them out.
+    held_out: Option<Vec<f32>>,
+}
+
+/// The paper's recipe trusts its teacher.
+fn check<'a>(lesson: &Lesson<'a>, samples: &Samples) -> Checked<'a> {
+    if lesson.teachers.is_empty() || lesson.recipe.is_paper || samples.run_count() < RUNS_TO_TELL {
+        let teachers = lesson.teachers.iter().map(|own| (own.1, None)).collect();
+        return Checked { lesson: lesson.clone(), teachers, direct_rmse: None, held_out: None };
+    }
+    let with = |&teacher: &_| Lesson { teachers: vec![teacher], ..lesson.clone() }.held_out(samples);
+    let (direct, taught): (_, Vec<_>) = rayon::join(|| lesson.alone().held_out(samples), || lesson.teachers.par_iter().map(with).collect());
+    let judge = |answers: &Vec<f32>| {
+        let harm = harm(samples, answers, &direct);
+        (if harm > HARMFUL { 0.0 } else if harm > HARMFUL / 2.0 { DOUBTFUL_WEIGHT } else { 1.0 }, rmse(answers, &samples.costs))
+    };
+    let (teachers, direct_rmse): (Vec<_>, _) = (taught.iter().map(judge).collect(), rmse(&direct, &samples.costs));
+    let mut order: Vec<usize> = (0..teachers.len()).filter(|&at| teachers[at].0 > 0.0).collect();
+    order.sort_by(|&a, &b| teachers[a].1.unwrap_or(0.0).total_cmp(&teachers[b].1.unwrap_or(0.0)));
+    let held_out = match order[..] {
+        [] => Some(direct),
+        [only] => taught.into_iter().nth(only),
+        _ => None,
+    };
+    let kept = order.iter().map(|&at| (lesson.teachers[at].0, teachers[at].0)).collect();
+    Checked { lesson: Lesson { teachers: kept, ..lesson.clone() }, teachers, direct_rmse, held_out }
+}
+
+/// As [`train`], without measuring the error to expect.
+pub fn fit_checked(lesson: &Lesson<'_>, samples: &Samples) -> Fitted {
+    check(lesson, samples).lesson.fit(samples, None)
+}
+
+/// Trains on `samples`, which must lie in two runs or more.
 pub fn train(lesson: &Lesson<'_>, samples: &Samples) -> Trained {
-    let mut teachers: Vec<(f32, Option<f64>)> = lesson.teachers.iter().map(|own| (own.1, None)).collect();
-    if lesson.recipe.is_paper {
-        let mut fitted = lesson.fit(samples, None);
+    let Checked { lesson, teachers, direct_rmse, held_out } = check(lesson, samples);
+    let cross_validate = || held_out.or_else(|| (!lesson.recipe.is_paper).then(|| lesson.held_out(samples)));
+    let (mut fitted, held_out) = rayon::join(|| lesson.fit(samples, None), cross_validate);
+    let held_out = held_out.unwrap_or_else(|| {
         let answers = fitted.costs(samples.plain()).into_iter().zip(paper::validation(samples, lesson.seed));
-        let held_out: Vec<f32> =
-            answers.map(|(answer, is_held_out)| if is_held_out { answer } else { f32::NAN }).collect();
-        fitted.calibrate(samples, &held_out);
-        return Trained { fitted, held_out, teachers, direct_rmse: None };
-    }
-    let (mut chosen, mut known, mut direct_rmse) = (lesson.clone(), None, None);
-    if !teachers.is_empty() && samples.run_count() >= RUNS_TO_TELL {
-        let direct = lesson.alone().held_out(samples);
-        let with = |&teacher: &_| Lesson { teachers: vec![teacher], ..lesson.clone() }.held_out(samples);
-        let taught: Vec<_> = lesson.teachers.par_iter().map(with).collect();
-        for (own, answers) in teachers.iter_mut().zip(&taught) {
-            let harm = harm(samples, answers, &direct);
-            *own = (
-                if harm > HARMFUL {
-                    0.0
-                } else if harm > 0.0 {
-                    DOUBTFUL_WEIGHT
-                } else {
-                    own.0
-                },
-                rmse(answers, &samples.costs),
-            );
-        }
-        let mut order: Vec<usize> = (0..teachers.len()).filter(|&at| teachers[at].0 > 0.0).collect();
-        order.sort_by(|&a, &b| teachers[a].1.unwrap_or(0.0).total_cmp(&teachers[b].1.unwrap_or(0.0)));
-        chosen.teachers = order.iter().map(|&at| (lesson.teachers[at].0, teachers[at].0)).collect();
-        direct_rmse = rmse(&direct, &samples.costs);
-        known = match order[..] {
-            [] => Some(direct),
-            [only] => taught.into_iter().nth(only),
-            _ => None,
-        };
-    }
-    let (mut fitted, held_out) =
-        rayon::join(|| chosen.fit(samples, None), || known.unwrap_or_else(|| chosen.held_out(samples)));
+        answers.map(|(answer, is_held_out)| if is_held_out { answer } else { f32::NAN }).collect()
+    });
     fitted.calibrate(samples, &held_out);
     Trained { fitted, held_out, teachers, direct_rmse }
 }

@@ -1,0 +1,24 @@
+//! What will the ground ahead cost me? Learned from a robot's own driving, with no labels.
+//!
+//! [`train`] makes a [`Model`] from trails and the maps that they lie on, perhaps starting from other robots' models.
+//! [`predict`] gives the cost of poses, [`map`] that of a whole map, and a [`Robot`] lets
+//! [`plan`](crate::plan) find routes with it. [`evaluate`] scores it on runs that it has not seen.
+
+mod dataset;
+mod dense;
+mod evaluate;
+mod model;
+mod sensors;
+mod surface;
+mod train;
+mod transfer;
+
+pub use dense::{CostMap, MapOptions, Prediction, Robot, map, predict, read_poses, read_stood_on, write_predictions};
+pub use evaluate::{Evaluation, Shown, evaluate, evaluate_model};
+pub use groundsense_formats::raster::{cost_files, write_costs};
+pub use groundsense_navigate::experience::CostKind;
+pub use model::{Model, Summary, Taught};
+pub use train::{Maps, TrainOptions, train};
+pub use transfer::{Amount, Epoch, Transfer};
+
+pub use crate::training::Preset;
