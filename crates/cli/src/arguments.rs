@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use groundsense::terrain::{Preset, TrainOptions};
 use groundsense::{Error, Kind};
 
+use crate::plan::Plan;
 use crate::vehicle_arguments::Vehicle;
 
 pub const DATA: &str = "Recordings, folders with a subfolder for each class, or manifests";
@@ -40,6 +41,8 @@ pub enum Command {
     /// What just passed? Vehicles from one microphone
     #[command(subcommand)]
     Vehicle(Box<Vehicle>),
+    /// Which way? The cheapest route across a map
+    Plan(Box<Plan>),
 }
 
 #[derive(Subcommand)]

@@ -3,6 +3,8 @@
 mod arguments;
 mod destination;
 mod job;
+mod map_arguments;
+mod plan;
 mod terminal;
 mod terrain;
 mod vehicle;
@@ -24,6 +26,7 @@ impl Job<'_> {
         match command {
             Command::Terrain(command) => self.terrain(command),
             Command::Vehicle(command) => self.vehicle(*command),
+            Command::Plan(asked) => self.plan(&asked),
             Command::Demo { output } => {
                 let demo = groundsense::demo(&output, self.terminal)?;
                 let tables = [

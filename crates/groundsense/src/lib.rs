@@ -40,6 +40,7 @@ mod demo;
 mod input;
 mod model_file;
 mod observer;
+pub mod plan;
 pub mod report;
 pub mod roadside;
 pub mod rows;

@@ -1,1 +1,4 @@
 //! The geometry of maps and trails. It reads no files and knows no model.
+
+pub mod limits;
+pub mod search;

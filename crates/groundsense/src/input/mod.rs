@@ -20,6 +20,7 @@ pub(crate) mod units;
 
 pub use data::Data;
 pub(crate) use data::is_stream;
+pub(crate) use data::refuse_overwriting;
 
 /// The sample's label, as a number or [`UNLABELLED`], and then whether it is [`REAL`].
 pub(crate) const MARKS: usize = 2;

@@ -1,0 +1,63 @@
+//! Options of the commands that read maps. Doc comments here are help text.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use groundsense::plan::{LimitOptions, ReadOptions};
+
+pub fn point(text: &str) -> Result<[f64; 2], &'static str> {
+    let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+    let point = text.split_once(',').and_then(|(x, y)| Some([number(x)?, number(y)?]));
+    point.ok_or("give metres east and north, such as 12.5,-3")
+}
+
+fn above_zero(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| *number > 0.0 && number.is_finite()).ok_or("give a number above 0")
+}
+
+fn degrees(text: &str) -> Result<f64, &'static str> {
+    above_zero(text).ok().filter(|&degrees| degrees <= 90.0).ok_or("give degrees, above 0 and at most 90")
+}
+
+#[derive(Args)]
+pub struct MapArguments {
+    /// The side of the map's cells in metres [default: the file's]
+    #[arg(long, value_name = "M", value_parser = above_zero)]
+    pub cell: Option<f64>,
+    /// Metres for each unit of the map's values: 0.01 for centimetres, or the height of one level of grey
+    #[arg(long, value_name = "M", value_parser = above_zero)]
+    pub height_scale: Option<f64>,
+    /// The map's south-west corner [default: the file's, or 0,0]
+    #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
+    pub origin: Option<[f64; 2]>,
+    /// The map's colours: a PNG or TIFF of the same extent
+    #[arg(long, alias = "color", value_name = "IMAGE")]
+    pub colour: Option<PathBuf>,
+}
+
+impl MapArguments {
+    pub fn options(&self) -> ReadOptions {
+        ReadOptions {
+            cell: self.cell,
+            height_scale: self.height_scale,
+            origin: self.origin,
+            colour: self.colour.clone(),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct LimitArguments {
+    /// The highest step to cross, in metres [default: the model's]
+    #[arg(long, value_name = "M", value_parser = above_zero)]
+    pub max_step: Option<f64>,
+    /// The steepest slope to cross, in degrees [default: the model's]
+    #[arg(long, value_name = "DEGREES", value_parser = degrees)]
+    pub max_slope: Option<f64>,
+}
+
+impl LimitArguments {
+    pub fn options(&self) -> LimitOptions {
+        LimitOptions { max_step: self.max_step, max_slope: self.max_slope }
+    }
+}
