@@ -2,3 +2,5 @@
 
 pub mod agreement;
 pub mod experience;
+pub mod limits;
+pub mod search;
