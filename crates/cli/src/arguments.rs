@@ -40,6 +40,9 @@ pub enum Command {
     /// What just passed? Vehicles from one microphone
     #[command(subcommand)]
     Vehicle(Box<Vehicle>),
+    /// Elevation maps from point clouds
+    #[command(subcommand)]
+    Map(Box<crate::map::Map>),
 }
 
 #[derive(Subcommand)]

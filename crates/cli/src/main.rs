@@ -3,6 +3,7 @@
 mod arguments;
 mod destination;
 mod job;
+mod map;
 mod terminal;
 mod terrain;
 mod vehicle;
@@ -24,6 +25,7 @@ impl Job<'_> {
         match command {
             Command::Terrain(command) => self.terrain(command),
             Command::Vehicle(command) => self.vehicle(*command),
+            Command::Map(command) => self.map(*command),
             Command::Demo { output } => {
                 let demo = groundsense::demo(&output, self.terminal)?;
                 let tables = [

@@ -38,6 +38,7 @@
 
 mod demo;
 mod input;
+pub mod map;
 mod model_file;
 mod observer;
 pub mod report;

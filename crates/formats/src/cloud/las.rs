@@ -5,8 +5,9 @@ use std::io::{self, Read, Seek, SeekFrom};
 
 use super::fields::{Classes, Colour, Field, Fields, Number};
 use super::laz::Laz;
-use super::projection::Projection;
 use super::{Body, Opened, fill};
+use crate::raster::geokeys;
+use crate::raster::projection::{Projection, Unit};
 
 /// For each point format: its least length, and where its colour is.
 const FORMATS: [(usize, Option<usize>); 11] = [
@@ -51,6 +52,23 @@ fn records(file: &mut File, mut at: u64, count: u64, width: usize, found: &mut V
     Ok(())
 }
 
+/// The projection's code if it counts in metres, and the metres in a unit of each axis.
+fn units(keys: Option<&[u8]>, text: Option<&[u8]>, prefers_text: bool) -> io::Result<(Option<u32>, [f64; 3])> {
+    let projection = match keys.filter(|_| text.is_none() || !prefers_text) {
+        Some(keys) => {
+            let directory: Vec<u16> = keys.chunks_exact(2).map(|pair| unsigned(pair) as u16).collect();
+            geokeys::projection(&directory).map_err(|cause| io::Error::other(cause.to_string()))?
+        }
+        None => Projection::of_text(String::from_utf8_lossy(text.unwrap_or_default()).trim_end_matches('\0')),
+    };
+    let across = match projection.unit {
+        Some(Unit::Degrees) => return Err(io::Error::other("its x and y are degrees; project it to metres first")),
+        Some(Unit::Length(metres)) => metres,
+        None => 1.0,
+    };
+    Ok((projection.epsg.filter(|_| across == 1.0), [across, across, projection.height_unit.unwrap_or(across)]))
+}
+
 pub(super) fn open(mut file: File) -> io::Result<Opened> {
     let (mut header, length, mut notes) = (Vec::new(), file.metadata()?.len(), Vec::new());
     if fill(&mut file, 375, &mut header)? < 227 {
@@ -79,11 +97,8 @@ pub(super) fn open(mut file: File) -> io::Result<Opened> {
         notes.push(format!("the header was never finished; the file's length gives {points} points"));
     }
     let content = |id| found.iter().find(|own| own.0 == id).map(|own| &own.1[..]);
-    let projection = match (content(GEO_KEYS), content(WKT)) {
-        (Some(keys), wkt) if wkt.is_none() || at(6, 2) & 0x10 == 0 => Projection::from_keys(keys)?,
-        (_, wkt) => Projection::from_wkt(&String::from_utf8_lossy(wkt.unwrap_or_default()))?,
-    };
-    let metres = [projection.across, projection.across, projection.up];
+    let prefers_text = at(6, 2) & 0x10 != 0;
+    let (epsg, metres) = units(content(GEO_KEYS), content(WKT), prefers_text)?;
     if metres != [1.0; 3] {
         notes.push(format!("its units of {:.4} m across and {:.4} m up became metres", metres[0], metres[2]));
     }
@@ -111,5 +126,5 @@ pub(super) fn open(mut file: File) -> io::Result<Opened> {
         Some(settings) => Body::Laz(Laz::open(file, settings, record)?),
         None => return Err(io::Error::other("the points are compressed, but it has no LASzip record")),
     };
-    Ok(Opened { fields, body, points, epsg: projection.epsg.filter(|_| projection.across == 1.0), notes })
+    Ok(Opened { fields, body, points, epsg, notes })
 }

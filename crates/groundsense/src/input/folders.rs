@@ -34,13 +34,13 @@ impl Medium {
 }
 
 /// Sorts `part2` before `part10`, since a recorder's files are counted in order.
-fn natural_order(path: &Path) -> Vec<u8> {
+pub(crate) fn natural_order(path: &Path) -> Vec<u8> {
     let runs = path.as_os_str().as_encoded_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
     let zeros = |run: &[u8]| vec![b'0'; if run[0].is_ascii_digit() { 20_usize.saturating_sub(run.len()) } else { 0 }];
     runs.flat_map(|run| zeros(run).into_iter().chain(run.iter().copied())).collect()
 }
 
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }
 

@@ -11,7 +11,7 @@ mod clock_estimate;
 mod companions;
 mod data;
 pub(crate) mod fixed_folds;
-mod folders;
+pub(crate) mod folders;
 mod late;
 pub(crate) mod rate;
 pub(crate) mod source;

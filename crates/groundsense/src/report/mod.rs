@@ -5,6 +5,7 @@
 //! A page is one file, with no script and nothing fetched. Users' text is escaped by the template engine.
 
 mod count_figures;
+mod map_tables;
 mod plot;
 mod tables;
 mod terrain_figures;
@@ -12,6 +13,7 @@ mod terrain_tables;
 pub mod vehicle;
 mod vehicle_tables;
 
+pub use map_tables::map_tables;
 pub use tables::Table;
 pub use terrain_tables::{comparison_tables, evaluation_tables, model_tables};
 
