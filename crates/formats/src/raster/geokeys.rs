@@ -61,7 +61,8 @@ pub fn projection(directory: &[u16]) -> Outcome<Projection> {
     } else if let (Some(unit), false) = (key(LINEAR_UNITS), projection.unit == Some(Unit::Degrees)) {
         projection.unit = Some(Unit::Length(length(unit)?));
     }
-    projection.height_unit = key(VERTICAL_UNITS).map(length).transpose()?.or(key(VERTICAL_SYSTEM).and_then(vertical_unit));
+    projection.height_unit =
+        key(VERTICAL_UNITS).map(length).transpose()?.or(key(VERTICAL_SYSTEM).and_then(vertical_unit));
     Ok(projection)
 }
 

@@ -1,0 +1,70 @@
+//! The map commands. Doc comments here are their help text.
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use groundsense::map::{self, BuildOptions, Clouds};
+use groundsense::{Footprint, Result, report};
+
+use crate::job::Job;
+
+#[derive(Subcommand)]
+pub enum Map {
+    /// Build an elevation map from point clouds, or from scans along a trail
+    Build {
+        /// PCD, PLY, LAS or LAZ files, folders of them, or tables of file and time
+        #[arg(required = true, value_name = "CLOUD")]
+        clouds: Vec<PathBuf>,
+        /// The map to write: .tif, .asc or .png
+        #[arg(short, long, value_name = "MAP")]
+        output: PathBuf,
+        /// A cell's side [default: 0.075, or coarser for a sparse cloud]
+        #[arg(long, value_name = "M")]
+        cell: Option<f64>,
+        /// What hangs higher above the ground is passed under
+        #[arg(long, value_name = "M", default_value_t = BuildOptions::default().clearance)]
+        clearance: f64,
+        /// Fill single unknown cells amid even ground
+        #[arg(long)]
+        fill_holes: bool,
+        /// The robot's poses; the clouds are then scans in the sensor's axes
+        #[arg(long, value_name = "POSES")]
+        trail: Option<PathBuf>,
+        /// The sensor on the robot, in metres and radians [default: at its pose]
+        #[arg(long, value_name = "X,Y,Z,ROLL,PITCH,YAW", requires = "trail", allow_hyphen_values = true)]
+        #[arg(value_parser = mount)]
+        mount: Option<[f64; 6]>,
+        /// The robot's size in metres: returns within it are dropped, and ground beneath it is known
+        #[arg(long, value_name = "LENGTHxWIDTH", requires = "trail", value_parser = footprint)]
+        footprint: Option<Footprint>,
+        /// Trust the trail's heights, and correct no drift
+        #[arg(long, requires = "trail")]
+        keep_drift: bool,
+    },
+}
+
+fn numbers<const N: usize>(text: &str, separators: &[char]) -> Option<[f64; N]> {
+    text.split(separators).map(|part| part.trim().parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
+fn mount(text: &str) -> std::result::Result<[f64; 6], &'static str> {
+    numbers(text, &[',']).ok_or("give six numbers, such as 0.2,0,0.5,0,0.26,0")
+}
+
+fn footprint(text: &str) -> std::result::Result<Footprint, &'static str> {
+    let [length, width] = numbers(text, &['x', 'X', '×']).ok_or("give a length and a width, such as 1.0x0.7")?;
+    Ok(Footprint { length, width })
+}
+
+impl Job<'_> {
+    pub fn map(&self, command: Map) -> Result<()> {
+        let Map::Build { clouds, output, cell, clearance, fill_holes, trail, mount, footprint, keep_drift } = command;
+        let clouds = Clouds::open(&clouds, self.terminal)?;
+        clouds.check_output(&output, trail.as_deref())?;
+        let mount = mount.unwrap_or_default();
+        let options = BuildOptions { cell, clearance, trail, mount, footprint, keep_drift, fill_holes };
+        let built = map::build(&clouds, &options, self.terminal)?;
+        built.save(&output)?;
+        self.show(None, &built.summary, &report::map_tables(&built.summary))
+    }
+}
