@@ -43,6 +43,9 @@ pub enum Command {
     Vehicle(Box<Vehicle>),
     /// Which way? The cheapest route across a map
     Plan(Box<Plan>),
+    /// Elevation maps from point clouds
+    #[command(subcommand)]
+    Map(Box<crate::map::Map>),
 }
 
 #[derive(Subcommand)]

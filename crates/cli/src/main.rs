@@ -5,6 +5,7 @@ mod destination;
 mod job;
 mod map_arguments;
 mod plan;
+mod map;
 mod terminal;
 mod terrain;
 mod vehicle;
@@ -27,6 +28,7 @@ impl Job<'_> {
             Command::Terrain(command) => self.terrain(command),
             Command::Vehicle(command) => self.vehicle(*command),
             Command::Plan(asked) => self.plan(&asked),
+            Command::Map(command) => self.map(*command),
             Command::Demo { output } => {
                 let demo = groundsense::demo(&output, self.terminal)?;
                 let tables = [

@@ -4,3 +4,4 @@ pub mod agreement;
 pub mod experience;
 pub mod limits;
 pub mod search;
+pub mod elevation;

@@ -2,7 +2,6 @@
 //!
 //! Each format's module reads its header, and says where a point's fields lie and how its records are stored.
 
-mod feet;
 mod fields;
 mod header;
 mod las;
@@ -10,7 +9,6 @@ mod laz;
 mod lzf;
 mod pcd;
 mod ply;
-mod projection;
 pub mod scans;
 mod text;
 

@@ -46,12 +46,29 @@ fn vertical_unit(system: u16) -> Option<f64> {
     }
 }
 
+fn value(directory: &[u16], id: u16) -> Option<u16> {
+    directory.chunks_exact(4).skip(1).find(|entry| entry[..2] == [id, 0] && entry[3] != 0).map(|entry| entry[3])
+}
+
+/// What a key directory says of the coordinate system. LAS files hold one too.
+pub fn projection(directory: &[u16]) -> Outcome<Projection> {
+    let key = |id| value(directory, id);
+    let code = key(PROJECTED_SYSTEM).filter(|&code| code != USER_DEFINED);
+    let mut projection = code.map(|code| Projection::of_code(code.into())).unwrap_or_default();
+    let only_geodetic = key(MODEL_TYPE).is_none() && key(PROJECTED_SYSTEM).is_none() && key(GEODETIC_SYSTEM).is_some();
+    if key(MODEL_TYPE) == Some(GEOGRAPHIC) || only_geodetic {
+        projection.unit = Some(Unit::Degrees);
+    } else if let (Some(unit), false) = (key(LINEAR_UNITS), projection.unit == Some(Unit::Degrees)) {
+        projection.unit = Some(Unit::Length(length(unit)?));
+    }
+    projection.height_unit =
+        key(VERTICAL_UNITS).map(length).transpose()?.or(key(VERTICAL_SYSTEM).and_then(vertical_unit));
+    Ok(projection)
+}
+
 /// Fills in where the raster lies, and the units of its coordinates and heights.
 pub fn read(tiff: &mut Decoder<impl Read + Seek>, stored: &mut Stored) -> Outcome<()> {
     let directory: Vec<u16> = tiff.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag)?.unwrap_or_default();
-    let key = |id| {
-        directory.chunks_exact(4).skip(1).find(|entry| entry[..2] == [id, 0] && entry[3] != 0).map(|entry| entry[3])
-    };
     let mut numbers = |tag| -> Outcome<Vec<f64>> {
         Ok(tiff.find_tag(tag)?.map(|value| value.into_f64_vec()).transpose()?.unwrap_or_default())
     };
@@ -61,23 +78,14 @@ pub fn read(tiff: &mut Decoder<impl Read + Seek>, stored: &mut Stored) -> Outcom
         (_, _, &[a, b, _, x, d, e, _, y, ..]) => Some([x, a, b, y, d, e]),
         _ => None,
     };
-    if let (Some([x, a, b, y, d, e]), Some(PIXEL_IS_POINT)) = (&mut stored.transform, key(RASTER_TYPE)) {
+    if let (Some([x, a, b, y, d, e]), Some(PIXEL_IS_POINT)) = (&mut stored.transform, value(&directory, RASTER_TYPE)) {
         *x -= (*a + *b) / 2.0;
         *y -= (*d + *e) / 2.0;
     }
-    let code = key(PROJECTED_SYSTEM).filter(|&code| code != USER_DEFINED);
-    let mut projection = code.map(|code| Projection::of_code(code.into())).unwrap_or_default();
-    let only_geodetic = key(MODEL_TYPE).is_none() && key(PROJECTED_SYSTEM).is_none() && key(GEODETIC_SYSTEM).is_some();
-    if key(MODEL_TYPE) == Some(GEOGRAPHIC) || only_geodetic {
-        projection.unit = Some(Unit::Degrees);
-    } else if let (Some(unit), false) = (key(LINEAR_UNITS), projection.unit == Some(Unit::Degrees)) {
-        projection.unit = Some(Unit::Length(length(unit)?));
-    }
+    let mut projection = projection(&directory)?;
     let metadata = tiff.get_tag_ascii_string(Tag::from_u16_exhaustive(GDAL_METADATA)).unwrap_or_default();
     let item = |role: &str| element(&metadata, &format!("sample=\"0\" role=\"{role}\""));
-    projection.height_unit = (key(VERTICAL_UNITS).map(length).transpose()?)
-        .or(item("unittype").and_then(length_named))
-        .or(key(VERTICAL_SYSTEM).and_then(vertical_unit));
+    projection.height_unit = projection.height_unit.or(item("unittype").and_then(length_named));
     stored.projection = projection;
     stored.scale = item("scale").and_then(|text| text.parse().ok());
     stored.offset = item("offset").and_then(|text| text.parse().ok());

@@ -3,13 +3,13 @@
 mod ascii;
 mod canvas;
 mod files;
-mod geokeys;
+pub(crate) mod geokeys;
 mod geotiff;
 mod heightmap;
 mod image;
 mod nav2;
 mod picture;
-mod projection;
+pub(crate) mod projection;
 mod stored;
 
 use std::fs::File;
