@@ -1,5 +1,6 @@
 //! The command, as a user or a script runs it.
 
+mod plan;
 mod vehicle;
 
 use std::fs;

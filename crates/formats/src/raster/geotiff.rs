@@ -71,10 +71,19 @@ impl<R: Read + Seek> Bands<R> {
         let (width, height) = self.tiff.chunk_dimensions();
         let (width, height) = (width.max(1) as usize, height.max(1) as usize);
         let (across, down) = (self.cols.div_ceil(width), self.rows.div_ceil(height));
+        let lengths = self.tiff.find_tag_unsigned_vec::<u64>(Tag::TileByteCounts)?;
+        let lengths = lengths.or(self.tiff.find_tag_unsigned_vec(Tag::StripByteCounts)?).unwrap_or_default();
         let mut piece = Vec::new();
         for index in 0..planes * down * across {
             let (plane, top, left) = (index / across / down, index / across % down * height, index % across * width);
             let (rows, cols) = (height.min(self.rows - top), width.min(self.cols - left));
+            // GDAL leaves out the chunks of a sparse file that hold no data.
+            if lengths.get(index) == Some(&0) {
+                piece.clear();
+                piece.resize(cols, f32::NAN);
+                (top..top + rows).for_each(|row| take(plane, row * self.cols + left, &piece));
+                continue;
+            }
             let chunk = floats(self.tiff.read_chunk(index as u32).map_err(explained)?);
             if chunk.len() < rows * cols * stride {
                 return Err(format!("is damaged: strip or tile {index} is too short").into());
@@ -107,6 +116,16 @@ pub fn read(file: impl Read + Seek) -> Outcome<Stored> {
     let void = bands.tiff.get_tag_ascii_string(Tag::GdalNodata).ok();
     let void = void.and_then(|text| text.trim_matches(['\0', ' ']).replace(',', ".").parse().ok()).unwrap_or(f32::NAN);
     let has_alpha = matches!(bands.tiff.find_tag_unsigned_vec::<u16>(Tag::ExtraSamples)?.as_deref(), Some([1 | 2]));
+    // One strip becomes the grid as it is, with no second copy.
+    if bands.count == 1 && bands.tiff.strip_count().is_ok_and(|strips| strips == 1) {
+        let mut values = floats(bands.tiff.read_chunk(0).map_err(explained)?);
+        if values.len() != rows * cols {
+            return Err("is damaged: its strip is not of its stated size".into());
+        }
+        values.iter_mut().filter(|value| **value == void).for_each(|value| *value = f32::NAN);
+        return Ok(Stored { values, ..stored });
+    }
+    // Zeroed memory is not touched until it is used, so a header that lies costs nothing.
     let mut values = vec![0.0; rows * cols];
     // Four bands are height, red, green and blue.
     let mut colours = (bands.count == 4).then(|| vec![[0; 3]; rows * cols]);

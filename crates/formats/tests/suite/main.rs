@@ -2,6 +2,7 @@
 
 mod event_lists;
 mod lists;
+mod rasters;
 mod recordings;
 mod sound;
 mod writing;

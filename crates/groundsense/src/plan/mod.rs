@@ -168,3 +168,9 @@ fn heading_toward(from: Cell, to: Cell) -> usize {
     let yaw = (from.0 as f64 - to.0 as f64).atan2(to.1 as f64 - from.1 as f64);
     (yaw / FRAC_PI_4).round().rem_euclid(HEADINGS as f64) as usize
 }
+
+fn rounded(number: f64, decimals: i32) -> f64 {
+    let scale = 10f64.powi(decimals);
+    // Adding zero turns -0 into 0.
+    (number * scale).round() / scale + 0.0
+}

@@ -4,7 +4,7 @@ use groundsense_data::{Error, Footprint, Grid, Result};
 use groundsense_navigate::limits::{Limits, measure};
 use groundsense_navigate::search::{Cell, HEADINGS, neighbour, yaw_of};
 
-use super::heading_toward;
+use super::{heading_toward, rounded};
 
 /// A map of costs, or of heights with the robot that is to cross it.
 pub struct Ground<'a> {
@@ -43,7 +43,7 @@ impl Ground<'_> {
     }
 
     fn name(&self, (row, col): Cell) -> String {
-        let [x, y] = self.map.place.centre(row, col);
+        let [x, y] = self.map.place.centre(row, col).map(|at| rounded(at, 3));
         format!("{x:.3},{y:.3}")
     }
 

@@ -6,7 +6,7 @@ use groundsense_data::{Error, Grid, Result};
 use groundsense_formats::raster::{self, Picture};
 use serde_json::json;
 
-use super::Route;
+use super::{Route, rounded};
 use crate::rows::{Cell, CsvRows, Rows, unwritable};
 
 /// How a route is written.
@@ -45,7 +45,7 @@ impl Route {
     /// The waypoints' places.
     pub fn points(&self) -> Vec<[f64; 2]> {
         // Micrometres, so that 0.15 is not written as 0.15000000000000002.
-        self.path.iter().map(|waypoint| waypoint.point.map(|at| (at * 1e6).round() / 1e6)).collect()
+        self.path.iter().map(|waypoint| waypoint.point.map(|at| rounded(at, 6))).collect()
     }
 
     /// Gives `rows` each waypoint: `x`, `y`, `yaw`, and the `cost` so far.
@@ -53,7 +53,7 @@ impl Route {
         rows.begin(["x", "y", "yaw", "cost"].map(String::from).to_vec());
         for waypoint in &self.path {
             let numbers = [waypoint.point[0], waypoint.point[1], waypoint.yaw, waypoint.cost];
-            rows.row(&mut numbers.into_iter().map(|number| Cell::Number(number, 6))).map_err(unwritable)?;
+            rows.row(&mut numbers.into_iter().map(|number| Cell::Number(rounded(number, 6), 6))).map_err(unwritable)?;
         }
         rows.finish().map_err(unwritable)
     }

@@ -4,12 +4,13 @@
 
 use groundsense_data::Grid;
 
-use super::{Cell, Found, HEADINGS, MOVES, Step, length_of, nearest, neighbour};
+use super::{Cell, Found, HEADINGS, Step, length_of, nearest, neighbour};
 
 /// The greatest ratio of two costs for which the ring stays short.
 pub const WIDEST_RANGE: f32 = 20_000.0;
 
-/// Totals are in half cells: a step adds its length times the sum of two costs.
+/// Totals are in half cells: a step adds its length times the sum of two costs. A settled cell's total is
+/// negated, so that no offer improves on it.
 struct Search<'a> {
     costs: &'a Grid,
     totals: Vec<f64>,
@@ -27,51 +28,56 @@ impl Search<'_> {
             .then(|| (next.0 * place.cols + next.1, (cost(cell.0, cell.1) + cost(next.0, next.1)) * length_of(heading)))
     }
 
-    /// The totals that a cell offers its neighbours, and a bit for each that is an improvement.
+    /// Offers a settled cell's neighbours a way through it. Lists those that improve, and says how many.
     #[inline]
-    fn offers(&self, at: usize) -> ([f64; HEADINGS], u32) {
-        let (cols, total) = (self.costs.place.cols, self.totals[at]);
-        let (mut offers, mut better) = ([0.0; HEADINGS], 0);
+    fn relax(&mut self, at: usize, improved: &mut [u32; HEADINGS]) -> usize {
+        let (cols, total, mut count) = (self.costs.place.cols, -self.totals[at], 0);
+        // Without branches, which here would be mispredicted for nearly every cell.
+        let mut offer = |next: usize, best: &mut f64, added: f64| {
+            let is_better = total + added < *best;
+            *best = if is_better { total + added } else { *best };
+            improved[count % HEADINGS] = next as u32;
+            count += usize::from(is_better);
+        };
         let col = (at as u32 % cols as u32) as usize;
         if at > cols && at + cols < self.totals.len() && col > 0 && col + 1 < cols {
-            // Without branches, which here would be mispredicted for nearly every cell.
-            let corner = at - cols - 1;
-            let (costs, totals) = (&self.costs.values[corner..], &self.totals[corner..]);
-            let costs = [&costs[..3], &costs[cols..][..3], &costs[2 * cols..][..3]];
-            let totals = [&totals[..3], &totals[cols..][..3], &totals[2 * cols..][..3]];
+            let firsts = [at - cols - 1, at - 1, at + cols - 1];
+            let costs = firsts.map(|first| &self.costs.values[first..first + 3]);
+            // With all four sides open, no diagonal is a squeeze.
             if (costs[0][1] + costs[2][1]) + (costs[1][0] + costs[1][2]) < f32::INFINITY {
-                let mut offer = |heading: usize| {
-                    let (row, col) = ((MOVES[heading].0 + 1) as usize, (MOVES[heading].1 + 1) as usize);
-                    offers[heading] =
-                        total + (f64::from(costs[1][1]) + f64::from(costs[row][col])) * length_of(heading);
-                    better |= u32::from(offers[heading] < totals[row][col]) << heading;
-                };
-                (0..HEADINGS).for_each(&mut offer);
-                return (offers, better);
+                let own = f64::from(costs[1][1]);
+                for (row, first) in firsts.into_iter().enumerate() {
+                    for (col, best) in self.totals[first..first + 3].iter_mut().enumerate() {
+                        if (row, col) != (1, 1) {
+                            offer(first + col, best, (own + f64::from(costs[row][col])) * length_of(row + col + 1));
+                        }
+                    }
+                }
+                return count;
             }
         }
-        for (heading, offer) in offers.iter_mut().enumerate() {
+        for heading in 0..HEADINGS {
             if let Some((next, added)) = self.step(at, heading) {
-                *offer = total + added;
-                better |= u32::from(*offer < self.totals[next]) << heading;
+                offer(next, &mut self.totals[next], added);
             }
         }
-        (offers, better)
+        count
     }
 
     /// Walks back from `at`, each time to the neighbour that gave the cell its total.
     fn route_to(&self, mut at: usize) -> Vec<Step> {
         let (place, mut steps) = (&self.costs.place, Vec::new());
-        while self.totals[at] > 0.0 {
+        while self.totals[at] != 0.0 {
             let source = |back| {
                 let (from, added) = self.step(at, back)?;
-                (self.totals[from] + added == self.totals[at]).then_some((from, (back + HEADINGS / 2) % HEADINGS))
+                (self.totals[from].abs() + added == self.totals[at].abs())
+                    .then_some((from, (back + HEADINGS / 2) % HEADINGS))
             };
             let (from, heading) = (0..HEADINGS).find_map(source).expect("a step costs the same both ways");
             steps.push(Step {
                 heading,
                 to: (at / place.cols, at % place.cols),
-                cost: self.totals[at] * place.cell / 2.0,
+                cost: self.totals[at].abs() * place.cell / 2.0,
             });
             at = from;
         }
@@ -84,7 +90,6 @@ impl Search<'_> {
 pub fn search(costs: &Grid, start: Cell, goal: Cell, least: f64, most: f64) -> Found {
     let cols = costs.place.cols;
     let (first, last) = (start.0 * cols + start.1, goal.0 * cols + goal.1);
-    let strides = MOVES.map(|(down, across)| down * cols as isize + across);
     let mut search = Search { costs, totals: vec![f64::INFINITY; costs.values.len()] };
     let buckets_in_one = 1.0 / (1.99 * least);
     let bucket_of = |total: f64| (total * buckets_in_one) as i64;
@@ -92,29 +97,30 @@ pub fn search(costs: &Grid, start: Cell, goal: Cell, least: f64, most: f64) -> F
     let wrap = ring.len() - 1;
     search.totals[first] = 0.0;
     ring[0].push(first as u32);
-    let (mut now, mut furthest) = (0, 0);
+    let (mut now, mut furthest, mut improved) = (0, 0, Vec::new());
     while now <= furthest {
         if bucket_of(search.totals[last]) <= now {
             return Found::Route(search.route_to(last));
         }
         let mut cells = std::mem::take(&mut ring[now as usize & wrap]);
-        // Those that were improved since have been dealt with. This pass also fetches the rest into the cache.
-        let mut kept = 0;
+        // A cell is queued each time that it improves, and settled once.
+        let mut settled = 0;
         for index in 0..cells.len() {
             let at = cells[index];
-            cells[kept] = at;
-            kept += usize::from(bucket_of(search.totals[at as usize]) == now);
+            let total = &mut search.totals[at as usize];
+            cells[settled] = at;
+            settled += usize::from(total.is_sign_positive());
+            *total = -total.abs();
         }
-        for &at in &cells[..kept] {
-            let (offers, mut better) = search.offers(at as usize);
-            while better != 0 {
-                let heading = better.trailing_zeros() as usize % HEADINGS;
-                better &= better - 1;
-                let (next, bucket) = ((at as usize).wrapping_add_signed(strides[heading]), bucket_of(offers[heading]));
-                search.totals[next] = offers[heading];
-                ring[bucket as usize & wrap].push(next as u32);
-                furthest = furthest.max(bucket);
-            }
+        improved.resize(improved.len().max(settled * HEADINGS), 0);
+        let mut count = 0;
+        for &at in &cells[..settled] {
+            count += search.relax(at as usize, improved[count..].first_chunk_mut().expect("room for all neighbours"));
+        }
+        for &at in &improved[..count] {
+            let bucket = bucket_of(search.totals[at as usize]);
+            ring[bucket as usize & wrap].push(at);
+            furthest = furthest.max(bucket);
         }
         cells.clear();
         ring[now as usize & wrap] = cells;
