@@ -7,6 +7,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use groundsense::terrain::{Preset, TrainOptions};
 use groundsense::{Error, Kind};
 
+use crate::cost::Cost;
+use crate::map::Map;
 use crate::plan::Plan;
 use crate::vehicle_arguments::Vehicle;
 
@@ -41,11 +43,14 @@ pub enum Command {
     /// What just passed? Vehicles from one microphone
     #[command(subcommand)]
     Vehicle(Box<Vehicle>),
+    /// What will the ground ahead cost me? Learned from the robot's own driving
+    #[command(subcommand)]
+    Cost(Box<Cost>),
     /// Which way? The cheapest route across a map
     Plan(Box<Plan>),
     /// Elevation maps from point clouds
     #[command(subcommand)]
-    Map(Box<crate::map::Map>),
+    Map(Box<Map>),
 }
 
 #[derive(Subcommand)]

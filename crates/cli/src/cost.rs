@@ -18,7 +18,9 @@ const TRAILS: &str = "Manifests with file and map columns, or trails and --map";
 #[derive(Subcommand)]
 pub enum Cost {
     /// Learn what the ground costs this robot from its own driving
-    #[command(after_help = "Example: groundsense cost train drive.csv --map yard.tif --cost velocity --footprint 1.0x0.67 -o rover.model")]
+    #[command(
+        after_help = "Example: groundsense cost train drive.csv --map yard.tif --cost velocity --footprint 1.0x0.67 -o rover.model"
+    )]
     #[command(mut_arg("cost", |arg| arg.required(true)), mut_arg("footprint", |arg| arg.required(true)))]
     Train {
         #[arg(required = true, help = TRAILS)]
@@ -88,8 +90,12 @@ pub struct CostMap {
 }
 
 fn yaw(text: &str) -> std::result::Result<f64, &'static str> {
-    let degrees = text.strip_suffix("deg").or(text.strip_suffix('°')).and_then(|number| number.parse().ok()).map(f64::to_radians);
-    degrees.or(text.parse().ok()).filter(|yaw: &f64| yaw.abs() <= TAU + 0.01).ok_or("give radians from east, or degrees as 90deg")
+    let degrees =
+        text.strip_suffix("deg").or(text.strip_suffix('°')).and_then(|number| number.parse().ok()).map(f64::to_radians);
+    degrees
+        .or(text.parse().ok())
+        .filter(|yaw: &f64| yaw.abs() <= TAU + 0.01)
+        .ok_or("give radians from east, or degrees as 90deg")
 }
 
 #[derive(Args)]
@@ -142,8 +148,15 @@ impl Lesson {
 
     /// What is not given is that of a model that it is `like`.
     fn options<'m>(&self, teachers: &'m [Model], like: Option<&Model>, ground: &Ground) -> Result<TrainOptions<'m>> {
-        let footprint = self.footprint.or(like.map(Model::footprint)).ok_or_else(|| Error::new("give --footprint LENGTHxWIDTH, or --model"))?;
-        let kind = self.cost.clone().or(like.map(|model| model.kind().clone())).ok_or_else(|| Error::new("give --cost KIND, or --model"))?;
+        let footprint = self
+            .footprint
+            .or(like.map(Model::footprint))
+            .ok_or_else(|| Error::new("give --footprint LENGTHxWIDTH, or --model"))?;
+        let kind = self
+            .cost
+            .clone()
+            .or(like.map(|model| model.kind().clone()))
+            .ok_or_else(|| Error::new("give --cost KIND, or --model"))?;
         let is_paper = self.preset.is_some() || like.is_some_and(|model| model.chain().recipe.is_paper);
         Ok(TrainOptions {
             preset: if is_paper { Preset::Paper } else { Preset::Default },
@@ -159,13 +172,22 @@ impl Lesson {
 }
 
 impl Job<'_> {
-    fn open_trails(&self, paths: &[PathBuf], ground: &Ground, models: &[&Path], outputs: &[Option<&Path>]) -> Result<Data> {
-        let others = [ground.map.as_deref(), ground.reading.colour.as_deref()].into_iter().chain(models.iter().copied().map(Some));
+    fn open_trails(
+        &self,
+        paths: &[PathBuf],
+        ground: &Ground,
+        models: &[&Path],
+        outputs: &[Option<&Path>],
+    ) -> Result<Data> {
+        let others = [ground.map.as_deref(), ground.reading.colour.as_deref()]
+            .into_iter()
+            .chain(models.iter().copied().map(Some));
         self.check(Data::open(paths, self.terminal)?, &others.collect::<Vec<_>>(), outputs)
     }
 
     fn cost_map(&self, asked: &CostMap) -> Result<()> {
-        let inputs: Vec<&Path> = asked.trail.iter().chain([&asked.model]).chain(&asked.reading.colour).map(PathBuf::as_path).collect();
+        let inputs: Vec<&Path> =
+            asked.trail.iter().chain([&asked.model]).chain(&asked.reading.colour).map(PathBuf::as_path).collect();
         let mut files = cost::cost_files(&asked.output)?;
         for file in asked.uncertainty.as_deref().map(cost::cost_files).transpose()?.into_iter().flatten() {
             if files.contains(&file) {
@@ -176,10 +198,24 @@ impl Job<'_> {
         files.iter().try_for_each(|file| plan::check_output(file, &asked.map, &inputs))?;
         groundsense::OutputFile::create(&asked.output)?;
         let (model, stood_on) = (Model::load(&asked.model)?, cost::read_stood_on(&asked.trail, self.terminal)?);
-        let options = MapOptions { yaw: asked.yaw, limits: asked.limits.options(), stood_on, with_uncertainty: asked.uncertainty.is_some() };
-        let map = cost::map(&model, &mut plan::read_map(&asked.map, &asked.reading.options(), self.terminal)?, &options, self.terminal)?;
+        let options = MapOptions {
+            yaw: asked.yaw,
+            limits: asked.limits.options(),
+            stood_on,
+            with_uncertainty: asked.uncertainty.is_some(),
+        };
+        let map = cost::map(
+            &model,
+            &mut plan::read_map(&asked.map, &asked.reading.options(), self.terminal)?,
+            &options,
+            self.terminal,
+        )?;
         cost::write_costs(&asked.output, &map.costs, None)?;
-        asked.uncertainty.as_deref().zip(map.uncertainty.as_ref()).map_or(Ok(()), |(path, grid)| cost::write_costs(path, grid, None))?;
+        asked
+            .uncertainty
+            .as_deref()
+            .zip(map.uncertainty.as_ref())
+            .map_or(Ok(()), |(path, grid)| cost::write_costs(path, grid, None))?;
         let figures = json!({ "rows": map.costs.place.rows, "cols": map.costs.place.cols, "max_step": map.limits.step, "max_slope": map.limits.slope });
         self.show(None, &figures, &report::map_tables(&map))
     }
@@ -190,7 +226,11 @@ impl Job<'_> {
                 // A robot's own last model may be its teacher and its output at once.
                 let (data, teachers) = (self.open_trails(&data, &ground, &[], &[Some(&output)])?, lesson.teachers()?);
                 let options = lesson.options(&teachers, None, &ground)?;
-                let strangers = lesson.teacher.iter().zip(&teachers).filter(|own| (own.1.kind(), own.1.footprint()) != (&options.kind, options.footprint));
+                let strangers = lesson
+                    .teacher
+                    .iter()
+                    .zip(&teachers)
+                    .filter(|own| (own.1.kind(), own.1.footprint()) != (&options.kind, options.footprint));
                 data.check_output(&output, &strangers.map(|own| own.0.as_path()).collect::<Vec<_>>())?;
                 let model = cost::train(&data, &options, self.terminal)?;
                 model.save(&output)?;
@@ -199,18 +239,29 @@ impl Job<'_> {
             }
             Cost::Evaluate { data, model, outputs, lesson, ground } => {
                 let models: Vec<&Path> = lesson.teacher.iter().chain(&model).map(PathBuf::as_path).collect();
-                let (data, teachers) = (self.open_trails(&data, &ground, &models, &outputs.paths()?)?, lesson.teachers()?);
+                let (data, teachers) =
+                    (self.open_trails(&data, &ground, &models, &outputs.paths()?)?, lesson.teachers()?);
                 let evaluation = match model.as_ref().map(Model::load).transpose()? {
-                    Some(model) if teachers.is_empty() => cost::evaluate_model(&model, &data, &ground.maps(), self.terminal)?,
+                    Some(model) if teachers.is_empty() => {
+                        cost::evaluate_model(&model, &data, &ground.maps(), self.terminal)?
+                    }
                     like => cost::evaluate(&data, &lesson.options(&teachers, like.as_ref(), &ground)?, self.terminal)?,
                 };
-                self.conclude(&outputs, &evaluation, &report::evaluation_tables(&evaluation), || report::evaluation_page(&evaluation))
+                self.conclude(&outputs, &evaluation, &report::evaluation_tables(&evaluation), || {
+                    report::evaluation_page(&evaluation)
+                })
             }
             Cost::Predict { model, map, poses, output, reading } => {
-                let inputs: Vec<&Path> = [&model, &poses].into_iter().chain(&reading.colour).map(PathBuf::as_path).collect();
+                let inputs: Vec<&Path> =
+                    [&model, &poses].into_iter().chain(&reading.colour).map(PathBuf::as_path).collect();
                 output.as_deref().map_or(Ok(()), |output| plan::check_output(output, &map, &inputs))?;
                 let (model, poses) = (Model::load(&model)?, cost::read_poses(&poses)?);
-                let predictions = cost::predict(&model, &plan::read_map(&map, &reading.options(), self.terminal)?, &poses, self.terminal)?;
+                let predictions = cost::predict(
+                    &model,
+                    &plan::read_map(&map, &reading.options(), self.terminal)?,
+                    &poses,
+                    self.terminal,
+                )?;
                 self.write_rows(output.as_deref(), false, |rows| cost::write_predictions(&poses, &predictions, rows))
             }
             Cost::Map(asked) => self.cost_map(&asked),

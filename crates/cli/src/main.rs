@@ -1,11 +1,12 @@
 //! The `groundsense` command: it parses arguments, calls the library, and prints.
 
 mod arguments;
+mod cost;
 mod destination;
 mod job;
+mod map;
 mod map_arguments;
 mod plan;
-mod map;
 mod terminal;
 mod terrain;
 mod vehicle;
@@ -27,6 +28,7 @@ impl Job<'_> {
         match command {
             Command::Terrain(command) => self.terrain(command),
             Command::Vehicle(command) => self.vehicle(*command),
+            Command::Cost(command) => self.cost(*command),
             Command::Plan(asked) => self.plan(&asked),
             Command::Map(command) => self.map(*command),
             Command::Demo { output } => {

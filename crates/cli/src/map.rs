@@ -7,6 +7,7 @@ use groundsense::map::{self, BuildOptions, Clouds};
 use groundsense::{Footprint, Result, report};
 
 use crate::job::Job;
+use crate::map_arguments::{footprint, mount};
 
 #[derive(Subcommand)]
 pub enum Map {
@@ -41,19 +42,6 @@ pub enum Map {
         #[arg(long, requires = "trail")]
         keep_drift: bool,
     },
-}
-
-fn numbers<const N: usize>(text: &str, separators: &[char]) -> Option<[f64; N]> {
-    text.split(separators).map(|part| part.trim().parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()
-}
-
-fn mount(text: &str) -> std::result::Result<[f64; 6], &'static str> {
-    numbers(text, &[',']).ok_or("give six numbers, such as 0.2,0,0.5,0,0.26,0")
-}
-
-fn footprint(text: &str) -> std::result::Result<Footprint, &'static str> {
-    let [length, width] = numbers(text, &['x', 'X', '×']).ok_or("give a length and a width, such as 1.0x0.7")?;
-    Ok(Footprint { length, width })
 }
 
 impl Job<'_> {

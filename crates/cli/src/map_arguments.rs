@@ -3,7 +3,21 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use groundsense::Footprint;
 use groundsense::plan::{LimitOptions, ReadOptions};
+
+fn numbers<const N: usize>(text: &str, separators: &[char]) -> Option<[f64; N]> {
+    text.split(separators).map(|part| part.trim().parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
+pub fn mount(text: &str) -> Result<[f64; 6], &'static str> {
+    numbers(text, &[',']).ok_or("give six numbers, such as 0.2,0,0.5,0,0.26,0")
+}
+
+pub fn footprint(text: &str) -> Result<Footprint, &'static str> {
+    let [length, width] = numbers(text, &['x', 'X', '×']).ok_or("give a length and a width, such as 1.0x0.7")?;
+    Ok(Footprint { length, width })
+}
 
 pub fn point(text: &str) -> Result<[f64; 2], &'static str> {
     let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());

@@ -1,8 +1,9 @@
 //! The `plan` command.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
+use groundsense::cost::{self, Model, Robot};
 use groundsense::plan::{self, Picture, PlanOptions, RouteFormat, Traversal};
 use groundsense::{Error, Result};
 
@@ -20,6 +21,12 @@ pub struct Plan {
     /// The goal
     #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
     pub to: [f64; 2],
+    /// A model file from `cost train`: the map is then read as heights, and cost depends on heading
+    #[arg(long, value_name = "MODEL")]
+    pub model: Option<PathBuf>,
+    /// Where the robot has been: the ground that it stood on is known
+    #[arg(long, value_name = "FILE", requires = "model")]
+    pub trail: Vec<PathBuf>,
     /// Write the route to a .csv, .json or .geojson file, or draw it on the map as a .png
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -29,34 +36,22 @@ pub struct Plan {
     pub reading: MapArguments,
 }
 
-impl Plan {
-    fn options(&self) -> PlanOptions {
-        PlanOptions { from: self.from, to: self.to, limits: self.limits.options(), stood_on: Vec::new() }
-    }
-}
-
 impl Job<'_> {
     pub fn plan(&self, asked: &Plan) -> Result<()> {
-        self.plan_with(asked, None, &asked.options(), &[])
-    }
-
-    /// `inputs` are the files that the model and the options were read from.
-    fn plan_with(
-        &self,
-        asked: &Plan,
-        model: Option<&dyn Traversal>,
-        options: &PlanOptions,
-        inputs: &[&Path],
-    ) -> Result<()> {
         let output = asked.output.as_deref();
         let mut format = if self.json { RouteFormat::Json } else { RouteFormat::Csv };
         if let Some(output) = output {
-            plan::check_output(output, &asked.map, &[inputs, asked.reading.colour.as_deref().as_slice()].concat())?;
+            let inputs = asked.trail.iter().chain(&asked.model).chain(&asked.reading.colour);
+            plan::check_output(output, &asked.map, &inputs.map(PathBuf::as_path).collect::<Vec<_>>())?;
             format = RouteFormat::of(output)?.unwrap_or(format);
         }
         let destination = Destination::open(output, false)?;
+        let model = asked.model.as_ref().map(Model::load).transpose()?;
+        let stood_on = cost::read_stood_on(&asked.trail, self.terminal)?;
+        let options = PlanOptions { from: asked.from, to: asked.to, limits: asked.limits.options(), stood_on };
         let mut map = plan::read_map(&asked.map, &asked.reading.options(), self.terminal)?;
-        let route = plan::route(&mut map, model, options, self.terminal)
+        let robot = model.as_ref().map(|model| Robot::new(model, &map, self.terminal)).transpose()?;
+        let route = plan::route(&mut map, robot.as_ref().map(|robot| robot as &dyn Traversal), &options, self.terminal)
             .map_err(|error| Error::in_file(asked.map.display(), error))?;
         self.terminal.clear();
         destination.put(&route.to_bytes(

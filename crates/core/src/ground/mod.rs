@@ -15,4 +15,3 @@ pub use sample::{Tap, sample};
 
 /// A value for each of sixteen poses.
 pub type Lanes = [f32; crate::simd::LANES];
-

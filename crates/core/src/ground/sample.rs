@@ -16,7 +16,8 @@ pub fn sample(raster: &[f32], wide: usize, at: usize, taps: &[Tap], zero: &Lanes
     fn run<S: Simd>(simd: S, raster: &[f32], wide: usize, at: usize, taps: &[Tap], zero: &Lanes, patch: &mut [Lanes]) {
         let zero = load(simd, zero);
         for (out, &(offset, weights)) in patch.iter_mut().zip(taps) {
-            let (cells, mut sum) = (&raster[at.wrapping_add_signed(offset)..][..wide + 1 + LANES], f32x16::splat(simd, 0.0));
+            let (cells, mut sum) =
+                (&raster[at.wrapping_add_signed(offset)..][..wide + 1 + LANES], f32x16::splat(simd, 0.0));
             for (corner, weight) in [0, 1, wide, wide + 1].into_iter().zip(weights) {
                 sum = (f32x16::from_slice(simd, &cells[corner..][..LANES]) - zero).mul_add(weight, sum);
             }

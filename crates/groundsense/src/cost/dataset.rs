@@ -43,7 +43,13 @@ pub struct Experience {
     pub drives: Vec<Drive>,
 }
 
-fn read_drives(entry: &Entry, map: &mut Grid, kind: &CostKind, footprint: Footprint, observer: &dyn Observer) -> Result<Vec<Drive>> {
+fn read_drives(
+    entry: &Entry,
+    map: &mut Grid,
+    kind: &CostKind,
+    footprint: Footprint,
+    observer: &dyn Observer,
+) -> Result<Vec<Drive>> {
     let (trail, notices) = trail::read(&entry.path)?;
     notices.into_iter().for_each(|notice| observer.notice(notice));
     let poses: Vec<Pose> = trail.runs.iter().flat_map(|run| &run.poses).copied().collect();
@@ -52,14 +58,22 @@ fn read_drives(entry: &Entry, map: &mut Grid, kind: &CostKind, footprint: Footpr
     }
     mark_stood_on(map, footprint, &poses);
     let (beside, mut drives) = (Series::beside(entry, &trail, kind, observer)?, Vec::new());
-    let stamps = poses.iter().map(|pose| pose.time).fold(f64::MAX..f64::MIN, |all, time| all.start.min(time)..all.end.max(time));
-    if beside.is_some() && trail.runs.windows(2).any(|pair| pair[1].poses[0].time < pair[0].poses[pair[0].poses.len() - 1].time) {
-        return Err(Error::in_file(&trail.name, "its runs share their times, so a `with` file cannot be matched to them"));
+    let stamps =
+        poses.iter().map(|pose| pose.time).fold(f64::MAX..f64::MIN, |all, time| all.start.min(time)..all.end.max(time));
+    if beside.is_some()
+        && trail.runs.windows(2).any(|pair| pair[1].poses[0].time < pair[0].poses[pair[0].poses.len() - 1].time)
+    {
+        return Err(Error::in_file(
+            &trail.name,
+            "its runs share their times, so a `with` file cannot be matched to them",
+        ));
     }
     let stretches = spans::resolve(&entry.spans, stamps.start);
     for (index, run) in trail.runs.iter().enumerate() {
         let quiet = crate::Notices::default();
-        let own = (*kind == CostKind::Vibration).then(|| Series::of_run(&trail, run, if index == 0 { observer } else { &quiet })).flatten();
+        let own = (*kind == CostKind::Vibration)
+            .then(|| Series::of_run(&trail, run, if index == 0 { observer } else { &quiet }))
+            .flatten();
         let sensed = |times| beside.as_ref().or(own.as_ref())?.over(times);
         let around = Surroundings { footprint, height: &|point| height(map, point), sensed: &sensed };
         let felt = experience::felt(&trail, run, kind, &around).map_err(|cause| Error::in_file(&trail.name, cause))?;
@@ -67,30 +81,59 @@ fn read_drives(entry: &Entry, map: &mut Grid, kind: &CostKind, footprint: Footpr
             let is_within = |own: &&Felt| own.pose.time >= times.start && own.pose.time + HORIZON <= times.end + 1e-6;
             let felt: Vec<Felt> = felt.iter().filter(is_within).copied().collect();
             let places: Vec<[f64; 3]> = felt.iter().take(50).map(|own| own.pose.position).collect();
-            let name = if run.name.is_empty() { entry.name.clone() } else { format!("{}, run {}", entry.name, run.name) };
-            let (fingerprint, group) = (crc32fast::hash(bytemuck::cast_slice(&places)), span.group.as_deref().map(label_key).ok_or(0));
-            drives.extend((!felt.is_empty()).then(|| Drive { name, span: span.clone(), map: 0, group, fingerprint, felt }));
+            let name =
+                if run.name.is_empty() { entry.name.clone() } else { format!("{}, run {}", entry.name, run.name) };
+            let (fingerprint, group) =
+                (crc32fast::hash(bytemuck::cast_slice(&places)), span.group.as_deref().map(label_key).ok_or(0));
+            drives.extend((!felt.is_empty()).then(|| Drive {
+                name,
+                span: span.clone(),
+                map: 0,
+                group,
+                fingerprint,
+                felt,
+            }));
         }
     }
-    if let Some((span, _)) = entry.spans.iter().zip(&stretches).find(|(_, times)| !poses.iter().any(|pose| times.contains(&pose.time))) {
+    if let Some((span, _)) =
+        entry.spans.iter().zip(&stretches).find(|(_, times)| !poses.iter().any(|pose| times.contains(&pose.time)))
+    {
         return Err(spans::selects_nothing(span, &entry.name, &stamps));
     }
     if drives.is_empty() {
         let needs = if beside.is_some() { ", on the clock of its `with` file" } else { "" };
-        observer.notice(Notice::Note(Error::in_file(&trail.name, format!("gives no sample: that needs a whole second of driving{needs}"))));
+        observer.notice(Notice::Note(Error::in_file(
+            &trail.name,
+            format!("gives no sample: that needs a whole second of driving{needs}"),
+        )));
     }
     Ok(drives)
 }
 
 impl Experience {
     /// A trail that cannot be opened is damage, unless none can. One that does not fit its map is an error.
-    pub fn load(data: &Data, maps: &Maps, kind: &CostKind, footprint: Footprint, observer: &dyn Observer) -> Result<Self> {
-        let (mut all, mut paths, mut failures) = (Self { maps: Vec::new(), drives: Vec::new() }, Vec::<&PathBuf>::new(), Vec::new());
+    pub fn load(
+        data: &Data,
+        maps: &Maps,
+        kind: &CostKind,
+        footprint: Footprint,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let (mut all, mut paths, mut failures) =
+            (Self { maps: Vec::new(), drives: Vec::new() }, Vec::<&PathBuf>::new(), Vec::new());
         for (done, entry) in data.entries().iter().enumerate() {
             observer.progress("reading", done, data.entries().len());
-            let lacks = || spans::error(&entry.spans[0], &entry.name, "the trail has no map; give --map, or a manifest with a map column");
+            let lacks = || {
+                spans::error(
+                    &entry.spans[0],
+                    &entry.name,
+                    "the trail has no map; give --map, or a manifest with a map column",
+                )
+            };
             let path = entry.map.as_ref().or(maps.shared.as_ref()).ok_or_else(lacks)?;
-            if let Err(error) = entry.path.metadata().map(drop).or_else(|error| if entry.name == "-" { Ok(()) } else { Err(error) }) {
+            if let Err(error) =
+                entry.path.metadata().map(drop).or_else(|error| if entry.name == "-" { Ok(()) } else { Err(error) })
+            {
                 failures.push(Error::in_file(entry.path.display(), error));
                 continue;
             }
@@ -101,7 +144,11 @@ impl Experience {
             }
             let first = all.drives.len();
             let drives = read_drives(entry, &mut all.maps[map], kind, footprint, observer)?.into_iter().zip(first..);
-            all.drives.extend(drives.map(|(drive, place)| Drive { map, group: drive.group.map_err(|_| place), ..drive }));
+            all.drives.extend(drives.map(|(drive, place)| Drive {
+                map,
+                group: drive.group.map_err(|_| place),
+                ..drive
+            }));
         }
         Data::report_failures(failures, data.entries().len(), observer)?;
         all.keep_positive(kind, observer).map(|()| all)
@@ -113,10 +160,16 @@ impl Experience {
         let (all, low) = (costs().count(), costs().filter(|&cost| cost <= 0.0).count());
         let least = 0.01 * costs().map(f64::abs).sum::<f64>() / all as f64;
         if all == 0 || 2 * low > all {
-            return Err(Error::new(if all == 0 { "no trail gives a sample".into() } else { format!("{kind} is mostly zero or less, and a cost must be above zero") }));
+            return Err(Error::new(if all == 0 {
+                "no trail gives a sample".into()
+            } else {
+                format!("{kind} is mostly zero or less, and a cost must be above zero")
+            }));
         }
         if low > 0 {
-            observer.notice(Notice::Note(Error::new(format!("{kind} is zero or less in {low} of {all} samples, which count as {least:.3e}"))));
+            observer.notice(Notice::Note(Error::new(format!(
+                "{kind} is zero or less in {low} of {all} samples, which count as {least:.3e}"
+            ))));
             self.drives.iter_mut().flat_map(|drive| &mut drive.felt).for_each(|felt| felt.cost = felt.cost.max(least));
         }
         Ok(())
@@ -144,10 +197,14 @@ impl<'e> Dataset<'e> {
         let every = all.div_ceil(MOST_SAMPLES).max(if recipe.is_paper { (1.0 / usual).round() as usize } else { 1 });
         let heights: Vec<_> = experience.maps.iter().map(|map| heights_for(recipe, map)).collect();
         let of_drive = |(index, drive): (usize, &Drive)| {
-            let (surface, mut batch) = (Surface { recipe, map: &experience.maps[drive.map], heights: &heights[drive.map] }, Batch::new(recipe));
+            let (surface, mut batch) = (
+                Surface { recipe, map: &experience.maps[drive.map], heights: &heights[drive.map] },
+                Batch::new(recipe),
+            );
             let (mut rows, mut sources) = (Vec::new(), Vec::new());
             for felt in drive.felt.iter().step_by(every).collect::<Vec<_>>().chunks(LANES) {
-                let poses: Vec<_> = felt.iter().map(|own| [own.pose.position[0], own.pose.position[1], own.heading]).collect();
+                let poses: Vec<_> =
+                    felt.iter().map(|own| [own.pose.position[0], own.pose.position[1], own.heading]).collect();
                 let (is_known, plain) = (surface.read_poses(&poses, &mut batch), batch.features.clone());
                 batch.mirror();
                 for lane in (0..felt.len()).filter(|&lane| is_known[lane]) {
@@ -158,12 +215,17 @@ impl<'e> Dataset<'e> {
             (rows, sources)
         };
         let (rows, sources): (Vec<_>, Vec<_>) = experience.drives.par_iter().enumerate().map(of_drive).unzip();
-        let (sources, tried) = (sources.concat(), experience.drives.iter().map(|drive| drive.felt.len().div_ceil(every)).sum::<usize>());
+        let (sources, tried) =
+            (sources.concat(), experience.drives.iter().map(|drive| drive.felt.len().div_ceil(every)).sum::<usize>());
         if sources.len() < tried {
-            observer.notice(Notice::Note(Error::new(format!("{} of {tried} samples lie on unknown ground, and were left out", tried - sources.len()))));
+            observer.notice(Notice::Note(Error::new(format!(
+                "{} of {tried} samples lie on unknown ground, and were left out",
+                tried - sources.len()
+            ))));
         }
         let costs = sources.iter().map(|own| own.1.cost as f32).collect();
-        let samples = Samples { dims: recipe.shape().values(), rows: rows.concat(), costs, runs: runs_of(experience, &sources) };
+        let samples =
+            Samples { dims: recipe.shape().values(), rows: rows.concat(), costs, runs: runs_of(experience, &sources) };
         if sources.len() < LEAST_GROUPS {
             return Err(Error::new("too little driving on known ground: it takes at least a few seconds"));
         }
@@ -182,7 +244,8 @@ fn runs_of(experience: &Experience, sources: &[(usize, Felt)]) -> Vec<u32> {
     if numbers.len() >= LEAST_GROUPS {
         return runs;
     }
-    let seconds: f64 = sources.chunk_by(|a, b| a.0 == b.0).map(|own| own[own.len() - 1].1.pose.time - own[0].1.pose.time).sum();
+    let seconds: f64 =
+        sources.chunk_by(|a, b| a.0 == b.0).map(|own| own[own.len() - 1].1.pose.time - own[0].1.pose.time).sum();
     let blocks = ((seconds / BLOCK_SECONDS).ceil() as usize).max(LEAST_GROUPS).min(sources.len());
     (0..sources.len()).map(|at| (at * blocks / sources.len()) as u32).collect()
 }

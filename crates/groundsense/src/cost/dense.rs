@@ -34,13 +34,19 @@ pub struct Prediction {
 
 /// Refuses a map that `model` cannot read, and notes what it will miss.
 fn check(model: &Model, map: &Grid, observer: &dyn Observer) -> Result<()> {
-    let (recipe, cell, length) = (model.chain().recipe, map.place.cell, model.footprint().length.max(model.footprint().width));
+    let (recipe, cell, length) =
+        (model.chain().recipe, map.place.cell, model.footprint().length.max(model.footprint().width));
     if length / cell > MOST_CELLS_ALONG {
-        return Err(Error::new(format!("the map's cells are {cell} m, over {MOST_CELLS_ALONG} to the robot's {length} m; is --cell right?")));
+        return Err(Error::new(format!(
+            "the map's cells are {cell} m, over {MOST_CELLS_ALONG} to the robot's {length} m; is --cell right?"
+        )));
     }
     let causes = [
-        (recipe.has_colour && map.colours.is_none()).then(|| "the model was trained with colour, and the map has none".to_owned()),
-        (cell > 2.0 * f64::from(recipe.cell)).then(|| format!("the map's cells are {cell} m, and the model's {} m, so small obstacles are missed", recipe.cell)),
+        (recipe.has_colour && map.colours.is_none())
+            .then(|| "the model was trained with colour, and the map has none".to_owned()),
+        (cell > 2.0 * f64::from(recipe.cell)).then(|| {
+            format!("the map's cells are {cell} m, and the model's {} m, so small obstacles are missed", recipe.cell)
+        }),
     ];
     causes.into_iter().flatten().for_each(|cause| observer.notice(Notice::Note(Error::new(cause))));
     Ok(())
@@ -63,7 +69,12 @@ pub fn read_stood_on(paths: &[PathBuf], observer: &dyn Observer) -> Result<Vec<P
 }
 
 /// The cost of driving forward from each pose of x, y and yaw; `None` on unknown ground.
-pub fn predict(model: &Model, map: &Grid, poses: &[[f64; 3]], observer: &dyn Observer) -> Result<Vec<Option<Prediction>>> {
+pub fn predict(
+    model: &Model,
+    map: &Grid,
+    poses: &[[f64; 3]],
+    observer: &dyn Observer,
+) -> Result<Vec<Option<Prediction>>> {
     check(model, map, observer)?;
     let (chain, heights) = (model.chain(), heights_for(model.chain().recipe, map));
     let (surface, mut out) = (Surface { recipe: chain.recipe, map, heights: &heights }, vec![None; poses.len()]);
@@ -108,7 +119,11 @@ impl<'m> Robot<'m> {
     fn heights<'a>(&'a self, map: &'a Grid) -> &'a [f32] {
         // Threads that wait here would take up each other's work, so no lock is held while it is done.
         if self.averaged.get().is_none() {
-            let _ = self.averaged.set(if let Cow::Owned(heights) = heights_for(self.model.chain().recipe, map) { Some(heights) } else { None });
+            let _ = self.averaged.set(if let Cow::Owned(heights) = heights_for(self.model.chain().recipe, map) {
+                Some(heights)
+            } else {
+                None
+            });
         }
         self.averaged.get().and_then(Option::as_deref).unwrap_or(&map.values)
     }
@@ -118,9 +133,16 @@ impl<'m> Robot<'m> {
         let (chain, heights) = (self.model.chain(), self.heights(map));
         let mut work = vec![[0.0; LANES]; chain.regression.work_len()];
         Surface { recipe: chain.recipe, map, heights }.read_tile(tile, yaw, |cells, batch, is_known| {
-            let lanes = if is_known.contains(&true) { chain.regression.predict(&mut batch.features, &mut work) } else { [[0.0; LANES]; 2] };
+            let lanes = if is_known.contains(&true) {
+                chain.regression.predict(&mut batch.features, &mut work)
+            } else {
+                [[0.0; LANES]; 2]
+            };
             for (out, lanes) in out.iter_mut().zip(lanes).filter(|own| !own.0.is_empty()) {
-                out[cells.clone()].iter_mut().enumerate().for_each(|(lane, out)| *out = if is_known[lane] { lanes[lane] } else { f32::NAN });
+                out[cells.clone()]
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(lane, out)| *out = if is_known[lane] { lanes[lane] } else { f32::NAN });
             }
         });
     }
@@ -173,7 +195,9 @@ fn over_headings(robot: &Robot<'_>, map: &Grid, tile: &Tile, yaws: &[f64], limit
     for &yaw in yaws {
         robot.evaluate(map, yaw, tile, [&mut costs, &mut deviations]);
         block(map, robot.footprint(), limits, yaw, tile, &mut costs);
-        for ((sums, otherwise), (&cost, deviation)) in sums.iter_mut().zip(&mut otherwise).zip(costs.iter().zip(&deviations)) {
+        for ((sums, otherwise), (&cost, deviation)) in
+            sums.iter_mut().zip(&mut otherwise).zip(costs.iter().zip(&deviations))
+        {
             *sums = if cost.is_finite() { [sums[0] + cost, sums[1] + deviation, sums[2] + 1.0] } else { *sums };
             *otherwise = otherwise.max(cost);
         }
@@ -184,19 +208,26 @@ fn over_headings(robot: &Robot<'_>, map: &Grid, tile: &Tile, yaws: &[f64], limit
 
 /// The cost of every cell of `heights`, whose small holes, and ground that the robot stood on, are filled in.
 pub fn map(model: &Model, heights: &mut Grid, options: &MapOptions, observer: &dyn Observer) -> Result<CostMap> {
-    let (robot, limits, place) = (Robot::new(model, heights, observer)?, options.limits.or(model.limits())?, heights.place);
+    let (robot, limits, place) =
+        (Robot::new(model, heights, observer)?, options.limits.or(model.limits())?, heights.place);
     mark_stood_on(heights, model.footprint(), &options.stood_on);
     fill_small_holes(heights, model.footprint());
     robot.heights(heights);
-    let yaws: Vec<f64> = options.yaw.map_or_else(|| (0..8).map(|eighth| f64::from(eighth) * FRAC_PI_4).collect(), |yaw| vec![yaw]);
-    let [mut costs, mut deviations] = [true, options.with_uncertainty].map(|is_wanted| vec![0.0; if is_wanted { place.cells() } else { 0 }]);
+    let yaws: Vec<f64> =
+        options.yaw.map_or_else(|| (0..8).map(|eighth| f64::from(eighth) * FRAC_PI_4).collect(), |yaw| vec![yaw]);
+    let [mut costs, mut deviations] =
+        [true, options.with_uncertainty].map(|is_wanted| vec![0.0; if is_wanted { place.cells() } else { 0 }]);
     let mut wanted = deviations.chunks_mut(TILE[0] * place.cols);
-    let strips: Vec<_> = costs.chunks_mut(TILE[0] * place.cols).map(|costs| [costs, wanted.next().unwrap_or_default()]).collect();
+    let strips: Vec<_> =
+        costs.chunks_mut(TILE[0] * place.cols).map(|costs| [costs, wanted.next().unwrap_or_default()]).collect();
     let (done, all, heights) = (AtomicUsize::new(0), strips.len(), &*heights);
     strips.into_par_iter().with_max_len(1).enumerate().for_each(|(strip, mut out)| {
         observer.progress("mapping", done.fetch_add(1, Ordering::Relaxed), all);
         for left in (0..place.cols).step_by(TILE[1]) {
-            let tile = Tile { rows: strip * TILE[0]..place.rows.min((strip + 1) * TILE[0]), cols: left..place.cols.min(left + TILE[1]) };
+            let tile = Tile {
+                rows: strip * TILE[0]..place.rows.min((strip + 1) * TILE[0]),
+                cols: left..place.cols.min(left + TILE[1]),
+            };
             for (out, values) in out.iter_mut().zip(over_headings(&robot, heights, &tile, &yaws, limits)) {
                 let rows = out.chunks_exact_mut(place.cols).zip(values.chunks_exact(tile.cols.len()));
                 rows.for_each(|(out, values)| out[tile.cols.clone()].copy_from_slice(values));

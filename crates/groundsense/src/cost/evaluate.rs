@@ -58,38 +58,56 @@ type Answer = (usize, [f32; 3]);
 
 fn answer(model: &Model, dataset: &Dataset<'_>, is_asked: impl Fn(usize) -> bool) -> Vec<Answer> {
     let asked = || dataset.samples.plain().enumerate().filter(|own| is_asked(own.0));
-    let ([costs, deviations], mean) = (cost::predict(&model.chain().regression, asked().map(|own| own.1)), model.summary().mean as f32);
+    let ([costs, deviations], mean) =
+        (cost::predict(&model.chain().regression, asked().map(|own| own.1)), model.summary().mean as f32);
     asked().enumerate().map(|(place, (at, _))| (at, [costs[place], deviations[place], mean])).collect()
 }
 
 fn crop(map: &Grid, point: [f64; 2]) -> Grid {
     let (whole, [row, col]) = (map.place, map.place.place(point));
     let [rows, cols] = [whole.rows, whole.cols].map(|cells| cells.min(SHOWN_CELLS));
-    let (top, left) = ((row as usize).saturating_sub(rows / 2).min(whole.rows - rows), (col as usize).saturating_sub(cols / 2).min(whole.cols - cols));
+    let (top, left) = (
+        (row as usize).saturating_sub(rows / 2).min(whole.rows - rows),
+        (col as usize).saturating_sub(cols / 2).min(whole.cols - cols),
+    );
     let (west, north) = (whole.west + left as f64 * whole.cell, whole.north - top as f64 * whole.cell);
     let cells = || (top..top + rows).flat_map(|row| (left..left + cols).map(move |col| row * whole.cols + col));
     let colours = map.colours.as_ref().map(|colours| cells().map(|at| colours[at]).collect());
-    Grid { place: Georeference { rows, cols, west, north, ..whole }, values: cells().map(|at| map.values[at]).collect(), colours }
+    Grid {
+        place: Georeference { rows, cols, west, north, ..whole },
+        values: cells().map(|at| map.values[at]).collect(),
+        colours,
+    }
 }
 
 /// The first of the `answers` of `model` that lie on one map.
 fn show(model: &Model, dataset: &Dataset<'_>, answers: &[Answer]) -> Result<Shown> {
     let (Experience { maps, drives }, source) = (dataset.experience, |own: &Answer| &dataset.sources[own.0]);
-    let (map, point) = (drives[source(&answers[0]).0].map, |own: &Answer| [0, 1].map(|axis| source(own).1.pose.position[axis]));
+    let (map, point) =
+        (drives[source(&answers[0]).0].map, |own: &Answer| [0, 1].map(|axis| source(own).1.pose.position[axis]));
     let on_map = answers.iter().filter(|own| drives[source(own).0].map == map);
     let shown: Vec<_> = on_map.take((SHOWN_SECONDS / dataset.seconds_in_sample) as usize + 1).enumerate().collect();
     let runs = || shown.chunk_by(|a, b| b.1.0 == a.1.0 + 1 && source(a.1).0 == source(b.1).0);
-    let values = |&(place, own): &(usize, &Answer)| [place as f64 * dataset.seconds_in_sample, source(own).1.cost, own.1[0].into(), own.1[1].into()];
+    let values = |&(place, own): &(usize, &Answer)| {
+        [place as f64 * dataset.seconds_in_sample, source(own).1.cost, own.1[0].into(), own.1[1].into()]
+    };
     let mut heights = crop(&maps[map], point(&answers[0]));
     let costs = super::map(model, &mut heights, &MapOptions::default(), &Notices::default())?.costs;
     let series = runs().map(|run| run.iter().map(values).collect()).collect();
-    Ok(Shown { series, lines: runs().map(|run| run.iter().map(|own| point(own.1)).collect()).collect(), heights, costs })
+    Ok(Shown {
+        series,
+        lines: runs().map(|run| run.iter().map(|own| point(own.1)).collect()).collect(),
+        heights,
+        costs,
+    })
 }
 
 fn conclude(dataset: &Dataset<'_>, answers: &[Answer], kind: String, method: String, shown: Shown) -> Evaluation {
     let felt: Vec<f32> = answers.iter().map(|own| dataset.samples.costs[own.0]).collect();
     let error = |part: usize| rmse(&answers.iter().map(|own| own.1[part]).collect::<Vec<_>>(), &felt).unwrap_or(0.0);
-    let mean = |of: fn([f32; 3], f32) -> f32| Spread::of(answers.iter().zip(&felt).map(|(own, &felt)| of(own.1, felt).into())).unwrap_or_default().mean;
+    let mean = |of: fn([f32; 3], f32) -> f32| {
+        Spread::of(answers.iter().zip(&felt).map(|(own, &felt)| of(own.1, felt).into())).unwrap_or_default().mean
+    };
     Evaluation {
         cost: kind,
         method,
@@ -128,11 +146,18 @@ pub fn evaluate(data: &Data, options: &TrainOptions<'_>, observer: &dyn Observer
         shown = shown.map_or_else(|| show(&model, &dataset, &own), Ok).map(Some)?;
         answers.extend(own);
     }
-    let method = format!("{} runs, groups or blocks of time in {count} folds, each held out whole", samples.run_count());
+    let method =
+        format!("{} runs, groups or blocks of time in {count} folds, each held out whole", samples.run_count());
     let evaluation = conclude(&dataset, &answers, kind.clone(), method, shown.expect("a dataset has samples"));
     let compare = || {
         let test = samples.subset(|at| folds[at] == folds[0]);
-        transfer::compare(&options.lesson(recipe, &kind), &without(folds[0]), &test, dataset.seconds_in_sample, observer)
+        transfer::compare(
+            &options.lesson(recipe, &kind),
+            &without(folds[0]),
+            &test,
+            dataset.seconds_in_sample,
+            observer,
+        )
     };
     Ok(Evaluation { transfer: (!options.teachers.is_empty()).then(compare), ..evaluation })
 }
@@ -141,7 +166,8 @@ pub fn evaluate(data: &Data, options: &TrainOptions<'_>, observer: &dyn Observer
 pub fn evaluate_model(model: &Model, data: &Data, maps: &Maps, observer: &dyn Observer) -> Result<Evaluation> {
     let mut experience = Experience::load(data, maps, model.kind(), model.footprint(), observer)?;
     let trained_on = model.chain().fingerprints;
-    let seen: Vec<_> = experience.drives.extract_if(.., |drive| trained_on.binary_search(&drive.fingerprint).is_ok()).collect();
+    let seen: Vec<_> =
+        experience.drives.extract_if(.., |drive| trained_on.binary_search(&drive.fingerprint).is_ok()).collect();
     match (seen.first(), experience.drives.is_empty()) {
         (Some(first), true) => {
             let cause = "the model was trained on this and every other run given; give new ones, or cross-validate without --model";
@@ -155,6 +181,7 @@ pub fn evaluate_model(model: &Model, data: &Data, maps: &Maps, observer: &dyn Ob
     }
     let dataset = Dataset::new(&experience, model.chain().recipe, observer)?;
     let (answers, runs) = (answer(model, &dataset, |_| true), experience.drives.len());
-    let method = format!("the given model, on {runs} run{} that it was not trained on", if runs == 1 { "" } else { "s" });
+    let method =
+        format!("the given model, on {runs} run{} that it was not trained on", if runs == 1 { "" } else { "s" });
     Ok(conclude(&dataset, &answers, model.kind().to_string(), method, show(model, &dataset, &answers)?))
 }

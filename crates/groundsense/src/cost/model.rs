@@ -102,6 +102,10 @@ impl Model {
     /// Its kind of cost and its footprint, in words.
     pub fn describe(&self) -> String {
         let Footprint { length, width } = self.footprint();
-        format!("{}, {length} x {width} m{}", self.kind, if self.chain().recipe.has_colour { ", with colour" } else { "" })
+        format!(
+            "{}, {length} x {width} m{}",
+            self.kind,
+            if self.chain().recipe.has_colour { ", with colour" } else { "" }
+        )
     }
 }

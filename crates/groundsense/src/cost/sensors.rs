@@ -48,7 +48,10 @@ impl Series {
     pub fn of_run(trail: &Trail, run: &Run, observer: &dyn Observer) -> Option<Self> {
         let ([x, y, z], mut series) = (AXES.map(|axis| trail.column(axis)), Self::default());
         let columns = [x?, y?, z?];
-        run.poses.iter().enumerate().for_each(|(at, pose)| series.push(pose.time, &columns.map(|column| run.values[column][at])));
+        run.poses
+            .iter()
+            .enumerate()
+            .for_each(|(at, pose)| series.push(pose.time, &columns.map(|column| run.values[column][at])));
         Some(series.in_si(&trail.name, observer))
     }
 
@@ -63,8 +66,12 @@ impl Series {
             return Ok(None);
         }
         let Some((first, others)) = entry.with.split_first() else {
-            let cause = format!("the {kind} cost needs {}, in the trail or in a manifest's `with` file", channels.join(", "));
-            return Err(Error::in_file(&trail.name, format!("{cause}; its other columns are: {}", trail.columns.join(", "))));
+            let cause =
+                format!("the {kind} cost needs {}, in the trail or in a manifest's `with` file", channels.join(", "));
+            return Err(Error::in_file(
+                &trail.name,
+                format!("{cause}; its other columns are: {}", trail.columns.join(", ")),
+            ));
         };
         let (mut source, mut series) = (Source::open(first, || others.to_vec(), &channels, observer)?, Self::default());
         loop {
@@ -81,7 +88,8 @@ impl Series {
         let [first, last] = [times.start, times.end].map(|end| self.times.partition_point(|&time| time < end - 1e-6));
         let frames = &self.values[first * self.width()..last * self.width()];
         if self.width() == 1 {
-            return (last > first).then(|| frames.iter().map(|&value| f64::from(value)).sum::<f64>() / frames.len() as f64);
+            return (last > first)
+                .then(|| frames.iter().map(|&value| f64::from(value)).sum::<f64>() / frames.len() as f64);
         }
         let layout = Layout { accel: AXES.len(), gyro: 0, other: 0, held: 0, pairs: 0 };
         (last - first >= LEAST_SAMPLES).then(|| Levels::of(layout, frames).linear.exp().into())

@@ -15,7 +15,8 @@ const MOST_UNKNOWN: f32 = 0.25;
 /// The a and b of CIE Lab, under D65.
 fn lab(colour: [u8; 3]) -> [f32; 2] {
     static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
-        std::array::from_fn(|level| level as f32 / 255.0).map(|own| if own <= 0.04045 { own / 12.92 } else { ((own + 0.055) / 1.055).powf(2.4) })
+        std::array::from_fn(|level| level as f32 / 255.0)
+            .map(|own| if own <= 0.04045 { own / 12.92 } else { ((own + 0.055) / 1.055).powf(2.4) })
     });
     let [red, green, blue] = colour.map(|level| LINEAR[usize::from(level)]);
     let rows = [[0.433_95, 0.376_21, 0.189_84], [0.212_67, 0.715_15, 0.072_18], [0.017_76, 0.109_47, 0.872_77]];
@@ -38,7 +39,9 @@ pub fn heights_for(recipe: Recipe, map: &Grid) -> Cow<'_, [f32]> {
             known.for_each(|([sum, count], &height)| (*sum, *count) = (*sum + f64::from(height), *count + 1.0));
         }
         for (col, height) in out.iter_mut().enumerate().filter(|own| own.1.is_finite()) {
-            let [sum, count] = [0, 1].map(|part| sums[col.saturating_sub(reach)..cols.min(col + reach + 1)].iter().map(|own| own[part]).sum::<f64>());
+            let [sum, count] = [0, 1].map(|part| {
+                sums[col.saturating_sub(reach)..cols.min(col + reach + 1)].iter().map(|own| own[part]).sum::<f64>()
+            });
             *height = (sum / count) as f32;
         }
     });
@@ -84,7 +87,8 @@ pub struct Surface<'a> {
 impl Surface<'_> {
     /// Where each point of a patch lies at heading `yaw`, in rows and columns from the pose.
     fn offsets(&self, yaw: f64) -> impl Iterator<Item = [f64; 2]> + Clone + use<> {
-        let ((sine, cosine), cell) = (if self.recipe.is_paper { FRAC_PI_2 } else { yaw }.sin_cos(), self.map.place.cell);
+        let ((sine, cosine), cell) =
+            (if self.recipe.is_paper { FRAC_PI_2 } else { yaw }.sin_cos(), self.map.place.cell);
         let points = self.recipe.points().map(|point| point.map(f64::from));
         points.map(move |[ahead, left]| [-(ahead * sine + left * cosine) / cell, (ahead * cosine - left * sine) / cell])
     }
@@ -113,7 +117,10 @@ impl Surface<'_> {
         // A place that rounding has moved a hair off a cell's middle is still there.
         let first = place.map(|at| (at.clamp(-1e9, 1e9) + 1e-6).floor());
         let [down, right] = [0, 1].map(|axis| (place[axis] - first[axis]) as f32);
-        (first.map(|at| at as isize), [(1.0 - down) * (1.0 - right), (1.0 - down) * right, down * (1.0 - right), down * right])
+        (
+            first.map(|at| at as isize),
+            [(1.0 - down) * (1.0 - right), (1.0 - down) * right, down * (1.0 - right), down * right],
+        )
     }
 
     /// Fills `batch` for up to sixteen poses of x, y and yaw. Returns which lie on known ground.
@@ -121,13 +128,16 @@ impl Surface<'_> {
         let (mut own, points) = ([f32::NAN; LANES], batch.patch.len() / self.recipe.planes());
         for (lane, &[x, y, yaw]) in poses.iter().enumerate() {
             let [row, col] = self.map.place.place([x, y]);
-            own[lane] = self.map.place.cell_at([x, y]).map_or(f32::NAN, |(row, col)| self.height(row as isize, col as isize));
+            own[lane] =
+                self.map.place.cell_at([x, y]).map_or(f32::NAN, |(row, col)| self.height(row as isize, col as isize));
             for (point, [down, right]) in self.offsets(yaw).enumerate() {
                 let ([row, col], weights) = Self::corners([row + down, col + right]);
-                let corner = |at: usize| weights[at] * (self.height(row + at as isize / 2, col + at as isize % 2) - own[lane]);
+                let corner =
+                    |at: usize| weights[at] * (self.height(row + at as isize / 2, col + at as isize % 2) - own[lane]);
                 batch.patch[point][lane] = corner(0) + corner(1) + corner(2) + corner(3);
                 if let Some(colours) = self.colours() {
-                    [batch.patch[points + point][lane], batch.patch[2 * points + point][lane]] = self.colour(colours, row, col);
+                    [batch.patch[points + point][lane], batch.patch[2 * points + point][lane]] =
+                        self.colour(colours, row, col);
                 }
             }
         }
@@ -136,7 +146,12 @@ impl Surface<'_> {
 
     /// Gives `take` each run of up to sixteen cells of `tile` at heading `yaw`: its places among the tile's cells,
     /// its batch, and which of it lies on known ground.
-    pub fn read_tile(&self, tile: &Tile, yaw: f64, mut take: impl FnMut(std::ops::Range<usize>, &mut Batch, [bool; LANES])) {
+    pub fn read_tile(
+        &self,
+        tile: &Tile,
+        yaw: f64,
+        mut take: impl FnMut(std::ops::Range<usize>, &mut Batch, [bool; LANES]),
+    ) {
         let corners: Vec<_> = self.offsets(yaw).map(Self::corners).collect();
         let margin = corners.iter().flat_map(|own| own.0).map(isize::unsigned_abs).max().unwrap_or(0) + 1;
         let (wide, high) = (tile.cols.len().next_multiple_of(LANES) + 2 * margin + 1, tile.rows.len() + 2 * margin + 1);
@@ -148,9 +163,13 @@ impl Surface<'_> {
             let (a, b) = cells().map(|(row, col)| self.colour(colours, row, col).into()).unzip();
             planes.extend([a, b]);
         }
-        let taps: Vec<Tap> = corners.iter().map(|&([row, col], weights)| (row * wide as isize + col, weights)).collect();
-        let (nearest, mut batch) = (taps.iter().map(|tap| (tap.0, [1.0, 0.0, 0.0, 0.0])).collect::<Vec<Tap>>(), Batch::new(self.recipe));
-        for (row, col) in (0..tile.rows.len()).flat_map(|row| (0..tile.cols.len()).step_by(LANES).map(move |col| (row, col))) {
+        let taps: Vec<Tap> =
+            corners.iter().map(|&([row, col], weights)| (row * wide as isize + col, weights)).collect();
+        let (nearest, mut batch) =
+            (taps.iter().map(|tap| (tap.0, [1.0, 0.0, 0.0, 0.0])).collect::<Vec<Tap>>(), Batch::new(self.recipe));
+        for (row, col) in
+            (0..tile.rows.len()).flat_map(|row| (0..tile.cols.len()).step_by(LANES).map(move |col| (row, col)))
+        {
             let at = (row + margin) * wide + margin + col;
             let own: Lanes = std::array::from_fn(|lane| planes[0][at + lane]);
             for (index, (plane, patch)) in planes.iter().zip(batch.patch.chunks_exact_mut(taps.len())).enumerate() {
@@ -167,8 +186,16 @@ impl Surface<'_> {
 mod tests {
     #[test]
     fn lab_has_the_published_values_of_the_primaries() {
-        for (colour, expected) in [([255, 0, 0], [80.09, 67.2]), ([0, 255, 0], [-86.18, 83.18]), ([0, 0, 255], [79.19, -107.86]), ([90; 3], [0.0; 2])] {
-            assert!(super::lab(colour).iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 0.05), "{colour:?}");
+        for (colour, expected) in [
+            ([255, 0, 0], [80.09, 67.2]),
+            ([0, 255, 0], [-86.18, 83.18]),
+            ([0, 0, 255], [79.19, -107.86]),
+            ([90; 3], [0.0; 2]),
+        ] {
+            assert!(
+                super::lab(colour).iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 0.05),
+                "{colour:?}"
+            );
         }
     }
 }

@@ -55,23 +55,34 @@ impl<'m> TrainOptions<'m> {
     /// The default recipe, with no teacher.
     pub fn new(kind: CostKind, footprint: Footprint) -> Self {
         let (preset, maps) = (Preset::Default, Maps::default());
-        Self { kind, footprint, preset, teachers: Vec::new(), freeze: 0, epochs: None, ignores_colour: false, maps, seed: 0 }
+        Self {
+            kind,
+            footprint,
+            preset,
+            teachers: Vec::new(),
+            freeze: 0,
+            epochs: None,
+            ignores_colour: false,
+            maps,
+            seed: 0,
+        }
     }
 
     fn check(&self) -> Result<()> {
         let is_paper = self.preset == Preset::Paper;
         let hidden_layers = if is_paper { 3 } else { 2 };
-        let fault: String = if ![self.footprint.length, self.footprint.width].iter().all(|size| (0.01..=50.0).contains(size)) {
-            "the footprint's length and width must be from 0.01 to 50 m".into()
-        } else if self.teachers.iter().any(|own| own.chain().recipe.is_paper != is_paper) {
-            "a teacher and its student must both have --preset paper, or neither".into()
-        } else if is_paper && self.teachers.len() > 1 {
-            "the paper's recipe takes one teacher".into()
-        } else if self.freeze > if self.teachers.is_empty() { 0 } else { hidden_layers } {
-            format!("--freeze needs a teacher, and can keep at most its {hidden_layers} hidden layers")
-        } else {
-            return Ok(());
-        };
+        let fault: String =
+            if ![self.footprint.length, self.footprint.width].iter().all(|size| (0.01..=50.0).contains(size)) {
+                "the footprint's length and width must be from 0.01 to 50 m".into()
+            } else if self.teachers.iter().any(|own| own.chain().recipe.is_paper != is_paper) {
+                "a teacher and its student must both have --preset paper, or neither".into()
+            } else if is_paper && self.teachers.len() > 1 {
+                "the paper's recipe takes one teacher".into()
+            } else if self.freeze > if self.teachers.is_empty() { 0 } else { hidden_layers } {
+                format!("--freeze needs a teacher, and can keep at most its {hidden_layers} hidden layers")
+            } else {
+                return Ok(());
+            };
         Err(Error::new(fault))
     }
 
@@ -103,8 +114,11 @@ fn limits(dataset: &Dataset<'_>, footprint: Footprint) -> Limits {
         let (map, [x, y, _]) = (&dataset.experience.maps[dataset.experience.drives[drive].map], felt.pose.position);
         measure(map, footprint, [x, y], felt.pose.yaw())
     };
-    let measured: Vec<Limits> = moving.par_iter().step_by(moving.len().div_ceil(MEASURED_POSES).max(1)).filter_map(under).collect();
-    let most = |of: fn(&Limits) -> f64| quantile(measured.iter().map(|own| of(own) as f32).collect(), DRIVEN_SHARE).map_or(0.0, f64::from);
+    let measured: Vec<Limits> =
+        moving.par_iter().step_by(moving.len().div_ceil(MEASURED_POSES).max(1)).filter_map(under).collect();
+    let most = |of: fn(&Limits) -> f64| {
+        quantile(measured.iter().map(|own| of(own) as f32).collect(), DRIVEN_SHARE).map_or(0.0, f64::from)
+    };
     Limits::of_footprint(footprint).widened(Limits { step: most(|own| own.step), slope: most(|own| own.slope) })
 }
 
@@ -113,8 +127,11 @@ pub(super) fn fit(dataset: &Dataset<'_>, options: &TrainOptions<'_>) -> Result<M
     let trained = cost::train(&options.lesson(dataset.recipe, &kind), samples);
     let weighed = options.teachers.iter().zip(&trained.teachers);
     // A robot's own last model hands on the poses that it kept.
-    let is_ancestor = |model: &&Model| *model.kind() == options.kind && Recipe { cell: dataset.recipe.cell, ..model.chain().recipe } == dataset.recipe;
-    let ancestors: Vec<&Model> = weighed.clone().filter(|own| own.1.0 > 0.0).map(|own| *own.0).filter(is_ancestor).collect();
+    let is_ancestor = |model: &&Model| {
+        *model.kind() == options.kind && Recipe { cell: dataset.recipe.cell, ..model.chain().recipe } == dataset.recipe
+    };
+    let ancestors: Vec<&Model> =
+        weighed.clone().filter(|own| own.1.0 > 0.0).map(|own| *own.0).filter(is_ancestor).collect();
     let limits = limits(dataset, options.footprint);
     let Spread { mean, deviation } = Spread::of(samples.costs.iter().map(|&cost| cost.into())).unwrap_or_default();
     let summary = Summary {
@@ -124,7 +141,9 @@ pub(super) fn fit(dataset: &Dataset<'_>, options: &TrainOptions<'_>) -> Result<M
         mean_rmse: deviation,
         rmse: cost::rmse(&trained.held_out, &samples.costs),
         direct_rmse: trained.direct_rmse,
-        teachers: weighed.map(|(teacher, &(weight, rmse))| Taught { teacher: teacher.describe(), weight, rmse }).collect(),
+        teachers: weighed
+            .map(|(teacher, &(weight, rmse))| Taught { teacher: teacher.describe(), weight, rmse })
+            .collect(),
     };
     let mut fingerprints: Vec<u32> = dataset.experience.drives.iter().map(|drive| drive.fingerprint).collect();
     fingerprints.extend(ancestors.iter().flat_map(|model| model.chain().fingerprints));

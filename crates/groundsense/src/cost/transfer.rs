@@ -57,16 +57,24 @@ fn draw(pool: &Samples, wanted: usize, seed: u64) -> Samples {
 }
 
 /// Trains on parts of `pool`, and scores on `test`.
-pub(super) fn compare(lesson: &Lesson<'_>, pool: &Samples, test: &Samples, seconds_in_sample: f64, observer: &dyn Observer) -> Transfer {
+pub(super) fn compare(
+    lesson: &Lesson<'_>,
+    pool: &Samples,
+    test: &Samples,
+    seconds_in_sample: f64,
+    observer: &dyn Observer,
+) -> Transfer {
     let (lessons, all) = ([lesson.alone(), lesson.clone()], pool.costs.len() as f64 * seconds_in_sample);
     let score = |fitted: &cost::Fitted| rmse(&fitted.costs(test.plain()), &test.costs).unwrap_or(f64::NAN);
-    let partial = std::iter::successors(Some(FIRST_AMOUNT), |seconds| Some(4.0 * seconds)).take_while(|&seconds| seconds < 0.7 * all);
+    let partial = std::iter::successors(Some(FIRST_AMOUNT), |seconds| Some(4.0 * seconds))
+        .take_while(|&seconds| seconds < 0.7 * all);
     let amounts: Vec<f64> = partial.chain([all]).collect();
     let part = |seconds: f64, seed| draw(pool, (seconds / seconds_in_sample).ceil() as usize, lesson.seed ^ seed);
     let of_amount = |(done, &seconds): (usize, &f64)| {
         observer.progress("comparing", done, amounts.len() + 1);
         let draws: Vec<Samples> = (0..if seconds < all { DRAWS } else { 1 }).map(|seed| part(seconds, seed)).collect();
-        let scores = |lesson| Spread::of(draws.iter().map(|own| score(&cost::fit_checked(lesson, own)))).unwrap_or_default();
+        let scores =
+            |lesson| Spread::of(draws.iter().map(|own| score(&cost::fit_checked(lesson, own)))).unwrap_or_default();
         let (direct, transferred) = rayon::join(|| scores(&lessons[0]), || scores(&lessons[1]));
         let drawn = draws.iter().map(|own| own.costs.len()).sum::<usize>() as f64 / draws.len() as f64;
         Amount { seconds: drawn * seconds_in_sample, direct, transferred }
@@ -84,6 +92,10 @@ pub(super) fn compare(lesson: &Lesson<'_>, pool: &Samples, test: &Samples, secon
         held_out_seconds: test.costs.len() as f64 * seconds_in_sample,
         by_amount,
         epochs_seconds: samples.costs.len() as f64 * seconds_in_sample,
-        by_epochs: direct.into_iter().zip(transferred).map(|((epochs, direct), (_, transferred))| Epoch { epochs, direct, transferred }).collect(),
+        by_epochs: direct
+            .into_iter()
+            .zip(transferred)
+            .map(|((epochs, direct), (_, transferred))| Epoch { epochs, direct, transferred })
+            .collect(),
     }
 }

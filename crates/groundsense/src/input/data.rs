@@ -83,12 +83,6 @@ impl Data {
     /// Refuses an `output` that is one of the inputs, one of `others`, or any recording or manifest.
     pub fn check_output(&self, output: &Path, others: &[&Path]) -> Result<()> {
         let recordings = self.entries.iter().flat_map(|entry| entry.with.iter().chain(&entry.map).chain([&entry.path]));
-        let mut inputs = recordings.chain(&self.lists).map(|path| path.as_path()).chain(others.iter().copied());
-        let is_output = |input: &Path| input.is_file() && same_file::is_same_file(input, output).unwrap_or(false);
-        if output.is_file() && inputs.any(is_output) {
-            return Err(Error::in_file(output.display(), "is an input of this job, and will not be overwritten"));
-        }
-        let recordings = self.entries.iter().flat_map(|entry| entry.with.iter().chain([&entry.path]));
         let inputs = recordings.chain(&self.lists).map(|path| path.as_path()).chain(others.iter().copied());
         refuse_overwriting(output, inputs)?;
         // After `-o`, a wildcard puts the first recording where the output's name was meant to go.

@@ -19,7 +19,12 @@ fn figure(value: f64) -> String {
 /// What training saw, and its held-out scores.
 pub fn model_tables(model: &Model) -> Vec<Table> {
     let (summary, limits) = (model.summary(), model.limits());
-    let row = vec![format!("{:.0}", summary.seconds), figure(summary.mean), or_dash(summary.rmse, figure), figure(summary.mean_rmse)];
+    let row = vec![
+        format!("{:.0}", summary.seconds),
+        figure(summary.mean),
+        or_dash(summary.rmse, figure),
+        figure(summary.mean_rmse),
+    ];
     let note = format!(
         "{}; held out in {} runs, groups or blocks.\nA route may cross steps of {:.2} m and slopes of {:.0}°.",
         model.describe(),
@@ -27,36 +32,62 @@ pub fn model_tables(model: &Model) -> Vec<Table> {
         limits.step,
         limits.slope
     );
-    let rows = summary.teachers.iter().map(|own| vec![own.teacher.clone(), own.weight.to_string(), or_dash(own.rmse, figure)]);
-    let check = summary.direct_rmse.map_or("They were taken on trust.".into(), |own| format!("With none, the held-out RMSE is {}.", figure(own)));
+    let rows =
+        summary.teachers.iter().map(|own| vec![own.teacher.clone(), own.weight.to_string(), or_dash(own.rmse, figure)]);
+    let check = summary
+        .direct_rmse
+        .map_or("They were taken on trust.".into(), |own| format!("With none, the held-out RMSE is {}.", figure(own)));
     let teachers = Table::new("Teachers", &["teacher", "weight", "held-out RMSE"], 1, rows).noting(check);
-    let own = Table::new("Cost", &["seconds of driving", "mean cost", "held-out RMSE", "RMSE of the mean"], 0, [row]).noting(note);
+    let own = Table::new("Cost", &["seconds of driving", "mean cost", "held-out RMSE", "RMSE of the mean"], 0, [row])
+        .noting(note);
     [own, teachers].into_iter().filter(|table| !table.rows.is_empty()).collect()
 }
 
 /// How much of a map can be driven on.
 pub fn map_tables(map: &CostMap) -> Vec<Table> {
     let (values, limits) = (&map.costs.values, map.limits);
-    let share = |holds: fn(f32) -> bool| percent(values.iter().filter(|&&value| holds(value)).count() as f64 / values.len() as f64);
+    let share = |holds: fn(f32) -> bool| {
+        percent(values.iter().filter(|&&value| holds(value)).count() as f64 / values.len() as f64)
+    };
     let row = vec![values.len().to_string(), share(f32::is_finite), share(f32::is_infinite), share(f32::is_nan)];
-    let note = format!("Impassable: a step over {:.2} m or a slope over {:.0}° under the footprint.", limits.step, limits.slope);
+    let note = format!(
+        "Impassable: a step over {:.2} m or a slope over {:.0}° under the footprint.",
+        limits.step, limits.slope
+    );
     vec![Table::new("Cost map", &["cells", "passable %", "impassable %", "unknown %"], 0, [row]).noting(note)]
 }
 
 /// The held-out scores, and with teachers, what they gain by amount of driving and by epochs.
 pub fn evaluation_tables(evaluation: &Evaluation) -> Vec<Table> {
     let Evaluation { cost, method, seconds, rmse, mean_rmse, relative_error, covered, .. } = evaluation;
-    let row = vec![format!("{seconds:.0}"), figure(*rmse), figure(*mean_rmse), percent(*relative_error), percent(*covered)];
+    let row =
+        vec![format!("{seconds:.0}"), figure(*rmse), figure(*mean_rmse), percent(*relative_error), percent(*covered)];
     let header = ["seconds", "RMSE", "RMSE of the mean", "mean error %", "within twice the uncertainty %"];
     let mut tables = vec![Table::new(&format!("Cost: {cost}"), &header, 0, [row]).noting(format!("Scored: {method}."))];
     if let Some(Transfer { held_out_seconds, by_amount, epochs_seconds, by_epochs }) = &evaluation.transfer {
-        let spread = |own: Spread| if own.deviation > 0.0 { format!("{} ± {}", figure(own.mean), figure(own.deviation)) } else { figure(own.mean) };
+        let spread = |own: Spread| {
+            if own.deviation > 0.0 {
+                format!("{} ± {}", figure(own.mean), figure(own.deviation))
+            } else {
+                figure(own.mean)
+            }
+        };
         let gain = |direct: f64, transferred: f64| percent(1.0 - transferred / direct);
         let amounts = by_amount.iter().map(|own| {
-            vec![format!("{:.0}", own.seconds), spread(own.direct), spread(own.transferred), gain(own.direct.mean, own.transferred.mean)]
+            vec![
+                format!("{:.0}", own.seconds),
+                spread(own.direct),
+                spread(own.transferred),
+                gain(own.direct.mean, own.transferred.mean),
+            ]
         });
         let epochs = by_epochs.iter().step_by(4).map(|own| {
-            vec![format!("{:.0}", own.epochs), figure(own.direct), figure(own.transferred), gain(own.direct, own.transferred)]
+            vec![
+                format!("{:.0}", own.epochs),
+                figure(own.direct),
+                figure(own.transferred),
+                gain(own.direct, own.transferred),
+            ]
         });
         tables.extend([
             Table::new("RMSE by amount of driving", &["seconds", "direct", "transferred", "gain %"], 0, amounts)
@@ -79,8 +110,10 @@ fn curves(transfer: &Transfer, mean_rmse: f64) -> [Plot; 2] {
         }
         plot
     };
-    let amounts: Vec<_> = transfer.by_amount.iter().map(|own| [own.seconds.ln(), own.direct.mean, own.transferred.mean]).collect();
-    let epochs: Vec<_> = transfer.by_epochs.iter().map(|own| [own.epochs.into(), own.direct, own.transferred]).collect();
+    let amounts: Vec<_> =
+        transfer.by_amount.iter().map(|own| [own.seconds.ln(), own.direct.mean, own.transferred.mean]).collect();
+    let epochs: Vec<_> =
+        transfer.by_epochs.iter().map(|own| [own.epochs.into(), own.direct, own.transferred]).collect();
     let mut by_amount = plot("By amount of driving", "seconds", &amounts, Style::Dotted);
     by_amount.label(transfer.by_amount.iter().map(|own| (own.seconds.ln(), format!("{:.0}", own.seconds))));
     [by_amount, plot("By epochs", "epochs", &epochs, Style::Plain)]
@@ -88,12 +121,18 @@ fn curves(transfer: &Transfer, mean_rmse: f64) -> [Plot; 2] {
 
 fn along(shown: &Shown) -> Plot {
     let all = || shown.series.iter().flatten();
-    let (end, top) = (all().map(|own| own[0]).fold(0.0, f64::max), all().map(|own| own[1].max(own[2])).fold(0.0, f64::max) * 1.15);
+    let (end, top) =
+        (all().map(|own| own[0]).fold(0.0, f64::max), all().map(|own| own[1].max(own[2])).fold(0.0, f64::max) * 1.15);
     let mut plot = Plot::new("", [1000.0, 300.0], 0, ("seconds of driving", 0.0..end), ("cost", 0.0..top));
     for run in &shown.series {
         for pair in run.windows(2) {
             let [time, _, cost, deviation] = pair[0];
-            plot.bar(String::new(), "#fbeccb".into(), time..pair[1][0], (cost - 2.0 * deviation).max(0.0)..(cost + 2.0 * deviation).min(top));
+            plot.bar(
+                String::new(),
+                "#fbeccb".into(),
+                time..pair[1][0],
+                (cost - 2.0 * deviation).max(0.0)..(cost + 2.0 * deviation).min(top),
+            );
         }
         for (which, name) in ["felt", "predicted"].into_iter().enumerate() {
             plot.line(name, colour(which), Style::Plain, run.iter().map(|own| (own[0], own[which + 1])));
@@ -105,7 +144,8 @@ fn along(shown: &Shown) -> Plot {
 /// The page of an evaluation, with its plots and maps.
 pub fn evaluation_page(evaluation: &Evaluation) -> String {
     let shown = &evaluation.shown;
-    let maps = [("Height", &shown.heights, Picture::Heights), ("Cost, over all headings", &shown.costs, Picture::Costs)];
+    let maps =
+        [("Height", &shown.heights, Picture::Heights), ("Cost, over all headings", &shown.costs, Picture::Costs)];
     let context = context! {
         tables => Serde(evaluation_tables(evaluation)),
         curves => Serde(evaluation.transfer.as_ref().map(|transfer| curves(transfer, evaluation.mean_rmse))),

@@ -148,10 +148,20 @@ fn check<'a>(lesson: &Lesson<'a>, samples: &Samples) -> Checked<'a> {
         return Checked { lesson: lesson.clone(), teachers, direct_rmse: None, held_out: None };
     }
     let with = |&teacher: &_| Lesson { teachers: vec![teacher], ..lesson.clone() }.held_out(samples);
-    let (direct, taught): (_, Vec<_>) = rayon::join(|| lesson.alone().held_out(samples), || lesson.teachers.par_iter().map(with).collect());
+    let (direct, taught): (_, Vec<_>) =
+        rayon::join(|| lesson.alone().held_out(samples), || lesson.teachers.par_iter().map(with).collect());
     let judge = |answers: &Vec<f32>| {
         let harm = harm(samples, answers, &direct);
-        (if harm > HARMFUL { 0.0 } else if harm > HARMFUL / 2.0 { DOUBTFUL_WEIGHT } else { 1.0 }, rmse(answers, &samples.costs))
+        (
+            if harm > HARMFUL {
+                0.0
+            } else if harm > HARMFUL / 2.0 {
+                DOUBTFUL_WEIGHT
+            } else {
+                1.0
+            },
+            rmse(answers, &samples.costs),
+        )
     };
     let (teachers, direct_rmse): (Vec<_>, _) = (taught.iter().map(judge).collect(), rmse(&direct, &samples.costs));
     let mut order: Vec<usize> = (0..teachers.len()).filter(|&at| teachers[at].0 > 0.0).collect();
