@@ -51,7 +51,7 @@ mod training;
 pub mod vehicle;
 
 pub use demo::{Demo, demo};
-pub use groundsense_data::{Entry, Error, Footprint, Georeference, Grid, Moment, Notice, Result, Span, Tile};
+pub use groundsense_data::{Entry, Error, Footprint, Georeference, Grid, Moment, Notice, Point, Result, Span, Tile};
 pub use groundsense_formats::output::OutputFile;
 pub use groundsense_learn::Kind;
 pub use input::Data;

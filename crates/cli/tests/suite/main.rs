@@ -1,5 +1,6 @@
 //! The command, as a user or a script runs it.
 
+mod map_build;
 mod vehicle;
 
 use std::fs;

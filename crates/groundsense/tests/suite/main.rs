@@ -4,6 +4,7 @@ mod bad_input;
 mod field;
 mod inputs;
 mod live;
+mod map_build;
 mod scoring;
 mod support;
 mod vehicle;
