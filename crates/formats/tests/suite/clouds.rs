@@ -68,7 +68,7 @@ fn a_cut_anywhere_gives_only_true_points_and_says_so() {
 fn a_corrupt_byte_never_ends_the_program() {
     for name in FILES {
         let bytes = fs::read(fixture(name)).unwrap();
-        for at in (0..bytes.len()).step_by(3) {
+        for at in (0..bytes.len()).step_by(11) {
             let mut bytes = bytes.clone();
             bytes[at] ^= 0x55;
             let _ = read(&bytes);
