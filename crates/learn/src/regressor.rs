@@ -148,6 +148,13 @@ impl Regressor {
         Self::of(Shape { side, ..network.input }, network.layers().map(copy).collect())
     }
 
+    /// Makes its last layer answer `start`, whatever the hidden layers find.
+    pub fn restart_answer(&mut self, start: f32) {
+        if let Some(last) = self.layers.last_mut() {
+            *last = Layer::new(last.step, vec![0.0; last.weights.values.len()], vec![start]);
+        }
+    }
+
     /// Whether its first layer only mixes channels.
     pub fn has_adapter(&self) -> bool {
         self.layers.len() > 1 && !self.layers[0].step.rectifies

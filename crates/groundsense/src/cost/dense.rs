@@ -165,7 +165,7 @@ impl Traversal for Robot<'_> {
 /// What a cost map is asked for.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MapOptions {
-    /// The heading, in radians from east. `None` is the mean over those of eight headings that pass the limits.
+    /// The heading, in radians from east. `None` is the mean over eight headings, each of which must pass the limits.
     pub yaw: Option<f64>,
     #[allow(missing_docs)]
     pub limits: LimitOptions,
@@ -186,24 +186,19 @@ pub struct CostMap {
     pub limits: Limits,
 }
 
-/// The costs and uncertainties of `tile`, over `yaws`.
+/// The mean costs and uncertainties of `tile` over `yaws`. A map that is used at any heading must be safe at each.
 fn over_headings(robot: &Robot<'_>, map: &Grid, tile: &Tile, yaws: &[f64], limits: Limits) -> [Vec<f32>; 2] {
-    let cells = tile.rows.len() * tile.cols.len();
-    let [mut costs, mut deviations] = [(); 2].map(|()| vec![0.0; cells]);
-    // The sums of the costs and of the deviations, and the number of headings that pass; and what it is if none does.
-    let (mut sums, mut otherwise) = (vec![[0.0_f32; 3]; cells], vec![f32::NAN; cells]);
+    let (cells, share) = (tile.rows.len() * tile.cols.len(), 1.0 / yaws.len() as f32);
+    let [mut costs, mut deviations, mut mean_costs, mut mean_deviations] = [(); 4].map(|()| vec![0.0_f32; cells]);
     for &yaw in yaws {
         robot.evaluate(map, yaw, tile, [&mut costs, &mut deviations]);
         block(map, robot.footprint(), limits, yaw, tile, &mut costs);
-        for ((sums, otherwise), (&cost, deviation)) in
-            sums.iter_mut().zip(&mut otherwise).zip(costs.iter().zip(&deviations))
-        {
-            *sums = if cost.is_finite() { [sums[0] + cost, sums[1] + deviation, sums[2] + 1.0] } else { *sums };
-            *otherwise = otherwise.max(cost);
+        for (at, (mean, &cost)) in mean_costs.iter_mut().zip(&costs).enumerate() {
+            *mean = if mean.is_infinite() || cost.is_infinite() { f32::INFINITY } else { *mean + share * cost };
+            mean_deviations[at] += if cost.is_finite() { share * deviations[at] } else { f32::NAN };
         }
     }
-    let cost = |(sums, otherwise): (&[f32; 3], f32)| if sums[2] > 0.0 { sums[0] / sums[2] } else { otherwise };
-    [sums.iter().zip(otherwise).map(cost).collect(), sums.iter().map(|sums| sums[1] / sums[2]).collect()]
+    [mean_costs, mean_deviations]
 }
 
 /// The cost of every cell of `heights`, whose small holes, and ground that the robot stood on, are filled in.

@@ -24,6 +24,8 @@ pub struct Taught {
     pub teacher: String,
     /// From 1, for a teacher that is trusted, to 0 for one that was dropped.
     pub weight: f32,
+    /// The rank correlation of its own answers with what this robot felt.
+    pub agreement: Option<f64>,
     /// The held-out RMSE with it, where there were runs enough to tell.
     pub rmse: Option<f64>,
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use groundsense_core::ground::Recipe;
 use groundsense_data::{Error, Footprint, Result};
-use groundsense_learn::cost::{self, CostParts, Lesson};
+use groundsense_learn::cost::{self, CostParts, Lesson, Teacher, Verdict};
 use groundsense_learn::scores::{Spread, quantile};
 use groundsense_navigate::experience::MOST_COST;
 use groundsense_navigate::limits::measure;
@@ -100,7 +100,8 @@ impl<'m> TrainOptions<'m> {
 
     pub(super) fn lesson<'a>(&'a self, recipe: Recipe, kind: &'a str) -> Lesson<'a> {
         let is_squashed = matches!(self.kind, CostKind::Velocity | CostKind::Slope | CostKind::Difference);
-        let teachers = self.teachers.iter().map(|teacher| (teacher.chain(), 1.0)).collect();
+        let teacher = |own: &&'a Model| Teacher { model: own.chain(), weight: 1.0, is_alike: *own.kind() == self.kind };
+        let teachers = self.teachers.iter().map(teacher).collect();
         let (freeze, epochs, seed) = (self.freeze, self.epochs, self.seed);
         Lesson { recipe, kind, ceiling: is_squashed.then_some(MOST_COST as f32), teachers, freeze, epochs, seed }
     }
@@ -125,13 +126,13 @@ fn limits(dataset: &Dataset<'_>, footprint: Footprint) -> Limits {
 pub(super) fn fit(dataset: &Dataset<'_>, options: &TrainOptions<'_>) -> Result<Model> {
     let (kind, samples) = (options.kind.to_string(), &dataset.samples);
     let trained = cost::train(&options.lesson(dataset.recipe, &kind), samples);
-    let weighed = options.teachers.iter().zip(&trained.teachers);
+    let weighed = options.teachers.iter().zip(&trained.verdicts);
     // A robot's own last model hands on the poses that it kept.
     let is_ancestor = |model: &&Model| {
         *model.kind() == options.kind && Recipe { cell: dataset.recipe.cell, ..model.chain().recipe } == dataset.recipe
     };
     let ancestors: Vec<&Model> =
-        weighed.clone().filter(|own| own.1.0 > 0.0).map(|own| *own.0).filter(is_ancestor).collect();
+        weighed.clone().filter(|own| own.1.weight > 0.0).map(|own| *own.0).filter(is_ancestor).collect();
     let limits = limits(dataset, options.footprint);
     let Spread { mean, deviation } = Spread::of(samples.costs.iter().map(|&cost| cost.into())).unwrap_or_default();
     let summary = Summary {
@@ -142,7 +143,12 @@ pub(super) fn fit(dataset: &Dataset<'_>, options: &TrainOptions<'_>) -> Result<M
         rmse: cost::rmse(&trained.held_out, &samples.costs),
         direct_rmse: trained.direct_rmse,
         teachers: weighed
-            .map(|(teacher, &(weight, rmse))| Taught { teacher: teacher.describe(), weight, rmse })
+            .map(|(teacher, &Verdict { weight, agreement, rmse })| Taught {
+                teacher: teacher.describe(),
+                weight,
+                agreement,
+                rmse,
+            })
             .collect(),
     };
     let mut fingerprints: Vec<u32> = dataset.experience.drives.iter().map(|drive| drive.fingerprint).collect();

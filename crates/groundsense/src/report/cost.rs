@@ -11,9 +11,13 @@ use super::tables::{Table, or_dash, percent};
 use crate::cost::{CostMap, Evaluation, Model, Shown, Transfer};
 use crate::scores::Spread;
 
-/// With three digits that mean something, whatever a cost's scale.
+/// For three digits that mean something, whatever a cost's scale.
+fn decimals(value: f64) -> usize {
+    (2.0 - value.abs().log10().floor()).clamp(0.0, 6.0) as usize
+}
+
 fn figure(value: f64) -> String {
-    format!("{value:.*}", (2.0 - value.abs().log10().floor()).clamp(0.0, 6.0) as usize)
+    format!("{value:.*}", decimals(value))
 }
 
 /// What training saw, and its held-out scores.
@@ -32,12 +36,18 @@ pub fn model_tables(model: &Model) -> Vec<Table> {
         limits.step,
         limits.slope
     );
-    let rows =
-        summary.teachers.iter().map(|own| vec![own.teacher.clone(), own.weight.to_string(), or_dash(own.rmse, figure)]);
+    let rows = summary.teachers.iter().map(|own| {
+        vec![
+            own.teacher.clone(),
+            format!("{:.2}", own.weight),
+            or_dash(own.agreement, |own| format!("{own:.2}")),
+            or_dash(own.rmse, figure),
+        ]
+    });
     let check = summary
         .direct_rmse
         .map_or("They were taken on trust.".into(), |own| format!("With none, the held-out RMSE is {}.", figure(own)));
-    let teachers = Table::new("Teachers", &["teacher", "weight", "held-out RMSE"], 1, rows).noting(check);
+    let teachers = Table::new("Teachers", &["teacher", "weight", "agreement", "held-out RMSE"], 1, rows).noting(check);
     let own = Table::new("Cost", &["seconds of driving", "mean cost", "held-out RMSE", "RMSE of the mean"], 0, [row])
         .noting(note);
     [own, teachers].into_iter().filter(|table| !table.rows.is_empty()).collect()
@@ -67,7 +77,7 @@ pub fn evaluation_tables(evaluation: &Evaluation) -> Vec<Table> {
     if let Some(Transfer { held_out_seconds, by_amount, epochs_seconds, by_epochs }) = &evaluation.transfer {
         let spread = |own: Spread| {
             if own.deviation > 0.0 {
-                format!("{} ± {}", figure(own.mean), figure(own.deviation))
+                format!("{} ± {:.*}", figure(own.mean), decimals(own.mean), own.deviation)
             } else {
                 figure(own.mean)
             }

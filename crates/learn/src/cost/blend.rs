@@ -70,23 +70,22 @@ fn mean(values: impl Iterator<Item = f32>) -> f32 {
     Spread::of(values.map(f64::from)).unwrap_or_default().mean as f32
 }
 
-/// A teacher's kept costs. Where they are of another kind, a rising line takes them onto the student's scale.
+/// A teacher's kept costs. Where they may be in other units, they are scaled to the student's on the student's ground.
 fn translated(teacher: &CostModel<'_>, lesson: &Lesson<'_>, samples: &Samples) -> Vec<f32> {
-    if teacher.kind == lesson.kind && (lesson.ceiling.is_some() || teacher.recipe.footprint == lesson.recipe.footprint)
-    {
-        return teacher.kept_costs.to_vec();
-    }
-    let [theirs, _] = predict(&teacher.regression, samples.plain());
-    let (middle, own_middle) = (mean(theirs.iter().copied()), mean(samples.costs.iter().copied()));
-    let together = mean(theirs.iter().zip(&samples.costs).map(|(their, own)| (their - middle) * (own - own_middle)));
-    let slope = (together / (mean(theirs.iter().map(|their| (their - middle).powi(2))) + 1e-12)).max(0.0);
-    let least = samples.costs.iter().copied().fold(f32::MAX, f32::min);
-    teacher.kept_costs.iter().map(|cost| (own_middle + slope * (cost - middle)).max(least)).collect()
+    let has_same_scale = lesson.ceiling.is_some() || teacher.recipe.footprint == lesson.recipe.footprint;
+    let ratio = match teacher.kind == lesson.kind && has_same_scale {
+        true => 1.0,
+        false => {
+            let [theirs, _] = predict(&teacher.regression, samples.plain());
+            mean(samples.costs.iter().copied()) / mean(theirs.into_iter())
+        }
+    };
+    teacher.kept_costs.iter().map(|cost| cost * ratio).collect()
 }
 
 /// The first teacher's scaling, so that its weights fit, and the student's own for what that lacks.
 fn scaling(lesson: &Lesson<'_>, samples: &Samples) -> Scaling {
-    let taught = lesson.teachers.first().map(|own| own.0.regression.scaler);
+    let taught = lesson.teachers.first().map(|own| own.model.regression.scaler);
     let of_feature = |dim: usize| {
         taught.and_then(|own| Some((*own.centres.get(dim)?, own.gains[dim]))).unwrap_or_else(|| {
             let own = Spread::of(samples.rows[dim..].iter().step_by(samples.dims).map(|&value| value.into()))
@@ -111,10 +110,13 @@ impl Student {
         let taught = lesson
             .teachers
             .first()
-            .and_then(|own| own.0.regression.networks.iter().flatten().cycle().nth(member as usize));
+            .and_then(|own| own.model.regression.networks.iter().flatten().cycle().nth(member as usize));
         let start = ((usual + 1e-3) / (1.0 - usual + 1e-3)).ln();
         let fresh = || Regressor::new(Shape { channels: pool.width - 1, side: 1 }, &LAYERS, start, &mut random);
         let mut network = taught.map_or_else(fresh, |taught| Regressor::copy_of(taught, 1));
+        if lesson.teachers.first().is_some_and(|own| !own.is_alike) {
+            network.restart_answer(start);
+        }
         // What a 1 x 1 adapter would do, on features: the colours that only one side has, and the mark, start without effect.
         network.keep_inputs(pool.width - 1);
         network.keep_inputs(pool.width);
@@ -169,10 +171,9 @@ fn fit_trees(pool: &Pool, seed: u64) -> Vec<groundsense_core::ground::trees::Tre
 }
 
 pub(super) fn fit(lesson: &Lesson<'_>, samples: &Samples, mut watch: Option<&mut dyn FnMut(f32, &Fitted)>) -> Fitted {
-    let teachers = lesson.teachers.iter().filter(|own| !own.0.kept_costs.is_empty());
-    let taught: Vec<_> = teachers
-        .map(|(teacher, weight)| (teacher.kept_features, translated(teacher, lesson, samples), weight))
-        .collect();
+    let teachers = lesson.teachers.iter().filter(|own| own.is_alike && !own.model.kept_costs.is_empty());
+    let taught: Vec<_> =
+        teachers.map(|own| (own.model.kept_features, translated(&own.model, lesson, samples), own.weight)).collect();
     let all: Vec<f32> = taught.iter().flat_map(|own| &own.1).chain(&samples.costs).copied().collect();
     let (least, largest) = (quantile(all.clone(), 0.01).unwrap_or(1.0), all.iter().copied().fold(0.0, f32::max));
     let range = [least, lesson.ceiling.unwrap_or(1.5 * largest).max(least * 1.0001)];
@@ -191,7 +192,7 @@ pub(super) fn fit(lesson: &Lesson<'_>, samples: &Samples, mut watch: Option<&mut
     });
     for (rows, costs, weight) in &taught {
         pool.add(&fitted, rows, costs, TEACHERS_MARK, |_| {
-            TEACHER_WEIGHTS.map(|all| all * **weight / (costs.len() * taught.len()) as f32)
+            TEACHER_WEIGHTS.map(|all| all * weight / (costs.len() * taught.len()) as f32)
         });
     }
     let leans: Vec<f32> = (0..pool.targets.len())

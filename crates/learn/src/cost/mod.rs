@@ -6,21 +6,19 @@ mod blend;
 mod fitted;
 pub mod paper;
 mod trees;
+mod vetting;
 
 pub use fitted::{CostParts, Fitted, predict};
+pub use vetting::Verdict;
 
 use groundsense_core::ground::Recipe;
 use groundsense_core::model::CostModel;
 use rayon::prelude::*;
 
 use crate::scores::Spread;
+use vetting::{Vetted, vet};
 
 const FOLDS: u32 = 3;
-/// With fewer runs, a teacher is taken on trust.
-const RUNS_TO_TELL: usize = 10;
-/// A teacher is dropped if it does harm by so many standard errors. If by half that, it counts for this share.
-const HARMFUL: f64 = 2.0;
-const DOUBTFUL_WEIGHT: f32 = 0.3;
 
 /// Poses' features and costs.
 #[derive(Clone, Debug, Default)]
@@ -59,6 +57,17 @@ impl Samples {
     }
 }
 
+/// Another robot's model, or this robot's last.
+#[derive(Clone, Copy)]
+pub struct Teacher<'a> {
+    /// Of the student's preset.
+    pub model: CostModel<'a>,
+    /// What its poses count for, from 0 to 1.
+    pub weight: f32,
+    /// Whether its costs tell of the student's. If not, only its hidden layers are copied.
+    pub is_alike: bool,
+}
+
 /// What is to be learned, and from whom.
 #[derive(Clone)]
 pub struct Lesson<'a> {
@@ -68,8 +77,8 @@ pub struct Lesson<'a> {
     pub kind: &'a str,
     /// The greatest cost of that kind, if it has one.
     pub ceiling: Option<f32>,
-    /// Models of the same preset, each with its weight. The weights of the first are copied.
-    pub teachers: Vec<(CostModel<'a>, f32)>,
+    /// The weights of the first are copied.
+    pub teachers: Vec<Teacher<'a>>,
     /// So many of the copied layers stay as they are.
     pub freeze: usize,
     /// Passes over the samples. `None` is the preset's usual training.
@@ -115,74 +124,20 @@ pub struct Trained {
     pub fitted: Fitted,
     /// Each pose's cost from a fit without its run; NaN where there is none.
     pub held_out: Vec<f32>,
-    /// Each teacher's weight, and where there were runs enough, the held-out RMSE with it alone.
-    pub teachers: Vec<(f32, Option<f64>)>,
+    /// One for each teacher.
+    pub verdicts: Vec<Verdict>,
     /// The held-out RMSE with none, where the teachers were checked.
     pub direct_rmse: Option<f64>,
 }
 
-/// By how many standard errors, over runs, `taught` errs more than `direct`.
-fn harm(samples: &Samples, taught: &[f32], direct: &[f32]) -> f64 {
-    let mut by_run = vec![0.0; samples.run_count()];
-    for (at, (&run, cost)) in samples.runs.iter().zip(&samples.costs).enumerate() {
-        by_run[run as usize] += f64::from((taught[at] - cost).powi(2) - (direct[at] - cost).powi(2));
-    }
-    let Spread { mean, deviation } = Spread::of(by_run).unwrap_or_default();
-    mean / (deviation / (samples.run_count() as f64).sqrt()).max(1e-12)
-}
-
-/// What held-out runs say of a lesson's teachers.
-struct Checked<'a> {
-    /// With those that are kept, the best first.
-    lesson: Lesson<'a>,
-    teachers: Vec<(f32, Option<f64>)>,
-    direct_rmse: Option<f64>,
-    /// That lesson's held-out costs, where the check has worked them out.
-    held_out: Option<Vec<f32>>,
-}
-
-/// The paper's recipe trusts its teacher.
-fn check<'a>(lesson: &Lesson<'a>, samples: &Samples) -> Checked<'a> {
-    if lesson.teachers.is_empty() || lesson.recipe.is_paper || samples.run_count() < RUNS_TO_TELL {
-        let teachers = lesson.teachers.iter().map(|own| (own.1, None)).collect();
-        return Checked { lesson: lesson.clone(), teachers, direct_rmse: None, held_out: None };
-    }
-    let with = |&teacher: &_| Lesson { teachers: vec![teacher], ..lesson.clone() }.held_out(samples);
-    let (direct, taught): (_, Vec<_>) =
-        rayon::join(|| lesson.alone().held_out(samples), || lesson.teachers.par_iter().map(with).collect());
-    let judge = |answers: &Vec<f32>| {
-        let harm = harm(samples, answers, &direct);
-        (
-            if harm > HARMFUL {
-                0.0
-            } else if harm > HARMFUL / 2.0 {
-                DOUBTFUL_WEIGHT
-            } else {
-                1.0
-            },
-            rmse(answers, &samples.costs),
-        )
-    };
-    let (teachers, direct_rmse): (Vec<_>, _) = (taught.iter().map(judge).collect(), rmse(&direct, &samples.costs));
-    let mut order: Vec<usize> = (0..teachers.len()).filter(|&at| teachers[at].0 > 0.0).collect();
-    order.sort_by(|&a, &b| teachers[a].1.unwrap_or(0.0).total_cmp(&teachers[b].1.unwrap_or(0.0)));
-    let held_out = match order[..] {
-        [] => Some(direct),
-        [only] => taught.into_iter().nth(only),
-        _ => None,
-    };
-    let kept = order.iter().map(|&at| (lesson.teachers[at].0, teachers[at].0)).collect();
-    Checked { lesson: Lesson { teachers: kept, ..lesson.clone() }, teachers, direct_rmse, held_out }
-}
-
 /// As [`train`], without measuring the error to expect.
 pub fn fit_checked(lesson: &Lesson<'_>, samples: &Samples) -> Fitted {
-    check(lesson, samples).lesson.fit(samples, None)
+    vet(lesson, samples).lesson.fit(samples, None)
 }
 
 /// Trains on `samples`, which must lie in two runs or more.
 pub fn train(lesson: &Lesson<'_>, samples: &Samples) -> Trained {
-    let Checked { lesson, teachers, direct_rmse, held_out } = check(lesson, samples);
+    let Vetted { lesson, verdicts, direct_rmse, held_out } = vet(lesson, samples);
     let cross_validate = || held_out.or_else(|| (!lesson.recipe.is_paper).then(|| lesson.held_out(samples)));
     let (mut fitted, held_out) = rayon::join(|| lesson.fit(samples, None), cross_validate);
     let held_out = held_out.unwrap_or_else(|| {
@@ -190,5 +145,5 @@ pub fn train(lesson: &Lesson<'_>, samples: &Samples) -> Trained {
         answers.map(|(answer, is_held_out)| if is_held_out { answer } else { f32::NAN }).collect()
     });
     fitted.calibrate(samples, &held_out);
-    Trained { fitted, held_out, teachers, direct_rmse }
+    Trained { fitted, held_out, verdicts, direct_rmse }
 }

@@ -3,7 +3,7 @@
 use groundsense_core::ground::network::Step;
 use rand::prelude::*;
 
-use super::{Fitted, Lesson, Samples};
+use super::{Fitted, Lesson, Samples, Teacher};
 use crate::Random;
 use crate::regressor::{Regressor, percentage_error};
 use crate::scaling::Scaling;
@@ -29,7 +29,9 @@ pub fn validation(samples: &Samples, seed: u64) -> Vec<bool> {
 
 fn start(lesson: &Lesson<'_>, mean: f32, random: &mut Random) -> Regressor {
     let shape = lesson.recipe.shape();
-    let Some((teacher, _)) = lesson.teachers.first() else { return Regressor::new(shape, &STEPS, mean, random) };
+    let Some(Teacher { model: teacher, .. }) = lesson.teachers.first() else {
+        return Regressor::new(shape, &STEPS, mean, random);
+    };
     let mut network = Regressor::copy_of(
         teacher.regression.networks.iter().flatten().next().expect("a model has a network"),
         shape.side,
