@@ -14,7 +14,7 @@ use crate::vehicle_arguments::Vehicle;
 
 pub const DATA: &str = "Recordings, folders with a subfolder for each class, or manifests";
 
-/// Tells a ground robot what it is driving on, and a roadside microphone what just passed.
+/// Tells a ground robot what it is driving on and what the ground ahead will cost, and a roadside microphone what just passed.
 #[derive(Parser)]
 #[command(name = "groundsense", version)]
 #[command(after_help = "Exit status: 0 done; 1 failed; 2 wrong usage; 3 done, but some input was damaged.")]
@@ -31,7 +31,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Simulate drives and a roadside, train on them, and write reports
+    /// Simulate drives, two robots and a roadside, train on them, and write reports
     Demo {
         /// A new or empty folder for its files
         #[arg(short, long, value_name = "DIR", default_value = "groundsense-demo")]

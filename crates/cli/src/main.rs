@@ -37,11 +37,12 @@ impl Job<'_> {
                     report::model_tables(&demo.model),
                     report::evaluation_tables(&demo.evaluation),
                     report::vehicle::count_tables(&demo.count),
+                    report::cost::evaluation_tables(&demo.cost),
                 ]
                 .concat();
                 self.show(None, &demo.evaluation, &tables)?;
-                let (terrain, vehicles) = (demo.report.display(), demo.count_report.display());
-                terminal::say(format!("\nAll of this is simulated. For the plots, open {terrain} and {vehicles}."));
+                let pages = [demo.report, demo.count_report, demo.cost_report].map(|page| page.display().to_string());
+                terminal::say(format!("\nAll of this is simulated. For the plots, open\n  {}", pages.join("\n  ")));
                 Ok(())
             }
         }

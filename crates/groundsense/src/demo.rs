@@ -1,12 +1,16 @@
-//! The terrain and vehicle jobs on simulated recordings, as a first look and a template.
+//! The three jobs on simulated recordings, as a first look and a template.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use groundsense_data::{Error, Result};
 use groundsense_formats::output::{self, OutputFile};
+use groundsense_formats::raster;
 
+use crate::cost::{self, CostKind, MapOptions, Maps, Robot};
+use crate::plan::{self, Picture, PlanOptions, Route, RouteFormat};
 use crate::roadside::{self, CAR, MOTORCYCLE, Pass, RATE, TRUCK};
+use crate::robots::{self, Machine, ROVER, WALKER};
 use crate::rows::CsvRows;
 use crate::simulate::{self, SURFACES};
 use crate::terrain::{self, CsvAnswers, Evaluation, Model, TrainOptions};
@@ -30,6 +34,18 @@ vehicle.model    groundsense vehicle train clips -o vehicle.model
 counts.csv, report.html
                  groundsense vehicle count 20240514_080000.wav --model vehicle.model --zone UTC --interval 1m
                      --truth truth.csv --report report.html -o counts.csv
+
+In robots/:
+field.tif        an elevation map
+rover.csv        ten minutes of a rover's driving on it
+walker.csv       half a minute of a smaller robot's, and walker_later.csv three minutes more
+rover.model      groundsense cost train rover.csv --map field.tif --cost velocity --footprint 0.9x0.6 -o rover.model
+walker.model     groundsense cost train walker.csv --map field.tif --cost velocity --footprint 0.5x0.4
+                     --teacher rover.model -o walker.model
+report.html      groundsense cost evaluate walker_later.csv --map field.tif --model walker.model --teacher rover.model
+                     --report report.html
+costs.png        groundsense cost map walker.model field.tif -o costs.png
+route.png        groundsense plan field.tif --model walker.model --from 1,1 --to 19,19 -o route.png
 ";
 
 /// What the demo made.
@@ -44,6 +60,12 @@ pub struct Demo {
     pub count: Count,
     /// Where their report is.
     pub count_report: PathBuf,
+    /// A simulated robot's costs, learned alone and with another robot as its teacher.
+    pub cost: cost::Evaluation,
+    /// Where their report is.
+    pub cost_report: PathBuf,
+    /// That robot's way across the map.
+    pub route: Route,
 }
 
 fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
@@ -80,7 +102,42 @@ fn count_traffic(folder: &Path, observer: &dyn Observer) -> Result<Count> {
     rows.finish().map(|()| count)
 }
 
-/// Simulates recordings in `folder`, trains on them, classifies a drive, counts traffic, and writes reports.
+/// A rover teaches a walker, which then maps its costs and plans a route.
+fn teach_robots(folder: &Path, observer: &dyn Observer) -> Result<(cost::Evaluation, Route)> {
+    let (mut field, map) = (robots::field(20.0, 1), folder.join("field.tif"));
+    let drive = |machine: Machine, name: &str, runs, seed| {
+        write(&folder.join(name), machine.drive(&field, runs, seed))?;
+        Data::open(&[folder.join(name)], observer)
+    };
+    let (long, short, later) = (
+        drive(ROVER, "rover.csv", 60, 1)?,
+        drive(WALKER, "walker.csv", 3, 2)?,
+        drive(WALKER, "walker_later.csv", 18, 3)?,
+    );
+    raster::write(&map, &field)?;
+    let options = |machine: Machine| cost::TrainOptions {
+        maps: Maps { shared: Some(map.clone()), ..Maps::default() },
+        ..cost::TrainOptions::new(CostKind::Velocity, machine.footprint)
+    };
+    let rover = cost::train(&long, &options(ROVER), observer)?;
+    rover.save(folder.join("rover.model"))?;
+    let taught = cost::TrainOptions { teachers: vec![&rover], ..options(WALKER) };
+    let walker = cost::train(&short, &taught, observer)?;
+    walker.save(folder.join("walker.model"))?;
+
+    let costs = cost::map(&walker, &mut field, &MapOptions::default(), observer)?.costs;
+    cost::write_costs(&folder.join("costs.png"), &costs, None)?;
+    let (robot, across) = (
+        Robot::new(&walker, &field, observer)?,
+        PlanOptions { from: [1.0; 2], to: [19.0; 2], ..PlanOptions::default() },
+    );
+    let route = plan::route(&mut field, Some(&robot), &across, observer)?;
+    write(&folder.join("route.png"), route.to_bytes(RouteFormat::Png, &field, Picture::Heights)?)?;
+    Ok((cost::evaluate(&later, &taught, observer)?, route))
+}
+
+/// Simulates recordings in `folder`, trains on them, classifies a drive, counts traffic, plans a route, and writes
+/// reports.
 ///
 /// `folder` must be new, empty, or an earlier demo's, so that nothing of the user's is overwritten.
 pub fn demo(folder: &Path, observer: &dyn Observer) -> Result<Demo> {
@@ -112,5 +169,8 @@ pub fn demo(folder: &Path, observer: &dyn Observer) -> Result<Demo> {
     let (count, count_report) =
         (count_traffic(&folder.join("roadside"), observer)?, folder.join("roadside/report.html"));
     write(&count_report, report::vehicle::count_page(&count))?;
-    Ok(Demo { model, evaluation, report, count, count_report })
+    let ((cost, route), cost_report) =
+        (teach_robots(&folder.join("robots"), observer)?, folder.join("robots/report.html"));
+    write(&cost_report, report::cost::evaluation_page(&cost))?;
+    Ok(Demo { model, evaluation, report, count, count_report, cost, cost_report, route })
 }

@@ -1,5 +1,5 @@
-//! Tells a ground robot what it is driving on ([`terrain`]), and a roadside microphone what just passed
-//! ([`vehicle`]), from the user's own recordings.
+//! Tells a ground robot what it is driving on ([`terrain`]) and what the ground ahead will cost ([`cost`], with [`map`]
+//! and [`plan`]), and a roadside microphone what just passed ([`vehicle`]), from the user's own recordings.
 //!
 //! Each job has a module, with the command line's verbs as its functions. [`Data`] names the recordings.
 //! A job returns an [`Error`] when it cannot be done, and tells an [`Observer`] of whatever it repaired
@@ -54,7 +54,9 @@ mod training;
 pub mod vehicle;
 
 pub use demo::{Demo, demo};
-pub use groundsense_data::{Entry, Error, Footprint, Georeference, Grid, Moment, Notice, Point, Result, Span, Tile};
+pub use groundsense_data::{
+    Entry, Error, Footprint, Georeference, Grid, Moment, Notice, Point, Pose, Result, Span, Tile,
+};
 pub use groundsense_formats::output::OutputFile;
 pub use groundsense_learn::Kind;
 pub use input::Data;

@@ -6,7 +6,8 @@ use groundsense_learn::splits::FOLDS;
 use serde::Serialize;
 
 use super::dataset::{Dataset, Experience};
-use super::{MapOptions, Maps, Model, TrainOptions, Transfer, train, transfer};
+use super::transfer::Folds;
+use super::{MapOptions, Maps, Model, TrainOptions, Transfer, train};
 use crate::input::fixed_folds;
 use crate::scores::Spread;
 use crate::{Data, Notices, Observer};
@@ -133,11 +134,10 @@ pub fn evaluate(data: &Data, options: &TrainOptions<'_>, observer: &dyn Observer
         None => samples.runs.iter().map(|run| run % FOLDS as u32).collect(),
     };
     let (count, mut answers, mut shown) = (folds.iter().max().map_or(0, |last| last + 1), Vec::new(), None);
-    let without = |fold: u32| samples.subset(|at| folds[at] != fold);
     for fold in (0..count).filter(|fold| folds.contains(fold)) {
         observer.progress("evaluating", fold as usize, count as usize);
         let sources = dataset.sources.iter().zip(&folds).filter(|own| *own.1 != fold).map(|own| *own.0).collect();
-        let rest = Dataset { samples: without(fold), sources, ..dataset };
+        let rest = Dataset { samples: samples.subset(|at| folds[at] != fold), sources, ..dataset };
         if rest.samples.run_count() < 2 {
             return Err(Error::new("fewer than two runs are left to train on once a fold is held out"));
         }
@@ -149,16 +149,8 @@ pub fn evaluate(data: &Data, options: &TrainOptions<'_>, observer: &dyn Observer
     let method =
         format!("{} runs, groups or blocks of time in {count} folds, each held out whole", samples.run_count());
     let evaluation = conclude(&dataset, &answers, kind.clone(), method, shown.expect("a dataset has samples"));
-    let compare = || {
-        let test = samples.subset(|at| folds[at] == folds[0]);
-        transfer::compare(
-            &options.lesson(recipe, &kind),
-            &without(folds[0]),
-            &test,
-            dataset.seconds_in_sample,
-            observer,
-        )
-    };
+    let folds = Folds { samples, of_sample: &folds, seconds_in_sample: dataset.seconds_in_sample };
+    let compare = || folds.compare(&options.lesson(recipe, &kind), evaluation.rmse, observer);
     Ok(Evaluation { transfer: (!options.teachers.is_empty()).then(compare), ..evaluation })
 }
 

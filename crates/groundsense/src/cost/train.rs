@@ -127,13 +127,13 @@ pub(super) fn fit(dataset: &Dataset<'_>, options: &TrainOptions<'_>) -> Result<M
     let (kind, samples) = (options.kind.to_string(), &dataset.samples);
     let trained = cost::train(&options.lesson(dataset.recipe, &kind), samples);
     let weighed = options.teachers.iter().zip(&trained.verdicts);
-    // A robot's own last model hands on the poses that it kept.
+    // A robot's own last model hands on its limits, and the poses that it kept.
     let is_ancestor = |model: &&Model| {
         *model.kind() == options.kind && Recipe { cell: dataset.recipe.cell, ..model.chain().recipe } == dataset.recipe
     };
     let ancestors: Vec<&Model> =
         weighed.clone().filter(|own| own.1.weight > 0.0).map(|own| *own.0).filter(is_ancestor).collect();
-    let limits = limits(dataset, options.footprint);
+    let limits = ancestors.iter().fold(limits(dataset, options.footprint), |own, model| own.widened(model.limits()));
     let Spread { mean, deviation } = Spread::of(samples.costs.iter().map(|&cost| cost.into())).unwrap_or_default();
     let summary = Summary {
         seconds: samples.costs.len() as f64 * dataset.seconds_in_sample,

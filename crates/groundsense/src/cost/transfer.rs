@@ -1,31 +1,32 @@
 //! Zelinka and others' comparison of direct and transferred learning, by amount of driving and by epochs.
 
+use std::collections::BTreeSet;
+
 use groundsense_learn::Random;
 use groundsense_learn::cost::{self, Lesson, Samples, rmse};
 use rand::prelude::*;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::Observer;
-use crate::scores::Spread;
 
 /// Seconds of driving. Each is four times the one before.
 const FIRST_AMOUNT: f64 = 30.0;
-const DRAWS: u64 = 3;
 
-/// The held-out RMSE after so much driving, over random draws of whole runs.
+/// The held-out RMSE after so much driving, drawn as whole runs from the other folds.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct Amount {
     pub seconds: f64,
-    pub direct: Spread,
-    pub transferred: Spread,
+    pub direct: f64,
+    pub transferred: f64,
 }
 
 /// The held-out RMSE of the networks after so many passes over the samples.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs)]
 pub struct Epoch {
-    pub epochs: f32,
+    pub epochs: f64,
     pub direct: f64,
     pub transferred: f64,
 }
@@ -33,9 +34,7 @@ pub struct Epoch {
 /// Learning with the teachers, against learning without.
 #[derive(Clone, Debug, Serialize)]
 pub struct Transfer {
-    /// The seconds of the runs that were held out from all of it.
-    pub held_out_seconds: f64,
-    /// The last has all the other runs.
+    /// The last has all the other folds.
     pub by_amount: Vec<Amount>,
     /// The seconds of driving that `by_epochs` was trained on.
     pub epochs_seconds: f64,
@@ -56,46 +55,67 @@ fn draw(pool: &Samples, wanted: usize, seed: u64) -> Samples {
     pool.subset(|at| is_drawn[pool.runs[at] as usize])
 }
 
-/// Trains on parts of `pool`, and scores on `test`.
-pub(super) fn compare(
-    lesson: &Lesson<'_>,
-    pool: &Samples,
-    test: &Samples,
-    seconds_in_sample: f64,
-    observer: &dyn Observer,
-) -> Transfer {
-    let (lessons, all) = ([lesson.alone(), lesson.clone()], pool.costs.len() as f64 * seconds_in_sample);
-    let score = |fitted: &cost::Fitted| rmse(&fitted.costs(test.plain()), &test.costs).unwrap_or(f64::NAN);
-    let partial = std::iter::successors(Some(FIRST_AMOUNT), |seconds| Some(4.0 * seconds))
-        .take_while(|&seconds| seconds < 0.7 * all);
-    let amounts: Vec<f64> = partial.chain([all]).collect();
-    let part = |seconds: f64, seed| draw(pool, (seconds / seconds_in_sample).ceil() as usize, lesson.seed ^ seed);
-    let of_amount = |(done, &seconds): (usize, &f64)| {
-        observer.progress("comparing", done, amounts.len() + 1);
-        let draws: Vec<Samples> = (0..if seconds < all { DRAWS } else { 1 }).map(|seed| part(seconds, seed)).collect();
-        let scores =
-            |lesson| Spread::of(draws.iter().map(|own| score(&cost::fit_checked(lesson, own)))).unwrap_or_default();
-        let (direct, transferred) = rayon::join(|| scores(&lessons[0]), || scores(&lessons[1]));
-        let drawn = draws.iter().map(|own| own.costs.len()).sum::<usize>() as f64 / draws.len() as f64;
-        Amount { seconds: drawn * seconds_in_sample, direct, transferred }
-    };
-    let mut by_amount: Vec<Amount> = amounts.iter().enumerate().map(of_amount).collect();
-    by_amount.dedup_by(|next, own| next.seconds <= own.seconds);
-    let samples = part(amounts[1.min(amounts.len() - 1)], 0);
-    let curve = |lesson: &Lesson<'_>| {
-        let mut points = Vec::new();
-        lesson.fit(&samples, Some(&mut |epochs, fitted| points.push((epochs, score(fitted)))));
-        points
-    };
-    let (direct, transferred) = rayon::join(|| curve(&lessons[0]), || curve(&lessons[1]));
-    Transfer {
-        held_out_seconds: test.costs.len() as f64 * seconds_in_sample,
-        by_amount,
-        epochs_seconds: samples.costs.len() as f64 * seconds_in_sample,
-        by_epochs: direct
-            .into_iter()
-            .zip(transferred)
-            .map(|((epochs, direct), (_, transferred))| Epoch { epochs, direct, transferred })
-            .collect(),
+/// Samples, and the fold that each is held out in.
+pub(super) struct Folds<'a> {
+    pub samples: &'a Samples,
+    pub of_sample: &'a [u32],
+    pub seconds_in_sample: f64,
+}
+
+impl Folds<'_> {
+    /// For each fold, gives `errors` so many `seconds` of the other folds, and the fold's own samples. Returns the
+    /// seconds that were drawn, and each of its errors over all folds.
+    fn pooled(
+        &self,
+        seconds: f64,
+        seed: u64,
+        errors: impl Fn(&Samples, &Samples) -> Vec<f64> + Sync,
+    ) -> (f64, Vec<f64>) {
+        let of_fold = |&fold: &u32| {
+            let [rest, own] =
+                [false, true].map(|is_out| self.samples.subset(|at| (self.of_sample[at] == fold) == is_out));
+            let drawn = draw(&rest, (seconds / self.seconds_in_sample).ceil() as usize, seed ^ u64::from(fold));
+            (drawn.costs.len(), own.costs.len() as f64 / self.of_sample.len() as f64, errors(&drawn, &own))
+        };
+        let folds: Vec<_> = self.of_sample.iter().copied().collect::<BTreeSet<_>>().par_iter().map(of_fold).collect();
+        let drawn = folds.iter().map(|own| own.0).sum::<usize>() as f64 / folds.len() as f64;
+        let pooled = |at: usize| folds.iter().map(|(_, share, errors)| share * errors[at].powi(2)).sum::<f64>().sqrt();
+        (drawn * self.seconds_in_sample, (0..folds[0].2.len()).map(pooled).collect())
+    }
+
+    /// `taught_rmse` is the cross-validated error of `lesson` itself.
+    pub fn compare(&self, lesson: &Lesson<'_>, taught_rmse: f64, observer: &dyn Observer) -> Transfer {
+        let lessons = [lesson.alone(), lesson.clone()];
+        let score =
+            |fitted: &cost::Fitted, test: &Samples| rmse(&fitted.costs(test.plain()), &test.costs).unwrap_or(f64::NAN);
+        let scores = |seconds, lessons: &[Lesson<'_>]| {
+            self.pooled(seconds, lesson.seed, |drawn, test| {
+                lessons.iter().map(|own| score(&cost::fit_checked(own, drawn), test)).collect()
+            })
+        };
+        let (all, direct) = scores(f64::INFINITY, &lessons[..1]);
+        let amounts = std::iter::successors(Some(FIRST_AMOUNT), |seconds| Some(4.0 * seconds));
+        let amounts: Vec<f64> = amounts.take_while(|&seconds| seconds < 0.7 * all).collect();
+        let of_amount = |(done, &seconds): (usize, &f64)| {
+            observer.progress("comparing", done, amounts.len() + 1);
+            let (seconds, errors) = scores(seconds, &lessons);
+            Amount { seconds, direct: errors[0], transferred: errors[1] }
+        };
+        let whole = Amount { seconds: all, direct: direct[0], transferred: taught_rmse };
+        let mut by_amount: Vec<Amount> = amounts.iter().enumerate().map(of_amount).chain([whole]).collect();
+        by_amount.dedup_by(|next, own| next.seconds <= own.seconds);
+        // A stage's epochs differ a little between folds, and are pooled as its errors are.
+        let curves = |drawn: &Samples, test: &Samples| {
+            let mut points = Vec::new();
+            for own in &lessons {
+                own.fit(drawn, Some(&mut |epochs, fitted| points.extend([epochs.into(), score(fitted, test)])));
+            }
+            points
+        };
+        let (epochs_seconds, points) = self.pooled(4.0 * FIRST_AMOUNT, lesson.seed, curves);
+        let (direct, transferred) = points.as_chunks().0.split_at(points.len() / 4);
+        let stage =
+            |(&[epochs, direct], &[_, transferred]): (&[f64; 2], &[f64; 2])| Epoch { epochs, direct, transferred };
+        Transfer { by_amount, epochs_seconds, by_epochs: direct.iter().zip(transferred).map(stage).collect() }
     }
 }

@@ -9,15 +9,10 @@ use super::plot::{Plot, Style, colour, legend};
 use super::render;
 use super::tables::{Table, or_dash, percent};
 use crate::cost::{CostMap, Evaluation, Model, Shown, Transfer};
-use crate::scores::Spread;
 
-/// For three digits that mean something, whatever a cost's scale.
-fn decimals(value: f64) -> usize {
-    (2.0 - value.abs().log10().floor()).clamp(0.0, 6.0) as usize
-}
-
+/// With three digits that mean something, whatever a cost's scale.
 fn figure(value: f64) -> String {
-    format!("{value:.*}", decimals(value))
+    format!("{value:.*}", (2.0 - value.abs().log10().floor()).clamp(0.0, 6.0) as usize)
 }
 
 /// What training saw, and its held-out scores.
@@ -74,36 +69,17 @@ pub fn evaluation_tables(evaluation: &Evaluation) -> Vec<Table> {
         vec![format!("{seconds:.0}"), figure(*rmse), figure(*mean_rmse), percent(*relative_error), percent(*covered)];
     let header = ["seconds", "RMSE", "RMSE of the mean", "mean error %", "within twice the uncertainty %"];
     let mut tables = vec![Table::new(&format!("Cost: {cost}"), &header, 0, [row]).noting(format!("Scored: {method}."))];
-    if let Some(Transfer { held_out_seconds, by_amount, epochs_seconds, by_epochs }) = &evaluation.transfer {
-        let spread = |own: Spread| {
-            if own.deviation > 0.0 {
-                format!("{} ± {:.*}", figure(own.mean), decimals(own.mean), own.deviation)
-            } else {
-                figure(own.mean)
-            }
+    if let Some(Transfer { by_amount, epochs_seconds, by_epochs }) = &evaluation.transfer {
+        let row = |step: f64, direct: f64, transferred: f64| {
+            vec![format!("{step:.0}"), figure(direct), figure(transferred), percent(1.0 - transferred / direct)]
         };
-        let gain = |direct: f64, transferred: f64| percent(1.0 - transferred / direct);
-        let amounts = by_amount.iter().map(|own| {
-            vec![
-                format!("{:.0}", own.seconds),
-                spread(own.direct),
-                spread(own.transferred),
-                gain(own.direct.mean, own.transferred.mean),
-            ]
-        });
-        let epochs = by_epochs.iter().step_by(4).map(|own| {
-            vec![
-                format!("{:.0}", own.epochs),
-                figure(own.direct),
-                figure(own.transferred),
-                gain(own.direct, own.transferred),
-            ]
-        });
+        let amounts = by_amount.iter().map(|own| row(own.seconds, own.direct, own.transferred));
+        let epochs = by_epochs.iter().step_by(4).map(|own| row(own.epochs, own.direct, own.transferred));
         tables.extend([
             Table::new("RMSE by amount of driving", &["seconds", "direct", "transferred", "gain %"], 0, amounts)
-                .noting(format!("On {held_out_seconds:.0} s of held-out runs. ± is over random draws of whole runs.")),
+                .noting("Each fold is scored after training on random whole runs of the others.".to_owned()),
             Table::new("RMSE of the networks by epochs", &["epochs", "direct", "transferred", "gain %"], 0, epochs)
-                .noting(format!("Trained on {epochs_seconds:.0} s of driving.")),
+                .noting(format!("Trained on {epochs_seconds:.0} s of driving, with every teacher trusted.")),
         ]);
     }
     tables
@@ -121,9 +97,8 @@ fn curves(transfer: &Transfer, mean_rmse: f64) -> [Plot; 2] {
         plot
     };
     let amounts: Vec<_> =
-        transfer.by_amount.iter().map(|own| [own.seconds.ln(), own.direct.mean, own.transferred.mean]).collect();
-    let epochs: Vec<_> =
-        transfer.by_epochs.iter().map(|own| [own.epochs.into(), own.direct, own.transferred]).collect();
+        transfer.by_amount.iter().map(|own| [own.seconds.ln(), own.direct, own.transferred]).collect();
+    let epochs: Vec<_> = transfer.by_epochs.iter().map(|own| [own.epochs, own.direct, own.transferred]).collect();
     let mut by_amount = plot("By amount of driving", "seconds", &amounts, Style::Dotted);
     by_amount.label(transfer.by_amount.iter().map(|own| (own.seconds.ln(), format!("{:.0}", own.seconds))));
     [by_amount, plot("By epochs", "epochs", &epochs, Style::Plain)]

@@ -1,6 +1,7 @@
 //! The jobs, end to end, on simulated recordings.
 
 mod bad_input;
+mod cost;
 mod field;
 mod inputs;
 mod live;

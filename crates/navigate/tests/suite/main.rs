@@ -1,0 +1,5 @@
+//! Geometry, against hand calculations and plain versions.
+
+mod experience;
+mod limits;
+mod search;
