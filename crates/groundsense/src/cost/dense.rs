@@ -157,6 +157,10 @@ impl Traversal for Robot<'_> {
         self.model.limits()
     }
 
+    fn least_cost(&self) -> f32 {
+        self.model.chain().regression.range[0]
+    }
+
     fn costs(&self, map: &Grid, yaw: f64, tile: &Tile, out: &mut [f32]) {
         self.evaluate(map, yaw, tile, [out, &mut []]);
     }

@@ -30,6 +30,9 @@ pub trait Traversal: Sync {
     /// The most that it can take.
     fn limits(&self) -> Limits;
 
+    /// What no cost is below. It guides the search, and may be zero.
+    fn least_cost(&self) -> f32;
+
     /// The learned cost of each cell of `tile` at heading `yaw`, row by row, without hard limits.
     fn costs(&self, map: &Grid, yaw: f64, tile: &Tile, out: &mut [f32]);
 }
@@ -144,7 +147,12 @@ pub fn route(
             // A wider robot already covers the cells beside a diagonal step.
             let corners = if is_within_a_cell(footprint, place.cell) { Corners::Avoid } else { Corners::Graze };
             let mut tiles = Tiles::new(map, model, limits);
-            (search::by_heading(&place, start, goal, corners, |cell, heading| tiles.cost(cell, heading))?, ground)
+            (
+                search::by_heading(&place, start, goal, corners, model.least_cost(), |cell, heading| {
+                    tiles.cost(cell, heading)
+                })?,
+                ground,
+            )
         }
     };
     let steps = match found {

@@ -18,6 +18,10 @@ impl Traversal for Sailor {
         Limits::of_footprint(self.footprint())
     }
 
+    fn least_cost(&self) -> f32 {
+        1.0
+    }
+
     fn costs(&self, _: &Grid, yaw: f64, _: &Tile, out: &mut [f32]) {
         self.0.fetch_add(out.len(), Ordering::Relaxed);
         out.fill(if yaw == 0.0 { 3.0 } else { 1.0 });

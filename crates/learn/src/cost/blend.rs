@@ -9,7 +9,7 @@ use rand_distr::StandardNormal;
 use rayon::prelude::*;
 
 use super::trees::{self, sigmoid};
-use super::{Fitted, Lesson, Samples, predict};
+use super::{Fitted, Lesson, Samples, Watch, predict};
 use crate::Random;
 use crate::regressor::Regressor;
 use crate::scaling::Scaling;
@@ -170,7 +170,7 @@ fn fit_trees(pool: &Pool, seed: u64) -> Vec<groundsense_core::ground::trees::Tre
     trees
 }
 
-pub(super) fn fit(lesson: &Lesson<'_>, samples: &Samples, mut watch: Option<&mut dyn FnMut(f32, &Fitted)>) -> Fitted {
+pub(super) fn fit(lesson: &Lesson<'_>, samples: &Samples, mut watch: Option<Watch<'_>>) -> Fitted {
     let teachers = lesson.teachers.iter().filter(|own| own.is_alike && !own.model.kept_costs.is_empty());
     let taught: Vec<_> =
         teachers.map(|own| (own.model.kept_features, translated(&own.model, lesson, samples), own.weight)).collect();

@@ -87,10 +87,12 @@ pub struct Lesson<'a> {
     pub seed: u64,
 }
 
+/// Sees what has been learned after each of about twenty stages, with the epochs so far.
+pub type Watch<'a> = &'a mut dyn FnMut(f32, &Fitted);
+
 impl Lesson<'_> {
-    /// Fits `samples` as it stands. `watch` sees what has been learned after each of about twenty stages,
-    /// with the epochs so far.
-    pub fn fit(&self, samples: &Samples, watch: Option<&mut dyn FnMut(f32, &Fitted)>) -> Fitted {
+    /// Fits `samples` as it stands.
+    pub fn fit(&self, samples: &Samples, watch: Option<Watch<'_>>) -> Fitted {
         if self.recipe.is_paper { paper::fit(self, samples, watch) } else { blend::fit(self, samples, watch) }
     }
 

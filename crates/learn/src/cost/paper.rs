@@ -3,7 +3,7 @@
 use groundsense_core::ground::network::Step;
 use rand::prelude::*;
 
-use super::{Fitted, Lesson, Samples, Teacher};
+use super::{Fitted, Lesson, Samples, Teacher, Watch};
 use crate::Random;
 use crate::regressor::{Regressor, percentage_error};
 use crate::scaling::Scaling;
@@ -45,7 +45,7 @@ fn start(lesson: &Lesson<'_>, mean: f32, random: &mut Random) -> Regressor {
 }
 
 /// Keeps the weights of the epoch that validates best.
-pub(super) fn fit(lesson: &Lesson<'_>, samples: &Samples, mut watch: Option<&mut dyn FnMut(f32, &Fitted)>) -> Fitted {
+pub(super) fn fit(lesson: &Lesson<'_>, samples: &Samples, mut watch: Option<Watch<'_>>) -> Fitted {
     let (random, is_held_out, rows) = (
         &mut Random::seed_from_u64(lesson.seed),
         validation(samples, lesson.seed),

@@ -1,4 +1,4 @@
-//! Dijkstra's search, for costs that are found on the way.
+//! The A* search, for costs that are found on the way.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -8,15 +8,20 @@ use groundsense_data::{Georeference, Result};
 use super::{Cell, Corners, Found, HEADINGS, Step, length_of, nearest, neighbour};
 
 /// The cheapest route, where `cost` gives a cell's cost at a heading: above zero, or NaN or infinite if impassable.
-/// It is asked only about cells that are cheaper to reach than the goal, and their neighbours.
+/// No cost may be below `least`. The higher that is, the fewer cells are asked about.
 pub fn by_heading(
     place: &Georeference,
     start: Cell,
     goal: Cell,
     corners: Corners,
+    least: f32,
     mut cost: impl FnMut(Cell, usize) -> Result<f32>,
 ) -> Result<Found> {
     let index = |(row, col): Cell| row * place.cols + col;
+    let still_to_pay = |(row, col): Cell| {
+        let (down, across) = (row.abs_diff(goal.0), col.abs_diff(goal.1));
+        (down.abs_diff(across) as f64 + down.min(across) as f64 * length_of(1)) * place.cell * f64::from(least)
+    };
     // Zeroed memory is not touched until it is used, so a short route on a huge map takes little.
     let mut totals = vec![0f64; place.cells()];
     // One more than the heading by which each cell was reached.
@@ -25,7 +30,7 @@ pub fn by_heading(
     // The bits of numbers above zero sort as the numbers do.
     let mut queue = BinaryHeap::from([Reverse((0u64, index(start)))]);
     while let Some(Reverse((bits, at))) = queue.pop() {
-        let (total, mut cell) = (f64::from_bits(bits), (at / place.cols, at % place.cols));
+        let (total, mut cell) = (totals[at], (at / place.cols, at % place.cols));
         if cell == goal {
             let mut steps = Vec::new();
             while cell != start {
@@ -36,7 +41,7 @@ pub fn by_heading(
             steps.reverse();
             return Ok(Found::Route(steps));
         }
-        if total > totals[at] {
+        if f64::from_bits(bits) > total + still_to_pay(cell) {
             continue;
         }
         for heading in 0..HEADINGS {
@@ -55,7 +60,7 @@ pub fn by_heading(
                 })
             {
                 (totals[index(next)], arrivals[index(next)]) = (offer, heading as u8 + 1);
-                queue.push(Reverse((offer.to_bits(), index(next))));
+                queue.push(Reverse(((offer + still_to_pay(next)).to_bits(), index(next))));
             }
         }
     }

@@ -100,5 +100,7 @@ pub fn over_raster(costs: &Grid, start: Cell, goal: Cell) -> Result<Found> {
     if least <= most && most / least <= buckets::WIDEST_RANGE {
         return Ok(buckets::search(costs, start, goal, least.into(), most.into()));
     }
-    by_heading(place, start, goal, Corners::Graze, |(row, col), _| Ok(costs.values[row * place.cols + col]))
+    by_heading(place, start, goal, Corners::Graze, least.min(most), |(row, col), _| {
+        Ok(costs.values[row * place.cols + col])
+    })
 }

@@ -66,8 +66,9 @@ fn routes_are_the_optimum_for_any_range_of_costs_and_by_heading() {
         routes +=
             usize::from(check(search::over_raster(&costs, start, goal).unwrap(), costs.place, start, goal, plain));
         let turned = |cell: Cell, heading: usize| plain(cell, heading) * (1 + (heading + cell.0) % 5) as f32;
-        let found =
-            search::by_heading(&costs.place, start, goal, Corners::Graze, |cell, heading| Ok(turned(cell, heading)));
+        let found = search::by_heading(&costs.place, start, goal, Corners::Graze, 0.0099, |cell, heading| {
+            Ok(turned(cell, heading))
+        });
         check(found.unwrap(), costs.place, start, goal, turned);
     }
     assert!((200..380).contains(&routes), "{routes}");
