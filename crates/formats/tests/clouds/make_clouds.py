@@ -40,7 +40,7 @@ cloud.save(HERE / "binary.pcd", encoding=pypcd4.Encoding.BINARY)
 cloud.save(HERE / "compressed.pcd", encoding=pypcd4.Encoding.BINARY_COMPRESSED)
 
 layout = [("x", "f8"), ("y", "f8"), ("z", "f4"), ("red", "u1"), ("green", "u1"), ("blue", "u1")]
-vertices = plyfile.PlyElement.describe(np.array(list(zip(x, y, z, *rgb.T)), layout), "vertex")
+vertices = plyfile.PlyElement.describe(np.array(list(zip(x, y, z, *rgb.T, strict=True)), layout), "vertex")
 faces = plyfile.PlyElement.describe(np.array([([0, 1, 2],)], [("vertex_indices", "i4", 3)]), "face")
 camera = plyfile.PlyElement.describe(np.array([(1.0,)], [("focal", "f4")]), "camera")
 for name, options in {"text": {"text": True}, "little": {"byte_order": "<"}, "big": {"byte_order": ">"}}.items():
