@@ -10,6 +10,7 @@ use groundsense::{Error, Kind};
 use crate::cost::Cost;
 use crate::map::Map;
 use crate::plan::Plan;
+use crate::reading_arguments::ReadingArguments;
 use crate::vehicle_arguments::Vehicle;
 
 pub const DATA: &str = "Recordings, folders with a subfolder for each class, or manifests";
@@ -66,6 +67,8 @@ pub enum Terrain {
         classifier: Classifier,
         #[command(flatten)]
         recipe: Recipe,
+        #[command(flatten)]
+        reading: ReadingArguments,
     },
     /// Name the terrain in each window of recordings, or of a live stream
     Classify {
@@ -77,6 +80,8 @@ pub enum Terrain {
         /// Write the rows to a file
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
+        #[command(flatten)]
+        reading: ReadingArguments,
     },
     /// Score training, or a given model, on groups that it has not seen
     Evaluate {
@@ -91,6 +96,8 @@ pub enum Terrain {
         classifier: Classifier,
         #[command(flatten)]
         recipe: Recipe,
+        #[command(flatten)]
+        reading: ReadingArguments,
     },
     /// Set the ten classifiers side by side: cost, accuracy, and what the filter gains
     Compare {
@@ -103,6 +110,8 @@ pub enum Terrain {
         outputs: Outputs,
         #[command(flatten)]
         recipe: Recipe,
+        #[command(flatten)]
+        reading: ReadingArguments,
     },
 }
 

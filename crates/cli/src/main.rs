@@ -7,6 +7,7 @@ mod job;
 mod map;
 mod map_arguments;
 mod plan;
+mod reading_arguments;
 mod terminal;
 mod terrain;
 mod vehicle;

@@ -19,6 +19,8 @@ pub enum Sensor {
 pub struct Channel {
     /// Its name, without a unit.
     pub name: String,
+    /// What the file calls it.
+    pub header: String,
     #[allow(missing_docs)]
     pub sensor: Sensor,
     /// The factor from the header's unit to SI; 1 if the header gives none.

@@ -10,6 +10,7 @@ mod entry;
 mod grid;
 mod names;
 mod notice;
+mod reading;
 mod trail;
 
 pub use channel::{Channel, GRAVITY, Sensor};
@@ -18,4 +19,5 @@ pub use entry::{Entry, Moment, Span};
 pub use grid::{Footprint, Georeference, Grid, Tile};
 pub use names::{key, label_key};
 pub use notice::{Error, Notice, Result};
+pub use reading::Reading;
 pub use trail::{Pose, Run, Trail};

@@ -76,10 +76,15 @@ pub fn channel_named(header: &str) -> Channel {
         for (sensor, letter, stems) in sensors {
             let to_si = unit.filter(|unit| unit.0 == Some(sensor)).map(|unit| unit.1);
             if stems.contains(&stem) || (stem.is_empty() && to_si.is_some()) {
-                return Channel { name: format!("{letter}{axis}"), sensor, to_si: to_si.unwrap_or(1.0) };
+                return Channel {
+                    name: format!("{letter}{axis}"),
+                    header: header.into(),
+                    sensor,
+                    to_si: to_si.unwrap_or(1.0),
+                };
             }
         }
     }
     let sensor = if names_a_drive(&name_key) { Sensor::Drive } else { Sensor::Unknown };
-    Channel { name: name.to_owned(), sensor, to_si: unit.map_or(1.0, |unit| unit.1) }
+    Channel { name: name.to_owned(), header: header.into(), sensor, to_si: unit.map_or(1.0, |unit| unit.1) }
 }

@@ -54,7 +54,9 @@ mod training;
 pub mod vehicle;
 
 pub use demo::{Demo, demo};
-pub use groundsense_data::{Entry, Error, Footprint, Georeference, Grid, Moment, Notice, Point, Result, Span, Tile};
+pub use groundsense_data::{
+    Entry, Error, Footprint, Georeference, Grid, Moment, Notice, Point, Reading, Result, Span, Tile,
+};
 pub use groundsense_formats::output::OutputFile;
 pub use groundsense_learn::Kind;
 pub use input::Data;

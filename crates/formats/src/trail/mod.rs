@@ -6,14 +6,14 @@ mod runs;
 
 use std::path::Path;
 
-use groundsense_data::{Error, Notice, Pose, Result, Trail};
+use groundsense_data::{Error, Notice, Pose, Reading, Result, Trail};
 
 use rows::Rows;
 use runs::Runs;
 
 /// Reads a table of `t, x, y, z`, an attitude and whatever else, or a TUM file.
-pub fn read(path: &Path) -> Result<(Trail, Vec<Notice>)> {
-    let mut rows = Rows::open(path)?;
+pub fn read(path: &Path, reading: &Reading) -> Result<(Trail, Vec<Notice>)> {
+    let mut rows = Rows::open(path, reading)?;
     let mut runs = Runs::new(&mut rows)?;
     // Only the end of the file tells a fault from a row that a power loss cut.
     let (mut fault, mut short, mut last_width) = (None, None, 0);
@@ -35,8 +35,8 @@ pub fn read(path: &Path) -> Result<(Trail, Vec<Notice>)> {
 }
 
 /// Reads a table of `x, y, yaw`, in its order. A quaternion serves for yaw, and `-` is standard input.
-pub fn read_poses(path: &Path) -> Result<Vec<[f64; 3]>> {
-    let mut rows = Rows::open(path)?;
+pub fn read_poses(path: &Path, reading: &Reading) -> Result<Vec<[f64; 3]>> {
+    let mut rows = Rows::open(path, reading)?;
     let [x, y] = [0, 1].map(|axis| rows.names.position(axis).expect("the header was found by its x and y"));
     let quaternion = rows.names.quaternion();
     let yaw =
@@ -65,6 +65,6 @@ pub fn read_poses(path: &Path) -> Result<Vec<[f64; 3]>> {
 }
 
 /// Whether a file begins as a trail does.
-pub fn is_trail(path: &Path) -> bool {
-    path.is_file() && Rows::open(path).and_then(|mut rows| Runs::new(&mut rows)).is_ok()
+pub fn is_trail(path: &Path, reading: &Reading) -> bool {
+    path.is_file() && Rows::open(path, reading).and_then(|mut rows| Runs::new(&mut rows)).is_ok()
 }

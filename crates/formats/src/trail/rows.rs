@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use groundsense_data::{Error, Result, key};
+use groundsense_data::{Error, Reading, Result, key};
 
 use super::layout::{self, Column, Names};
 use crate::lines::Lines;
@@ -25,7 +25,7 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path, _reading: &Reading) -> Result<Self> {
         let (table, is_on_a_row) = layout::open(Lines::open(path)?)?;
         let (names, numbers) = (Names::of(&table.header), vec![f64::NAN; table.header.len()]);
         Ok(Self {

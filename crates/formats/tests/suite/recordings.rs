@@ -1,5 +1,6 @@
 use std::io::{Cursor, Read};
 
+use groundsense_data::Reading;
 use groundsense_formats::recording::{RecordingReader, Row};
 
 type Sample = (f64, [f32; 2], String);
@@ -15,7 +16,7 @@ impl Read for Trickle {
 }
 
 fn read_from(source: impl Read + Send + 'static) -> Result<(Vec<Sample>, Vec<String>), String> {
-    let mut reader = RecordingReader::new("log.csv", source).map_err(|error| error.to_string())?;
+    let mut reader = RecordingReader::new("log.csv", source, &Reading::default()).map_err(|error| error.to_string())?;
     for (place, name) in ["az", "wx"].into_iter().enumerate() {
         assert!(reader.select(name, place).map_err(|error| error.to_string())?, "no {name}");
     }

@@ -3,13 +3,13 @@
 use std::f64::consts::FRAC_PI_2;
 use std::path::Path;
 
-use groundsense_data::{Notice, Result, Trail};
+use groundsense_data::{Notice, Reading, Result, Trail};
 use groundsense_formats::trail;
 
-fn with<T>(text: &str, read: impl Fn(&Path) -> T) -> T {
+fn with<T>(text: &str, read: impl Fn(&Path, &Reading) -> T) -> T {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
-    read(file.path())
+    read(file.path(), &Reading::default())
 }
 
 fn read(text: &str) -> Result<(Trail, Vec<Notice>)> {

@@ -50,7 +50,7 @@ fn read_drives(
     footprint: Footprint,
     observer: &dyn Observer,
 ) -> Result<Vec<Drive>> {
-    let (trail, notices) = trail::read(&entry.path)?;
+    let (trail, notices) = trail::read(&entry.path, &crate::Reading::default())?;
     notices.into_iter().for_each(|notice| observer.notice(notice));
     let poses: Vec<Pose> = trail.runs.iter().flat_map(|run| &run.poses).copied().collect();
     if let Some(cause) = disagreement(map, &poses, footprint) {

@@ -54,14 +54,14 @@ fn check(model: &Model, map: &Grid, observer: &dyn Observer) -> Result<()> {
 
 /// Reads a table of `x, y, yaw`.
 pub fn read_poses(path: &Path) -> Result<Vec<[f64; 3]>> {
-    trail::read_poses(path)
+    trail::read_poses(path, &crate::Reading::default())
 }
 
 /// All the poses of these trails.
 pub fn read_stood_on(paths: &[PathBuf], observer: &dyn Observer) -> Result<Vec<Pose>> {
     let mut poses = Vec::new();
     for path in paths {
-        let (trail, notices) = trail::read(path)?;
+        let (trail, notices) = trail::read(path, &crate::Reading::default())?;
         notices.into_iter().for_each(|notice| observer.notice(notice));
         poses.extend(trail.runs.into_iter().flat_map(|run| run.poses));
     }

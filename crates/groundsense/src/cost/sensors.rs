@@ -73,7 +73,10 @@ impl Series {
                 format!("{cause}; its other columns are: {}", trail.columns.join(", ")),
             ));
         };
-        let (mut source, mut series) = (Source::open(first, || others.to_vec(), &channels, observer)?, Self::default());
+        let (mut source, mut series) = (
+            Source::open(first, || others.to_vec(), &channels, &crate::Reading::default(), observer)?,
+            Self::default(),
+        );
         loop {
             match source.next()? {
                 Next::Sample(time) => series.push(time, &source.frame()[..channels.len()]),

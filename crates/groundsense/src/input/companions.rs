@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use groundsense_data::{Entry, Sensor};
+use groundsense_data::{Entry, Reading, Sensor};
 use groundsense_formats::recording::RecordingReader;
 
 /// What the files of one run share: their folder, and their names from the first separator on.
@@ -15,19 +15,19 @@ fn run_of(path: &Path) -> (PathBuf, String) {
 }
 
 /// The file's IMU axes; `None` if it is not a recording.
-fn imu_axes(path: &Path) -> Option<Vec<String>> {
-    let reader = path.is_file().then(|| RecordingReader::open(path).ok())??;
+fn imu_axes(path: &Path, reading: &Reading) -> Option<Vec<String>> {
+    let reader = path.is_file().then(|| RecordingReader::open(path, reading).ok())??;
     Some(reader.channels().filter(|channel| channel.sensor < Sensor::Unknown).map(|own| own.name.clone()).collect())
 }
 
 /// Joins the entries of each run into one, that of the accelerometer. Files that have an axis in common,
 /// or that all have none, are runs of their own.
-pub fn join(entries: Vec<Entry>) -> Vec<Entry> {
+pub fn join(entries: Vec<Entry>, reading: &Reading) -> Vec<Entry> {
     let mut runs: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     entries.iter().enumerate().for_each(|(at, entry)| runs.entry(run_of(&entry.path)).or_default().push(at));
     let mut entries: Vec<Option<Entry>> = entries.into_iter().map(Some).collect();
     for members in runs.into_values().filter(|members| members.len() > 1) {
-        let with_axes = |at: usize| Some((at, imu_axes(&entries[at].as_ref()?.path)?));
+        let with_axes = |at: usize| Some((at, imu_axes(&entries[at].as_ref()?.path, reading)?));
         let members: Vec<_> = members.into_iter().filter_map(with_axes).collect();
         let mut axes: Vec<_> = members.iter().flat_map(|(at, axes)| axes.iter().map(move |axis| (axis, *at))).collect();
         axes.sort();
@@ -47,8 +47,8 @@ pub struct Finder(Mutex<HashMap<PathBuf, HashMap<String, Vec<PathBuf>>>>);
 
 impl Finder {
     /// The recordings of the same run beside `path`, which have none of its axes.
-    pub fn beside(&self, path: &Path) -> Vec<PathBuf> {
-        let ((folder, run), Some(own)) = (run_of(path), imu_axes(path)) else { return Vec::new() };
+    pub fn beside(&self, path: &Path, reading: &Reading) -> Vec<PathBuf> {
+        let ((folder, run), Some(own)) = (run_of(path), imu_axes(path, reading)) else { return Vec::new() };
         let list = |folder: &PathBuf| {
             let mut runs: HashMap<_, Vec<_>> = HashMap::new();
             for path in folder.read_dir().into_iter().flatten().flatten().map(|found| found.path()) {
@@ -60,7 +60,7 @@ impl Finder {
         let mut found = folders.entry(folder).or_insert_with_key(list).get(&run).cloned().unwrap_or_default();
         drop(folders);
         found.retain(|other| other.file_name() != path.file_name());
-        found.retain(|other| imu_axes(other).is_some_and(|axes| axes.iter().all(|axis| !own.contains(axis))));
+        found.retain(|other| imu_axes(other, reading).is_some_and(|axes| axes.iter().all(|axis| !own.contains(axis))));
         found.sort();
         found
     }

@@ -1,7 +1,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use groundsense_data::{Entry, Error, Notice, Result, Span};
+use groundsense_data::{Entry, Error, Notice, Reading, Result, Span};
 use groundsense_formats::recording::{RecordingReader, Row};
 use groundsense_formats::{manifest, sound};
 
@@ -16,38 +16,44 @@ pub struct Data {
     /// The manifests and folders that listed them.
     lists: Vec<PathBuf>,
     finder: companions::Finder,
+    reading: Reading,
 }
 
 impl Data {
     /// Lists the recordings that `paths` stand for. Each is a recording, a manifest, a folder with a
     /// subfolder for each class, or `-` for standard input.
     pub fn open(paths: &[impl AsRef<Path>], observer: &dyn Observer) -> Result<Self> {
-        Self::list(paths, Medium::Motion, observer)
+        Self::open_with(paths, Reading::default(), observer)
+    }
+
+    /// As [`Self::open`], for files that need a rate, a topic or their columns named.
+    pub fn open_with(paths: &[impl AsRef<Path>], reading: Reading, observer: &dyn Observer) -> Result<Self> {
+        Self::list(paths, Medium::Motion, reading, observer)
     }
 
     /// As [`Self::open`], for the [`vehicle`](crate::vehicle) jobs: what it finds in folders are sounds.
     pub fn open_sounds(paths: &[impl AsRef<Path>], observer: &dyn Observer) -> Result<Self> {
-        Self::list(paths, Medium::Sound, observer)
+        Self::list(paths, Medium::Sound, Reading::default(), observer)
     }
 
-    fn list(paths: &[impl AsRef<Path>], medium: Medium, observer: &dyn Observer) -> Result<Self> {
-        let (mut data, mut files) = (Self::default(), Vec::new());
+    fn list(paths: &[impl AsRef<Path>], medium: Medium, reading: Reading, observer: &dyn Observer) -> Result<Self> {
+        let (mut data, mut files) = (Self { reading, ..Self::default() }, Vec::new());
         for path in paths.iter().map(AsRef::as_ref) {
             // A pipe cannot be looked into twice, and a file that fails to open is reported when its turn comes.
             let is_readable = path.is_file() && std::fs::File::open(path).is_ok();
             let listed = match path.is_dir() {
-                true => Some(folders::list(path, medium, paths.len() > 1, observer)?),
+                true => Some(folders::list(path, medium, paths.len() > 1, &data.reading, observer)?),
                 false if is_readable && !sound::is_sound(path) => manifest::read(path)?,
                 false => None,
             };
             if let Some(listed) = listed {
-                data.entries.extend(medium.join(std::mem::take(&mut files)).into_iter().chain(listed));
+                data.entries.extend(medium.join(std::mem::take(&mut files), &data.reading).into_iter().chain(listed));
                 data.lists.push(path.into());
             } else {
                 files.push(Entry::whole(path));
             }
         }
-        data.entries.extend(medium.join(files));
+        data.entries.extend(medium.join(files, &data.reading));
         data.entries.dedup_by(|next, entry| {
             let is_stretch = |entry: &Entry| entry.spans[0].start.is_some() || entry.spans[0].end.is_some();
             let joins = (&next.name, &next.path, &next.with, &next.map)
@@ -64,6 +70,11 @@ impl Data {
         &self.entries
     }
 
+    /// How its files are read.
+    pub fn reading(&self) -> &Reading {
+        &self.reading
+    }
+
     /// Each label that a manifest or a folder gives, with its span and its recording's name.
     pub(crate) fn labels(&self) -> impl Iterator<Item = (&String, &Span, &String)> {
         let spans = self.entries.iter().flat_map(|entry| entry.spans.iter().map(move |span| (span, &entry.name)));
@@ -72,7 +83,7 @@ impl Data {
 
     /// Where to look for the channels that `entry`'s own recording lacks.
     pub(crate) fn companions(&self, entry: &Entry) -> Vec<PathBuf> {
-        if entry.with.is_empty() { self.finder.beside(&entry.path) } else { entry.with.clone() }
+        if entry.with.is_empty() { self.finder.beside(&entry.path, &self.reading) } else { entry.with.clone() }
     }
 
     /// Whether any recording is a stream, which may never end.
@@ -86,7 +97,7 @@ impl Data {
         let inputs = recordings.chain(&self.lists).map(|path| path.as_path()).chain(others.iter().copied());
         refuse_overwriting(output, inputs)?;
         // After `-o`, a wildcard puts the first recording where the output's name was meant to go.
-        if output.is_file() && holds_users_data(output) {
+        if output.is_file() && holds_users_data(output, &self.reading) {
             return Err(Error::in_file(output.display(), "is a recording or a manifest, and will not be overwritten"));
         }
         Ok(())
@@ -112,7 +123,7 @@ pub(crate) fn is_stream(path: &Path) -> bool {
     path == Path::new("-") || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
-fn holds_users_data(path: &Path) -> bool {
+fn holds_users_data(path: &Path, reading: &Reading) -> bool {
     let mut start = Vec::new();
     let _ = std::fs::File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
     // Earlier answers have a `file` column too.
@@ -129,5 +140,5 @@ fn holds_users_data(path: &Path) -> bool {
     }
     let has_a_sample =
         |mut reader: RecordingReader| (0..20).any(|_| matches!(reader.next_row(&mut []), Ok(Row::Sample(_))));
-    RecordingReader::open(path).is_ok_and(has_a_sample) || matches!(manifest::read(path), Ok(Some(_)))
+    RecordingReader::open(path, reading).is_ok_and(has_a_sample) || matches!(manifest::read(path), Ok(Some(_)))
 }

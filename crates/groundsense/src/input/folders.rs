@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use groundsense_data::{Entry, Error, Notice, Result};
+use groundsense_data::{Entry, Error, Notice, Reading, Result};
 use groundsense_formats::recording::RecordingReader;
 use groundsense_formats::{manifest, sound};
 use walkdir::WalkDir;
@@ -21,13 +21,13 @@ pub enum Medium {
 
 impl Medium {
     /// Joins the streams that belong together, which sounds do not have.
-    pub fn join(self, entries: Vec<Entry>) -> Vec<Entry> {
-        if self == Self::Motion { companions::join(entries) } else { entries }
+    pub fn join(self, entries: Vec<Entry>, reading: &Reading) -> Vec<Entry> {
+        if self == Self::Motion { companions::join(entries, reading) } else { entries }
     }
 
-    fn is_in(self, path: &Path) -> bool {
+    fn is_in(self, path: &Path, reading: &Reading) -> bool {
         match self {
-            Self::Motion => is_recording(path),
+            Self::Motion => is_recording(path, reading),
             Self::Sound => has_extension(path, sound::EXTENSIONS) || has_extension(path, &["raw", "pcm"]),
         }
     }
@@ -45,23 +45,30 @@ pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 }
 
 /// Text files are also notes and label files, so they count only where they have a recording's header.
-fn is_recording(path: &Path) -> bool {
+fn is_recording(path: &Path, reading: &Reading) -> bool {
     (has_extension(path, &["csv", "tsv"]) && !matches!(manifest::read(path), Ok(Some(_))))
-        || (has_extension(path, &TEXT) && RecordingReader::open(path).is_ok())
+        || (has_extension(path, &TEXT) && RecordingReader::open(path, reading).is_ok())
 }
 
 fn name_of(folder: &Path) -> Option<String> {
     Some(folder.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned())
 }
 
-fn has_own_labels(path: &Path) -> bool {
-    (!sound::is_sound(path) && RecordingReader::open(path).is_ok_and(|mut reader| reader.select_label()))
+fn has_own_labels(path: &Path, reading: &Reading) -> bool {
+    (!sound::is_sound(path) && RecordingReader::open(path, reading).is_ok_and(|mut reader| reader.select_label()))
         || (!has_extension(path, &["txt"]) && path.with_extension("txt").is_file())
 }
 
 /// Says what is not read: each subfolder that is no class after all, and how many other files there are.
-fn note_the_rest(root: &Path, subfolders: &[PathBuf], paths: &[PathBuf], others: &[PathBuf], observer: &dyn Observer) {
-    let why = |path: &PathBuf| has_extension(path, &TEXT).then(|| RecordingReader::open(path).err())?;
+fn note_the_rest(
+    root: &Path,
+    subfolders: &[PathBuf],
+    paths: &[PathBuf],
+    others: &[PathBuf],
+    reading: &Reading,
+    observer: &dyn Observer,
+) {
+    let why = |path: &PathBuf| has_extension(path, &TEXT).then(|| RecordingReader::open(path, reading).err())?;
     for folder in subfolders.iter().filter(|folder| !paths.iter().any(|path| path.starts_with(folder))) {
         let first = others.iter().filter(|path| path.starts_with(folder)).find_map(why);
         let cause = first.map_or(String::new(), |why| format!(" ({why})"));
@@ -78,7 +85,13 @@ fn note_the_rest(root: &Path, subfolders: &[PathBuf], paths: &[PathBuf], others:
 }
 
 /// The recordings below `root`. Where it `is_one_of_several`, it may itself be the folder of a class.
-pub fn list(root: &Path, medium: Medium, is_one_of_several: bool, observer: &dyn Observer) -> Result<Vec<Entry>> {
+pub fn list(
+    root: &Path,
+    medium: Medium,
+    is_one_of_several: bool,
+    reading: &Reading,
+    observer: &dyn Observer,
+) -> Result<Vec<Entry>> {
     let is_shown =
         |found: &walkdir::DirEntry| found.depth() == 0 || !found.file_name().as_encoded_bytes().starts_with(b".");
     let (mut paths, mut others, mut subfolders) = (Vec::new(), Vec::new(), Vec::new());
@@ -86,7 +99,7 @@ pub fn list(root: &Path, medium: Medium, is_one_of_several: bool, observer: &dyn
         match found {
             Ok(found) if found.file_type().is_dir() && found.depth() == 1 => subfolders.push(found.into_path()),
             Ok(found) if !found.file_type().is_file() => {}
-            Ok(found) if medium.is_in(found.path()) => paths.push(found.into_path()),
+            Ok(found) if medium.is_in(found.path(), reading) => paths.push(found.into_path()),
             Ok(found) => others.push(found.into_path()),
             Err(error) => observer.notice(Notice::Damage(Error::in_file(root.display(), error))),
         }
@@ -96,13 +109,13 @@ pub fn list(root: &Path, medium: Medium, is_one_of_several: bool, observer: &dyn
         let label_files: std::collections::HashSet<_> = paths.iter().map(|path| path.with_extension("txt")).collect();
         others.retain(|other| !label_files.contains(other));
     }
-    note_the_rest(root, &subfolders, &paths, &others, observer);
-    let mut entries = medium.join(paths.iter().map(|path| Entry::whole(path)).collect());
+    note_the_rest(root, &subfolders, &paths, &others, reading, observer);
+    let mut entries = medium.join(paths.iter().map(|path| Entry::whole(path)).collect(), reading);
     for entry in &mut entries {
         let folders = entry.path.strip_prefix(root).ok().and_then(Path::parent);
         entry.spans[0].label = match folders.and_then(|folders| folders.iter().next()) {
             Some(class) => Some(class.to_string_lossy().into_owned()),
-            None => name_of(root).filter(|_| is_one_of_several && !has_own_labels(&entry.path)),
+            None => name_of(root).filter(|_| is_one_of_several && !has_own_labels(&entry.path, reading)),
         };
     }
     if entries.is_empty() {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use groundsense_data::{Error, Notice, Result, Sensor};
+use groundsense_data::{Error, Notice, Reading, Result, Sensor};
 use groundsense_formats::recording::{RecordingReader, Row};
 
 use super::{MARKS, REAL, STALE, UNLABELLED};
@@ -25,8 +25,14 @@ struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    fn open(path: &std::path::Path, observer: &'a dyn Observer) -> Result<Self> {
-        Ok(Self { reader: RecordingReader::open(path)?, observer, sound: 0, damaged: 0, unreported: Vec::new() })
+    fn open(path: &std::path::Path, reading: &Reading, observer: &'a dyn Observer) -> Result<Self> {
+        Ok(Self {
+            reader: RecordingReader::open(path, reading)?,
+            observer,
+            sound: 0,
+            damaged: 0,
+            unreported: Vec::new(),
+        })
     }
 
     /// Never gives [`Row::Damaged`].
@@ -136,9 +142,10 @@ impl<'a> Source<'a> {
         path: &std::path::Path,
         with: impl FnOnce() -> Vec<PathBuf>,
         channels: &[&str],
+        reading: &Reading,
         observer: &'a dyn Observer,
     ) -> Result<Self> {
-        let mut rows = Rows::open(path, observer)?;
+        let mut rows = Rows::open(path, reading, observer)?;
         let mut frame = vec![0.0; channels.len() + MARKS + 3];
         frame[channels.len()] = UNLABELLED;
         let mut missing = Vec::new();
@@ -147,7 +154,7 @@ impl<'a> Source<'a> {
         }
         let mut companions = Vec::new();
         for path in &if missing.is_empty() { Vec::new() } else { with() } {
-            let (mut rows, mut places) = (Rows::open(path, observer)?, Vec::new());
+            let (mut rows, mut places) = (Rows::open(path, reading, observer)?, Vec::new());
             for &place in &missing {
                 places.extend(rows.reader.select(channels[place], place)?.then_some(place));
             }

@@ -181,7 +181,8 @@ pub fn build(clouds: &Clouds, options: &BuildOptions, observer: &dyn Observer) -
     let file = if let [only] = &clouds.scans[..] { Some(only.path.display().to_string()) } else { None };
     let of_input = |error: Error| Error { file: file.clone(), ..error };
     let note = |cause: String| observer.notice(Notice::Note(of_input(Error::new(cause))));
-    let (trail, notices) = options.trail.as_deref().map(trail::read).transpose()?.unzip();
+    let (trail, notices) =
+        options.trail.as_deref().map(|path| trail::read(path, &crate::Reading::default())).transpose()?.unzip();
     notices.into_iter().flatten().for_each(|notice| observer.notice(notice));
     let mut placed = match &trail {
         Some(trail) => placing::place(&clouds.scans, trail, observer)?,

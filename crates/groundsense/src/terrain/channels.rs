@@ -1,7 +1,7 @@
 //! Chooses the channels of a new model, and their order.
 
 use groundsense_core::features::{Layout, MAX_HELD, MAX_VIBRATION};
-use groundsense_data::{Channel, Entry, Error, Notice, Result, Sensor, key};
+use groundsense_data::{Channel, Entry, Error, Notice, Reading, Result, Sensor, key};
 use groundsense_formats::channel_named;
 use groundsense_formats::recording::RecordingReader;
 
@@ -23,8 +23,9 @@ pub struct Offer {
 }
 
 impl Offer {
-    pub fn read(entry: &Entry) -> Result<Self> {
-        let channels = |path| RecordingReader::open(path).map(|reader| reader.channels().cloned().collect::<Vec<_>>());
+    pub fn read(entry: &Entry, reading: &Reading) -> Result<Self> {
+        let channels =
+            |path| RecordingReader::open(path, reading).map(|reader| reader.channels().cloned().collect::<Vec<_>>());
         let own = channels(&entry.path)?;
         let companions = entry.with.iter().map(|path| channels(path)).collect::<Result<Vec<_>>>()?.concat();
         Ok(Self {

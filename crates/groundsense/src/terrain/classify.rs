@@ -57,7 +57,7 @@ fn classify_entry(
     observer: &dyn Observer,
 ) -> std::result::Result<(), Stop> {
     let (is_live, chain) = (is_stream(&entry.path), model.chain());
-    let mut source = Source::open(&entry.path, || data.companions(entry), &model.channels(), observer)?;
+    let mut source = Source::open(&entry.path, || data.companions(entry), &model.channels(), data.reading(), observer)?;
     let (mut tracker, mut wanted, mut answers) = (Tracker::new(model), None::<Wanted>, 0_u64);
     if !source.can_show_gravity() {
         tracker.trust_accelerometer();

@@ -71,7 +71,7 @@ impl Recording {
     /// `window` is in seconds.
     pub fn read(data: &Data, entry: &Entry, channels: &Channels, window: f64, observer: &dyn Observer) -> Result<Self> {
         let (layout, names) = (channels.layout, channels.names.iter().map(String::as_str).collect::<Vec<_>>());
-        let mut source = Source::open(&entry.path, || data.companions(entry), &names, observer)?;
+        let mut source = Source::open(&entry.path, || data.companions(entry), &names, data.reading(), observer)?;
         let needs_labels = entry.spans.iter().any(|span| span.label.is_none());
         let folder_label = entry.spans[0].label.as_ref().filter(|_| entry.spans[0].origin.is_none());
         let has_label_column = (needs_labels || folder_label.is_some()) && source.read_labels();

@@ -1,10 +1,8 @@
 //! A recording as a table: a time column, channels, and perhaps a label column. It is read a row at a time.
 
-use std::io::Read;
-use std::path::Path;
+use groundsense_data::{Channel, Error, Moment, Reading, Result, key};
 
-use groundsense_data::{Channel, Error, Moment, Result, key};
-
+use super::{Row, Samples};
 use crate::columns::{channel_named, label_column, time_column};
 use crate::lines::Lines;
 use crate::table::{Table, quote};
@@ -19,24 +17,11 @@ enum Use {
     Value { place: usize, to_si: f32 },
 }
 
-/// What the next line turned out to be.
-#[derive(Debug, PartialEq)]
-pub enum Row {
-    /// A sample at this time, in seconds. Its values are in the caller's frame.
-    Sample(f64),
-    /// A row that cannot be used.
-    Damaged(Error),
-    /// All that has arrived has been read, and the next call may wait.
-    Drained,
-    /// The end of the recording.
-    End,
-}
-
 /// Reads the rows of one recording.
-pub struct RecordingReader {
+pub struct TextSamples {
     table: Table,
-    /// Each channel with its column.
-    channels: Vec<(usize, Channel)>,
+    channels: Vec<Channel>,
+    columns: Vec<usize>,
     label_column: Option<usize>,
     uses: Vec<Use>,
     seconds_per_tick: Option<f64>,
@@ -51,18 +36,8 @@ pub(crate) fn is_header(cells: &[String]) -> bool {
     cells.iter().any(|cell| time_column(cell).is_some()) && cells.iter().filter(is_name).count() > 1
 }
 
-impl RecordingReader {
-    /// Reads the header of a file, or of standard input if `path` is `-`.
-    pub fn open(path: &Path) -> Result<Self> {
-        Self::from_lines(Lines::open(path)?)
-    }
-
-    /// Reads the header of any source, which messages call `name`.
-    pub fn new(name: &str, source: impl Read + Send + 'static) -> Result<Self> {
-        Self::from_lines(Lines::new(name.into(), source))
-    }
-
-    fn from_lines(lines: Lines) -> Result<Self> {
+impl TextSamples {
+    pub fn open(lines: Lines, _reading: &Reading) -> Result<Self> {
         let table = Table::open(lines, "a time column (time, t or timestamp) and a channel", is_header)?;
         let columns = || table.header.iter().enumerate();
         let times = columns().filter_map(|(column, header)| Some((column, time_column(header)?)));
@@ -72,72 +47,12 @@ impl RecordingReader {
         let is_channel = |(_, header): &(usize, &String)| {
             !key(header).is_empty() && time_column(header).is_none() && label_column(header).is_none()
         };
-        let channels = columns().filter(is_channel).map(|(column, header)| (column, channel_named(header))).collect();
+        let (columns, channels) =
+            columns().filter(is_channel).map(|(column, header)| (column, channel_named(header))).unzip();
         let mut uses = vec![Use::Skip; table.header.len()];
         uses[time] = Use::Time;
         let label_column = label.map(|(_, column)| column);
-        Ok(Self { table, channels, label_column, uses, seconds_per_tick, label: Vec::new(), drained: false })
-    }
-
-    /// The recording's name in messages.
-    pub fn name(&self) -> &str {
-        &self.table.lines.name
-    }
-
-    /// An error at the line that was read last.
-    pub fn error(&self, cause: impl std::fmt::Display) -> Error {
-        self.table.lines.error(cause)
-    }
-
-    /// The channels that the header names.
-    pub fn channels(&self) -> impl Iterator<Item = &Channel> {
-        self.channels.iter().map(|(_, channel)| channel)
-    }
-
-    /// Has the channel of this `name` read, in SI units, into `place` of each frame. `false` if there is none.
-    pub fn select(&mut self, name: &str, place: usize) -> Result<bool> {
-        let mut found = self.channels.iter().filter(|(_, channel)| key(&channel.name) == key(name));
-        let Some((column, channel)) = found.next() else { return Ok(false) };
-        if let Some((other, _)) = found.next() {
-            let (first, second) = (&self.table.header[*column], &self.table.header[*other]);
-            return Err(self.error(format!("two columns, {first:?} and {second:?}, both stand for {name}; rename one")));
-        }
-        self.uses[*column] = Use::Value { place, to_si: channel.to_si as f32 };
-        Ok(true)
-    }
-
-    /// Has the label column read too. `false` if there is none.
-    pub fn select_label(&mut self) -> bool {
-        self.label_column.inspect(|&column| self.uses[column] = Use::Label).is_some()
-    }
-
-    /// The last sample's label; empty if it has none.
-    pub fn label(&self) -> Result<&str> {
-        values::text("the label", &self.label).map_err(|cause| self.error(cause))
-    }
-
-    /// Reads a row, and puts its selected values in `frame`.
-    #[inline]
-    pub fn next_row(&mut self, frame: &mut [f32]) -> Result<Row> {
-        loop {
-            if self.table.lines.advance_without_waiting() {
-                let time = match self.plain_row(frame) {
-                    Some(ticks) => Ok(Some(self.seconds(ticks))),
-                    None => self.any_row(frame),
-                };
-                match time {
-                    Ok(Some(time)) => return Ok(Row::Sample(time)),
-                    Ok(None) => {}
-                    Err(error) => return Ok(Row::Damaged(error)),
-                }
-            } else if !std::mem::replace(&mut self.drained, true) {
-                return Ok(Row::Drained);
-            } else if self.table.lines.refill()? {
-                self.drained = false;
-            } else {
-                return Ok(Row::End);
-            }
-        }
+        Ok(Self { table, channels, columns, label_column, uses, seconds_per_tick, label: Vec::new(), drained: false })
     }
 
     #[inline]
@@ -182,7 +97,7 @@ impl RecordingReader {
             return Ok(None);
         }
         if !is_whole {
-            return Err(self.error("a quote is not closed"));
+            return Err(self.table.lines.error("a quote is not closed"));
         }
         self.table.check_width()?;
         let (mut cells, mut time) = (self.table.cells.iter(), (0.0, false));
@@ -215,5 +130,53 @@ impl RecordingReader {
         }
         drop(cells);
         Ok(Some(if let (ticks, true) = time { self.seconds(ticks) } else { time.0 }))
+    }
+}
+
+impl Samples for TextSamples {
+    fn name(&self) -> &str {
+        &self.table.lines.name
+    }
+
+    fn error(&self, cause: String) -> Error {
+        self.table.lines.error(cause)
+    }
+
+    fn channels(&self) -> &[Channel] {
+        &self.channels
+    }
+
+    fn select(&mut self, channel: usize, place: usize) {
+        self.uses[self.columns[channel]] = Use::Value { place, to_si: self.channels[channel].to_si as f32 };
+    }
+
+    fn select_label(&mut self) -> bool {
+        self.label_column.inspect(|&column| self.uses[column] = Use::Label).is_some()
+    }
+
+    fn label(&self) -> &[u8] {
+        &self.label
+    }
+
+    fn next_row(&mut self, frame: &mut [f32]) -> Result<Row> {
+        loop {
+            if self.table.lines.advance_without_waiting() {
+                let time = match self.plain_row(frame) {
+                    Some(ticks) => Ok(Some(self.seconds(ticks))),
+                    None => self.any_row(frame),
+                };
+                match time {
+                    Ok(Some(time)) => return Ok(Row::Sample(time)),
+                    Ok(None) => {}
+                    Err(error) => return Ok(Row::Damaged(error)),
+                }
+            } else if !std::mem::replace(&mut self.drained, true) {
+                return Ok(Row::Drained);
+            } else if self.table.lines.refill()? {
+                self.drained = false;
+            } else {
+                return Ok(Row::End);
+            }
+        }
     }
 }

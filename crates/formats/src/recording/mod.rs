@@ -1,0 +1,109 @@
+//! A recording: times, channels, and perhaps labels. It is read a row at a time.
+
+mod text;
+
+use std::io::Read;
+use std::path::Path;
+
+use groundsense_data::{Channel, Error, Reading, Result, key};
+
+use crate::lines::Lines;
+use crate::values;
+use text::TextSamples;
+pub(crate) use text::is_header;
+
+/// What the next row turned out to be.
+#[derive(Debug, PartialEq)]
+pub enum Row {
+    /// A sample at this time, in seconds. Its values are in the caller's frame.
+    Sample(f64),
+    /// A row that cannot be used.
+    Damaged(Error),
+    /// All that has arrived has been read, and the next call may wait.
+    Drained,
+    /// The end of the recording.
+    End,
+}
+
+/// One format's side of a [`RecordingReader`].
+pub trait Samples: Send {
+    /// The recording's name in messages.
+    fn name(&self) -> &str;
+    /// An error at the row that was read last.
+    fn error(&self, cause: String) -> Error;
+    /// All that can be selected.
+    fn channels(&self) -> &[Channel];
+    /// Has the channel at this index of [`Self::channels`] read, in SI units, into `place` of each frame.
+    fn select(&mut self, channel: usize, place: usize);
+    /// Has labels read too. `false` if there are none.
+    fn select_label(&mut self) -> bool;
+    /// The last sample's label; empty if it has none.
+    fn label(&self) -> &[u8];
+    /// Reads a row, and puts its selected values in `frame`.
+    fn next_row(&mut self, frame: &mut [f32]) -> Result<Row>;
+}
+
+/// Reads the rows of one recording.
+pub struct RecordingReader(Box<dyn Samples>);
+
+impl RecordingReader {
+    /// Reads the header of a file, or of standard input if `path` is `-`.
+    pub fn open(path: &Path, reading: &Reading) -> Result<Self> {
+        Ok(Self::of(TextSamples::open(Lines::open(path)?, reading)?))
+    }
+
+    /// Reads the header of any text, which messages call `name`.
+    pub fn new(name: &str, source: impl Read + Send + 'static, reading: &Reading) -> Result<Self> {
+        Ok(Self::of(TextSamples::open(Lines::new(name.into(), source), reading)?))
+    }
+
+    /// Reads from any format.
+    pub fn of(samples: impl Samples + 'static) -> Self {
+        Self(Box::new(samples))
+    }
+
+    /// The recording's name in messages.
+    pub fn name(&self) -> &str {
+        self.0.name()
+    }
+
+    /// An error at the row that was read last.
+    pub fn error(&self, cause: impl std::fmt::Display) -> Error {
+        self.0.error(cause.to_string())
+    }
+
+    /// The channels that the header names.
+    pub fn channels(&self) -> impl Iterator<Item = &Channel> {
+        self.0.channels().iter()
+    }
+
+    /// Has the channel of this `name` read, in SI units, into `place` of each frame. `false` if there is none.
+    pub fn select(&mut self, name: &str, place: usize) -> Result<bool> {
+        let mut found = self.0.channels().iter().enumerate().filter(|(_, channel)| key(&channel.name) == key(name));
+        let Some((index, channel)) = found.next() else { return Ok(false) };
+        if let Some((_, other)) = found.next() {
+            let (first, second) = (&channel.header, &other.header);
+            return Err(self.error(format!(
+                "two columns, {first:?} and {second:?}, both stand for {name}; choose one with --column {name}=HEADER"
+            )));
+        }
+        self.0.select(index, place);
+        Ok(true)
+    }
+
+    /// Has the label column read too. `false` if there is none.
+    pub fn select_label(&mut self) -> bool {
+        self.0.select_label()
+    }
+
+    /// The last sample's label; empty if it has none.
+    pub fn label(&self) -> Result<&str> {
+        values::text("the label", self.0.label()).map_err(|cause| self.error(cause))
+    }
+
+    /// Reads a row, and puts its selected values in `frame`.
+    #[inline]
+    pub fn next_row(&mut self, frame: &mut [f32]) -> Result<Row> {
+        self.0.next_row(frame)
+    }
+}
