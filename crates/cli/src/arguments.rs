@@ -40,7 +40,7 @@ pub enum Command {
     },
     /// What am I driving on? Terrain from vibration
     #[command(subcommand)]
-    Terrain(Terrain),
+    Terrain(Box<Terrain>),
     /// What just passed? Vehicles from one microphone
     #[command(subcommand)]
     Vehicle(Box<Vehicle>),

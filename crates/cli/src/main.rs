@@ -27,7 +27,7 @@ const DAMAGED_INPUT: u8 = 3;
 impl Job<'_> {
     fn run(&self, command: Command) -> Result<()> {
         match command {
-            Command::Terrain(command) => self.terrain(command),
+            Command::Terrain(command) => self.terrain(*command),
             Command::Vehicle(command) => self.vehicle(*command),
             Command::Cost(command) => self.cost(*command),
             Command::Plan(asked) => self.plan(&asked),

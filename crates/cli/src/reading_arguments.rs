@@ -5,17 +5,18 @@ use groundsense::Reading;
 
 use crate::arguments::positive;
 
+const HEADING: &str = "Reading files";
+
 #[derive(Args)]
-#[command(next_help_heading = "Reading files")]
 pub struct ReadingArguments {
     /// Samples a second, in tables that have no time column
-    #[arg(long, value_name = "HZ", value_parser = positive)]
+    #[arg(long, value_name = "HZ", value_parser = positive, help_heading = HEADING)]
     rate: Option<f64>,
     /// A topic to read from bags; may be repeated [default: the one that fits]
-    #[arg(long = "topic", value_name = "NAME")]
+    #[arg(long = "topic", value_name = "NAME", help_heading = HEADING)]
     topics: Vec<String>,
-    /// Read a column under another name, as in "az (g)=Vertical" or time=Zeit; may be repeated
-    #[arg(long = "column", value_name = "NAME=HEADER", value_parser = name_and_header)]
+    /// Read a column under another name, as in "az (g)=Vertical" or time=Clock; may be repeated
+    #[arg(long = "column", value_name = "NAME=HEADER", value_parser = name_and_header, help_heading = HEADING)]
     columns: Vec<(String, String)>,
 }
 

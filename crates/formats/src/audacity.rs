@@ -1,31 +1,94 @@
-//! Audacity's label files: a start, an end and a text on each line, parted by tabs.
+//! Label files: a start, an end and a text on each line, as Audacity saves them or as any table with that header.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use groundsense_data::{Moment, Result, Span};
+use groundsense_data::{Moment, Result, Span, key};
 
+use crate::dates::Order;
 use crate::lines::Lines;
-use crate::table::quote;
-use crate::values;
+use crate::table::{Cells, Table, quote};
+use crate::{channel_named, container, values};
+
+const ENDINGS: [&str; 6] = ["txt", "txt.gz", "labels.csv", "labels.csv.gz", "labels.xlsx", "labels.parquet"];
+const HEADERS: [&str; 3] =
+    ["start starttime begin from onset", "end endtime stop to offset", "label class text terrain surface"];
+
+/// The label file of the recording at `path`, if it has one.
+pub fn beside(path: &Path) -> Option<PathBuf> {
+    // A folder's name has no extension to lose.
+    let stem = if path.is_dir() { path.with_added_extension("folder") } else { container::unpacked(path) };
+    ENDINGS.iter().map(|ending| stem.with_extension(ending)).find(|labels| labels != path && labels.is_file())
+}
+
+fn places(header: &[String]) -> Option<[usize; 3]> {
+    let place =
+        |names: &str| header.iter().position(|own| names.split(' ').any(|name| name == key(&channel_named(own).name)));
+    let [start, end, label] = HEADERS.map(place);
+    Some([start?, end?, label?])
+}
+
+fn span(lines: &Lines, [start, end]: [f64; 2], label: &[u8]) -> Result<Span> {
+    let label = values::text("the label", label).map_err(|cause| lines.error(cause))?.to_owned();
+    let ([start, end], origin) =
+        ([start, end].map(Moment::Seconds).map(Some), Some((lines.name.clone(), lines.number)));
+    Ok(Span { start, end, label: Some(label), origin, ..Span::default() })
+}
+
+/// Seconds or `[h:]m:s`.
+fn elapsed(cell: &[u8]) -> Option<f64> {
+    values::number(cell).or_else(|| match values::moment(cell, &mut Order::Unknown)? {
+        Moment::TimeOfDay(seconds) => Some(seconds),
+        Moment::Seconds(_) => None,
+    })
+}
 
 /// The labelled stretches, in seconds from the recording's start.
 pub fn read(path: &Path) -> Result<Vec<Span>> {
-    let (mut lines, mut spans) = (Lines::open(path)?, Vec::new());
+    read_part(&container::fitting(path, read_part)?)
+}
+
+fn read_part(path: &Path) -> Result<Vec<Span>> {
+    let Ok(mut table) = Table::open(Lines::open(path)?, "", |cells| places(cells).is_some()) else {
+        return without_header(Lines::open(path)?);
+    };
+    let ([start, end, label], mut spans) = (places(&table.header).expect("the header was found by them"), Vec::new());
+    while table.next_row()?.is_some() {
+        let cell = |place| table.cells.iter().nth(place).unwrap_or_default();
+        let time = |place: usize| {
+            let complaint = || format!("{} is {}, not seconds or h:m:s", table.header[place], quote(cell(place)));
+            let unit = values::number(cell(place)).map_or(1.0, |_| channel_named(&table.header[place]).to_si);
+            elapsed(cell(place)).map(|time| time * unit).ok_or_else(|| table.lines.error(complaint()))
+        };
+        spans.push(span(&table.lines, [time(start)?, time(end)?], cell(label))?);
+    }
+    Ok(spans)
+}
+
+fn without_header(mut lines: Lines) -> Result<Vec<Span>> {
+    let mut spans = Vec::new();
     while lines.advance()? {
         let line = lines.line().trim_ascii();
         // A line that begins with a backslash gives the frequencies of the label before it.
-        if line.is_empty() || line.starts_with(b"\\") {
+        if line.iter().all(|byte| b",;".contains(byte)) || matches!(line, [b'\\' | b'#', ..] | [b'"', b'\\', ..]) {
             continue;
         }
-        let mut cells = line.splitn(3, |&byte| byte == b'\t').map(<[u8]>::trim_ascii);
-        let mut time = || cells.next().and_then(values::number).map(Moment::Seconds);
-        // A label without a text has lost its last tab to the trimming.
-        let (start @ Some(_), end @ Some(_), label) = (time(), time(), cells.next().unwrap_or_default()) else {
+        let split = |&separator: &u8| {
+            let mut cells = Cells::new(separator);
+            // Audacity quotes nothing, so a quote in its text is part of it.
+            let row: Vec<&[u8]> = match separator {
+                b'\t' if !line.starts_with(b"\"") => {
+                    line.splitn(3, |&byte| byte == b'\t').map(<[u8]>::trim_ascii).collect()
+                }
+                _ => cells.split(line).then(|| cells.iter().take(cells.filled()).collect())?,
+            };
+            let is_whole = row.len() <= 3 || separator == b' ';
+            let times = [elapsed(row.first().filter(|_| is_whole)?)?, elapsed(row.get(1)?)?];
+            Some((times, row[2..].join(&b' ')))
+        };
+        let Some((times, label)) = b"\t;|, ".iter().find_map(split) else {
             return Err(lines.error(format!("{} is not a start, an end and a label, parted by tabs", quote(line))));
         };
-        let label = values::text("the label", label).map_err(|cause| lines.error(cause))?.to_owned();
-        let origin = Some((lines.name.clone(), lines.number));
-        spans.push(Span { start, end, label: Some(label), origin, ..Span::default() });
+        spans.push(span(&lines, times, &label)?);
     }
     Ok(spans)
 }

@@ -6,10 +6,11 @@ use std::path::Path;
 
 use groundsense_data::{Error, Moment, Result, key};
 
+use crate::dates::Order;
 use crate::lines::Lines;
 use crate::table::{Table, quote};
 use crate::when::When;
-use crate::{audacity, channel_named, columns, values};
+use crate::{audacity, channel_named, columns, container, values};
 
 const MOST_ROWS: usize = 5_000_000;
 
@@ -78,6 +79,10 @@ pub struct EventList {
 
 /// Reads a list of events or totals.
 pub fn read(path: &Path) -> Result<EventList> {
+    read_part(&container::fitting(path, read_part)?)
+}
+
+fn read_part(path: &Path) -> Result<EventList> {
     let mut lines = Lines::open(path)?;
     while lines.advance()? && (lines.line().trim_ascii().is_empty() || lines.line().starts_with(b"#")) {}
     let first = String::from_utf8_lossy(lines.line()).into_owned();
@@ -166,13 +171,14 @@ fn table(mut table: Table) -> Result<(Vec<String>, Vec<Listed>)> {
     let unnamed = (0..header.len()).filter(|&place| roles[place].is_none() && !header[place].is_empty());
     let (mut others, mut rows) =
         (unnamed.map(|place| Other { place, numbers: 0, words: None }).collect::<Vec<_>>(), Vec::new());
+    let mut order = header.iter().map(|header| Order::stated_in(header)).max().unwrap_or_default();
     while let Some(line) = table.next_row()? {
         let (cells, at_line) = (table.cells.iter().collect::<Vec<_>>(), |cause| Error::at(&name, line, cause));
         if rows.len() == MOST_ROWS {
             return Err(at_line(format!("a list has at most {MOST_ROWS} rows")));
         }
         let cell = |place: usize| cells.get(place).copied().filter(|cell| !cell.is_empty());
-        let mut row = listed(&header, &roles, cell).map_err(at_line)?;
+        let mut row = listed(&header, &roles, &mut order, cell).map_err(at_line)?;
         for other in &mut others {
             let is_missing = |cell: &&[u8]| ["", "na", "nan", "null"].contains(&&*key(&String::from_utf8_lossy(cell)));
             let cell = cell(other.place).filter(|cell| !is_missing(cell));
@@ -201,22 +207,24 @@ fn table(mut table: Table) -> Result<(Vec<String>, Vec<Listed>)> {
 fn listed<'a>(
     header: &[String],
     roles: &[Option<Role>],
+    order: &mut Order,
     cell: impl Fn(usize) -> Option<&'a [u8]>,
 ) -> std::result::Result<Listed, String> {
     let text = |role| {
         let found = roles.iter().position(|&own| own == Some(role)).and_then(|place| Some((place, cell(place)?)));
         found.map(|(place, cell)| values::text(&header[place], cell).map(|text| (&header[place], text))).transpose()
     };
-    let when = |role| {
+    let mut when = |role| {
         let Some((column, own)) = text(role)? else { return Ok(None) };
         let spelled = match (values::number(own.as_bytes()), own.parse(), text(Role::Date)?) {
             (Some(number), ..) => (number * seconds_in_unit(column)).to_string(),
             (_, Ok(When::Colons { .. }), Some((_, date))) => {
-                format!("{date} {own}")
+                // A spreadsheet's date is its midnight.
+                format!("{} {own}", date.split_once("T00:00:00").map_or(date, |parts| parts.0))
             }
             _ => own.to_owned(),
         };
-        spelled.parse().map(Some).map_err(|cause| format!("{column}: {cause}"))
+        When::parse(&spelled, order).map(Some).map_err(|cause| format!("{column}: {cause}"))
     };
     let count = text(Role::Count)?.map(|(column, own)| {
         let count = values::number(own.as_bytes()).filter(|&count| count >= 0.0);

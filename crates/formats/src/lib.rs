@@ -2,13 +2,16 @@
 //!
 //! [`recording`], [`sound`], [`manifest`], [`event_list`] and [`audacity`] read. [`output`] writes files whole
 //! or not at all, [`rows`] writes results as CSV, and [`database`] keeps vehicles in SQLite.
-//! [`raster`] reads and writes maps.
+//! [`raster`] reads and writes maps. [`container`] and [`export`] find tables inside files and folders.
 
 pub mod audacity;
 pub mod cloud;
 mod columns;
+pub mod container;
 pub mod database;
+mod dates;
 pub mod event_list;
+pub mod export;
 mod lines;
 pub mod manifest;
 pub mod output;
@@ -17,7 +20,9 @@ pub mod recording;
 pub mod rows;
 pub mod sound;
 mod table;
+mod time_columns;
 pub mod trail;
+mod units;
 mod values;
 pub mod when;
 

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use groundsense_data::{Entry, Error, Result, Sensor, Span, key};
 
+use crate::dates::Order;
 use crate::lines::Lines;
 use crate::table::Table;
-use crate::{channel_named, recording, values};
+use crate::{channel_named, container, recording, values};
 
 const COLUMNS: [&str; 8] = ["file", "label", "start", "end", "group", "fold", "with", "map"];
 
@@ -24,25 +25,42 @@ fn is_convincing(table: &Table) -> bool {
     table.cells.separator != b' ' || table.header.iter().all(|header| COLUMNS.contains(&&*column_key(header)))
 }
 
+/// The table at `path`, if it is a manifest.
+fn open(path: &Path) -> Result<Table> {
+    let mut lines = Lines::open(path)?;
+    loop {
+        match Table::open(lines, "a file column", |cells| is_header(cells) || recording::is_header(cells))? {
+            table if !is_header(&table.header) && table.cells.separator != b' ' => {
+                return Err(table.lines.error("this is a recording"));
+            }
+            table if is_header(&table.header) && is_convincing(&table) => return Ok(table),
+            table => lines = table.lines,
+        }
+    }
+}
+
 /// The manifest's rows, each as an entry of one span. `None` if the file is a recording or has no header.
 pub fn read(path: &Path) -> Result<Option<Vec<Entry>>> {
-    let mut lines = Lines::open(path)?;
-    let mut table = loop {
-        match Table::open(lines, "", |cells| is_header(cells) || recording::is_header(cells)) {
-            Ok(table) if !is_header(&table.header) => return Ok(None),
-            Ok(table) if is_convincing(&table) => break table,
-            Ok(table) => lines = table.lines,
-            Err(_) => return Ok(None),
-        }
-    };
+    let parts = container::parts(path).ok().flatten().unwrap_or_else(|| vec![path.into()]);
+    if parts.iter().all(|part| open(part).is_err()) {
+        return Ok(None);
+    }
+    let part = container::fitting(path, open)?;
+    let mut table = open(&part)?;
+    let mut order = table.header.iter().map(|header| Order::stated_in(header)).max().unwrap_or_default();
     let keys: Vec<String> = table.header.iter().map(|header| column_key(header)).collect();
     if let Some(twice) = COLUMNS.iter().find(|&column| keys.iter().filter(|key| key == column).count() > 1) {
         return Err(table.lines.error(format!("there are two {twice} columns")));
     }
-    let (folder, mut entries) = (path.parent().unwrap_or(Path::new("")), Vec::new());
+    let (folder, mut entries) = (container::folder_of(&part), Vec::new());
     while let Some(line) = table.next_row()? {
         let cell = |name| keys.iter().position(|key| key == name).and_then(|at| table.cells.iter().nth(at));
-        let entry = entry(COLUMNS.map(|name| cell(name).unwrap_or_default()), folder, (table.lines.name.clone(), line));
+        let entry = entry(
+            COLUMNS.map(|name| cell(name).unwrap_or_default()),
+            folder,
+            (table.lines.name.clone(), line),
+            &mut order,
+        );
         entries.push(entry.map_err(|cause| Error::at(&table.lines.name, line, cause))?);
     }
     if entries.is_empty() { Err(Error::in_file(path.display(), "the manifest has no rows")) } else { Ok(Some(entries)) }
@@ -53,11 +71,16 @@ pub(crate) fn locate(folder: &Path, name: &str) -> PathBuf {
     folder.join(name.trim().replace('\\', "/"))
 }
 
-fn entry(cells: [&[u8]; 8], folder: &Path, origin: (String, u64)) -> std::result::Result<Entry, String> {
+fn entry(
+    cells: [&[u8]; 8],
+    folder: &Path,
+    origin: (String, u64),
+    order: &mut Order,
+) -> std::result::Result<Entry, String> {
     let text = |at: usize| values::text(COLUMNS[at], cells[at]).map(|text| (!text.is_empty()).then(|| text.to_owned()));
-    let time = |at: usize| match cells[at] {
+    let mut time = |at: usize| match cells[at] {
         [] => Ok(None),
-        cell => values::moment(cell).map(Some).ok_or_else(|| values::not_a_time(COLUMNS[at], cell)),
+        cell => values::moment(cell, order).map(Some).ok_or_else(|| values::not_a_time(COLUMNS[at], cell)),
     };
     let locate = |name: &str| locate(folder, name);
     let name = text(0)?.ok_or("file is empty")?;

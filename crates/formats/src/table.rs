@@ -1,15 +1,16 @@
 //! Delimited text with a header, which is found by a column that it must have.
 //!
-//! Looking for that column settles the separator and skips titles at once, and needs no rows after
-//! the header, which a live stream has not sent yet.
+//! Looking for that column settles the separator and skips titles at once, and needs only one row after
+//! the header, since a live stream has not sent the rest yet.
 
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
 use groundsense_data::{Error, Result};
 
 use crate::lines::Lines;
+use crate::units;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
-const MOST_TITLE_LINES: u64 = 200;
+pub const MOST_TITLE_LINES: u64 = 200;
 const LONGEST_ROW: usize = 1 << 16;
 
 /// The cells of one row. Its memory is reused for the next.
@@ -22,7 +23,7 @@ pub struct Cells {
 }
 
 impl Cells {
-    fn new(separator: u8) -> Self {
+    pub fn new(separator: u8) -> Self {
         let parser = ReaderBuilder::new().delimiter(separator).build();
         Self { separator, parser, bytes: Vec::new(), ends: Vec::new(), count: 0 }
     }
@@ -46,6 +47,17 @@ impl Cells {
         cells.filter(|cell| self.separator != b' ' || !cell.is_empty())
     }
 
+    /// The cells of `line` as text. The mark that makes a header a comment is no cell of its own.
+    pub fn words(&mut self, line: &[u8]) -> Vec<String> {
+        self.split(line);
+        let mut words: Vec<String> = self.iter().map(|cell| String::from_utf8_lossy(cell).into()).collect();
+        if self.separator == b' ' && words.len() > 1 && ["#", "%", "//"].contains(&&*words[0]) {
+            words.remove(0);
+            words[0].insert(0, '#');
+        }
+        words
+    }
+
     /// The number of cells, up to the last that holds anything.
     pub fn filled(&self) -> usize {
         self.iter().enumerate().filter(|(_, cell)| !cell.is_empty()).last().map_or(0, |(index, _)| index + 1)
@@ -56,6 +68,8 @@ pub struct Table {
     pub lines: Lines,
     pub cells: Cells,
     pub header: Vec<String>,
+    /// The cells of the first row, which is still to be read.
+    pub first_row: Vec<String>,
 }
 
 impl Table {
@@ -63,26 +77,43 @@ impl Table {
     pub fn open(mut lines: Lines, wanted: &str, is_header: impl Fn(&[String]) -> bool) -> Result<Self> {
         let mut first = None;
         while lines.number < MOST_TITLE_LINES && lines.advance()? {
-            // With the wrong separator a header can still begin with the wanted word, so the most cells win.
-            let mut best: Option<(Cells, Vec<String>)> = None;
-            for separator in separators(lines.line()) {
-                let mut cells = Cells::new(separator);
-                cells.split(lines.line());
-                let header: Vec<String> = cells.iter().map(|cell| String::from_utf8_lossy(cell).into_owned()).collect();
-                if is_header(&header) && best.as_ref().is_none_or(|(_, best)| header.len() > best.len()) {
-                    best = Some((cells, header));
-                }
-            }
-            if let Some((cells, header)) = best {
-                return Ok(Self { lines, cells, header });
+            if let Some((cells, header)) = split_header(lines.line(), &is_header) {
+                return Self::below(lines, cells, header);
             }
             if first.is_none() && !lines.line().trim_ascii().is_empty() {
-                first = Some(
-                    lines.error(format!("found no header with {wanted}; the file begins {}", quote(lines.line()))),
-                );
+                first = Some((lines.number, lines.line().to_vec()));
             }
         }
-        Err(first.unwrap_or_else(|| Error::in_file(&lines.name, "the file is empty")))
+        Err(no_header(&lines.name, first.as_ref().map(|(number, line)| (*number, &**line)), wanted))
+    }
+
+    /// The table whose `header` has been read. A row of units below it becomes part of it.
+    pub fn below(mut lines: Lines, mut cells: Cells, mut header: Vec<String>) -> Result<Self> {
+        let (mut read, mut first_row) = (Vec::new(), Vec::new());
+        while first_row.is_empty() && read.len() < MOST_TITLE_LINES as usize && lines.advance()? {
+            read.push(lines.line().to_vec());
+            let row = cells.words(lines.line());
+            if units::add_row(&mut header, &row) {
+                read.clear();
+            } else if cells.filled() > 0 && !lines.line().starts_with(b"#") {
+                first_row = row;
+            }
+        }
+        lines.put_back(&read);
+        Ok(Self { lines, cells, header, first_row })
+    }
+
+    /// Splits the current line into `cells`, as a row of its own. `None` if it is empty, a comment or the header again.
+    pub fn split_line(&mut self) -> Option<Result<()>> {
+        let is_whole = self.cells.split(self.lines.line());
+        let is_header = || self.cells.iter().eq(self.header.iter().map(String::as_bytes));
+        if self.lines.line().trim_ascii_start().starts_with(b"#")
+            || (is_whole && self.cells.filled() == 0)
+            || is_header()
+        {
+            return None;
+        }
+        Some(if is_whole { self.check_width() } else { Err(self.lines.error("a quote is not closed")) })
     }
 
     /// Splits the next row that is neither empty nor a comment into `cells`, and returns its first line's number.
@@ -118,6 +149,21 @@ impl Table {
             }
         }
     }
+}
+
+/// The cells of `line`, if they are a header.
+pub fn split_header(line: &[u8], is_header: impl Fn(&[String]) -> bool) -> Option<(Cells, Vec<String>)> {
+    let split = separators(line).into_iter().map(Cells::new).map(|mut cells| (cells.words(line), cells));
+    // With the wrong separator a header can still begin with the wanted word, so the most cells win.
+    let best = split.filter(|(header, _)| is_header(header)).min_by_key(|(header, _)| std::cmp::Reverse(header.len()));
+    best.map(|(header, cells)| (cells, header))
+}
+
+/// The complaint about a file whose `first` line that is not empty, and all after it, are no header.
+pub fn no_header(name: &str, first: Option<(u64, &[u8])>, wanted: &str) -> Error {
+    first.map_or(Error::in_file(name, "the file is empty"), |(number, line)| {
+        Error::at(name, number, format!("found no header with {wanted}; the file begins {}", quote(line)))
+    })
 }
 
 /// The separators that `line` may have. Spaces count only where there is no other, and a lone cell takes commas.

@@ -1,9 +1,9 @@
 //! Numbers, times and text in the cells of a table.
 
 use groundsense_data::Moment;
-use jiff::Timestamp;
-use jiff::civil::DateTime;
+use jiff::tz::Offset;
 
+use crate::dates::{self, Order};
 use crate::table::quote;
 
 /// A finite number, with a decimal point or comma, and a hyphen or a typographer's minus.
@@ -15,8 +15,19 @@ pub fn number(cell: &[u8]) -> Option<f64> {
     fast_float2::parse(spelled).ok().map(|size: f64| sign * size).filter(|value| value.is_finite())
 }
 
-/// Seconds, `[h:]m:s`, or a date and time with the year first. A date without an offset is read as UTC.
-pub fn moment(cell: &[u8]) -> Option<Moment> {
+/// The number that `text` begins with, and its length. A comma is a decimal one unless it is the `separator`.
+#[inline]
+pub fn leading_number(text: &[u8], separator: u8) -> Option<(f64, usize)> {
+    let (value, len) = fast_float2::parse_partial(text).ok()?;
+    if separator == b',' || text.get(len) != Some(&b',') {
+        return Some((value, len));
+    }
+    let len = memchr::memchr(separator, text).unwrap_or(text.len());
+    Some((number(&text[..len])?, len))
+}
+
+/// Seconds, a time of day, or a date and time. A date without an offset is read as UTC.
+pub fn moment(cell: &[u8], order: &mut Order) -> Option<Moment> {
     if let Some(seconds) = number(cell) {
         return Some(Moment::Seconds(seconds));
     }
@@ -26,9 +37,10 @@ pub fn moment(cell: &[u8]) -> Option<Moment> {
     {
         return Some(Moment::TimeOfDay(seconds));
     }
-    let civil = || text.parse().or_else(|_| DateTime::strptime("%Y/%m/%d %H:%M:%S%.f", text)).ok();
-    let in_utc = || jiff::tz::Offset::UTC.to_timestamp(civil()?).ok();
-    Some(Moment::Seconds(text.parse::<Timestamp>().ok().or_else(in_utc)?.as_duration().as_secs_f64()))
+    let Some((civil, offset)) = dates::dated(text, order) else {
+        return dates::time_of_day(text).map(Moment::TimeOfDay);
+    };
+    Some(Moment::Seconds(offset.unwrap_or(Offset::UTC).to_timestamp(civil).ok()?.as_duration().as_secs_f64()))
 }
 
 /// Without a stated unit, only a count since 1970 shows its unit by its size.
@@ -38,7 +50,7 @@ pub fn seconds_per_tick(ticks: f64) -> f64 {
 
 /// Why `cell` is not a time.
 pub fn not_a_time(column: &str, cell: &[u8]) -> String {
-    format!("{column} is {}, not seconds, h:m:s or a date with the year first", quote(cell))
+    format!("{column} is {}, {}", quote(cell), dates::fault(&String::from_utf8_lossy(cell)))
 }
 
 /// A name that a user wrote.

@@ -3,11 +3,12 @@
 use std::str::FromStr;
 
 use jiff::civil::DateTime;
-use jiff::fmt::temporal::{DateTimeParser, Pieces};
+use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::Offset;
 pub use jiff::tz::TimeZone;
 use jiff::{Span, SpanRelativeTo, Timestamp, Unit};
 
+use crate::dates::{self, Order};
 use crate::table::quote;
 use crate::values;
 
@@ -42,8 +43,14 @@ impl FromStr for When {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        Self::parse(text, &mut Order::Unknown)
+    }
+}
+
+impl When {
+    pub(crate) fn parse(text: &str, order: &mut Order) -> Result<Self, String> {
         let (text, number) = (text.trim(), |text: &str| values::number(text.as_bytes()));
-        let complaint = || format!("{} is not seconds, h:m:s or a date with the year first", quote(text.as_bytes()));
+        let complaint = || format!("{} is {}", quote(text.as_bytes()), dates::fault(text));
         if let Some(value) = number(text) {
             // Nobody counts 30 years into a recording: this is a time since 1970, in seconds or a part of one.
             let Some(unit) = [1e9, 1e6, 1e3, 1.0].into_iter().find(|unit| value >= 1e9 * unit) else {
@@ -60,12 +67,9 @@ impl FromStr for When {
             }
             _ => {}
         }
-        let mut spelled = text.replacen('/', "-", 2).replace(" UTC", "Z").replace(" +", "+").replace(" -", "-");
-        if spelled.find(':') == Some(12) && spelled.is_char_boundary(11) {
-            spelled.insert(11, '0');
-        }
-        let pieces = Pieces::parse(&spelled).map_err(|_| complaint())?;
-        Ok(Self::Dated(pieces.date().to_datetime(pieces.time().unwrap_or_default()), pieces.to_numeric_offset()))
+        let dated = dates::dated(text, order).map(|(civil, offset)| Self::Dated(civil, offset));
+        let of_day = || dates::time_of_day(text).map(|seconds| Self::Colons { elapsed: seconds, of_day: seconds });
+        dated.or_else(of_day).ok_or_else(complaint)
     }
 }
 

@@ -7,7 +7,8 @@ use groundsense_data::{Error, Result, key};
 use crate::columns::time_column;
 use crate::lines::Lines;
 use crate::table::Table;
-use crate::{manifest, values};
+use crate::time_columns::TimeColumns;
+use crate::{container, manifest, values};
 
 /// A cloud's file, and its time in seconds where a manifest gives one.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,24 +26,21 @@ pub fn read(path: &Path) -> Result<Vec<Scan>> {
         cells.iter().any(is_file) && (cells.len() == 1 || cells.iter().any(|cell| time_column(cell).is_some()))
             || cells.first().is_some_and(is_file)
     };
-    let mut table = Table::open(Lines::open(path)?, "a file column, and it is no PCD, PLY, LAS or LAZ", is_header)?;
+    let open =
+        |path: &Path| Table::open(Lines::open(path)?, "a file column, and it is no PCD, PLY, LAS or LAZ", is_header);
+    let part = container::fitting(path, open)?;
+    let mut table = open(&part)?;
     let file = table.header.iter().position(is_file).expect("the header has a file column");
-    let times = table.header.iter().enumerate().filter_map(|(place, header)| Some((place, time_column(header)?)));
-    let time = times.min_by_key(|(_, (rank, _))| *rank);
-    let (folder, mut scans) = (path.parent().unwrap_or(Path::new("")), Vec::new());
+    let mut time = TimeColumns::find(&table.header, &table.first_row);
+    let (folder, mut scans) = (container::folder_of(&part), Vec::new());
     while let Some(line) = table.next_row()? {
         let cell = |place| table.cells.iter().nth(place).unwrap_or_default();
-        let at_line = |cause| Error::at(path.display(), line, cause);
+        let at_line = |cause| Error::at(part.display(), line, cause);
         let name = values::text("file", cell(file)).map_err(at_line)?;
         if name.is_empty() {
             return Err(at_line("file is empty".into()));
         }
-        let time = time.map(|(place, (_, unit))| {
-            let ticks = values::number(cell(place));
-            let seconds = ticks.map(|ticks| ticks * unit.unwrap_or_else(|| values::seconds_per_tick(ticks)));
-            let seconds = seconds.or_else(|| Some(values::moment(cell(place))?.seconds()));
-            seconds.ok_or_else(|| at_line(values::not_a_time(&table.header[place], cell(place))))
-        });
+        let time = time.as_mut().map(|time| time.of_cells(&table.header, cell).map_err(at_line));
         scans.push(Scan { path: manifest::locate(folder, name), time: time.transpose()? });
     }
     if scans.is_empty() { Err(Error::in_file(path.display(), "the manifest has no rows")) } else { Ok(scans) }

@@ -1,5 +1,10 @@
 //! A recording: times, channels, and perhaps labels. It is read a row at a time.
 
+mod header;
+mod layout;
+mod parquet;
+mod phone;
+mod table;
 mod text;
 
 use std::io::Read;
@@ -7,10 +12,11 @@ use std::path::Path;
 
 use groundsense_data::{Channel, Error, Reading, Result, key};
 
+use crate::container::{self, Kind};
+use crate::export::Export;
 use crate::lines::Lines;
-use crate::values;
-use text::TextSamples;
-pub(crate) use text::is_header;
+use crate::{channel_named, values};
+pub(crate) use header::is_header;
 
 /// What the next row turned out to be.
 #[derive(Debug, PartialEq)]
@@ -37,6 +43,8 @@ pub trait Samples: Send {
     fn select(&mut self, channel: usize, place: usize);
     /// Has labels read too. `false` if there are none.
     fn select_label(&mut self) -> bool;
+    /// Has a cell without a number read as NaN, where it would damage its row.
+    fn allow_missing(&mut self) {}
     /// The last sample's label; empty if it has none.
     fn label(&self) -> &[u8];
     /// Reads a row, and puts its selected values in `frame`.
@@ -47,14 +55,23 @@ pub trait Samples: Send {
 pub struct RecordingReader(Box<dyn Samples>);
 
 impl RecordingReader {
-    /// Reads the header of a file, or of standard input if `path` is `-`.
+    /// Reads the header of a file, of an [`Export`]'s accelerometer, or of standard input if `path` is `-`.
     pub fn open(path: &Path, reading: &Reading) -> Result<Self> {
-        Ok(Self::of(TextSamples::open(Lines::open(path)?, reading)?))
+        if let Some(export) = Export::at(path, reading) {
+            return phone::open(&export, reading);
+        }
+        match Kind::of(path) {
+            Kind::Parquet => Ok(Self::of(parquet::open(path, reading)?)),
+            _ => {
+                let open = |path: &Path| text::open(Lines::open(path)?, reading);
+                Ok(Self::of(open(&container::fitting(path, open)?)?))
+            }
+        }
     }
 
     /// Reads the header of any text, which messages call `name`.
     pub fn new(name: &str, source: impl Read + Send + 'static, reading: &Reading) -> Result<Self> {
-        Ok(Self::of(TextSamples::open(Lines::new(name.into(), source), reading)?))
+        Ok(Self::of(text::open(Lines::new(name.into(), source), reading)?))
     }
 
     /// Reads from any format.
@@ -79,7 +96,11 @@ impl RecordingReader {
 
     /// Has the channel of this `name` read, in SI units, into `place` of each frame. `false` if there is none.
     pub fn select(&mut self, name: &str, place: usize) -> Result<bool> {
-        let mut found = self.0.channels().iter().enumerate().filter(|(_, channel)| key(&channel.name) == key(name));
+        // Bare axes that a file's name has made a sensor's still answer to their own names.
+        let (usual, is_bare) = (key(&channel_named(name).name), ["x", "y", "z"].contains(&&*key(name)));
+        let is_it =
+            |own: &Channel| [&key(name), &usual].contains(&&key(&own.name)) || (is_bare && key(&own.header) == usual);
+        let mut found = self.0.channels().iter().enumerate().filter(|(_, channel)| is_it(channel));
         let Some((index, channel)) = found.next() else { return Ok(false) };
         if let Some((_, other)) = found.next() {
             let (first, second) = (&channel.header, &other.header);
@@ -94,6 +115,11 @@ impl RecordingReader {
     /// Has the label column read too. `false` if there is none.
     pub fn select_label(&mut self) -> bool {
         self.0.select_label()
+    }
+
+    /// Has a cell without a number read as NaN, where it would damage its row.
+    pub fn allow_missing(&mut self) {
+        self.0.allow_missing();
     }
 
     /// The last sample's label; empty if it has none.

@@ -3,9 +3,9 @@
 use std::cell::Cell;
 use std::f64::consts::{PI, TAU};
 
-use groundsense_data::{Pose, Result, key};
+use groundsense_data::{Pose, Reading, Result, key};
 
-use crate::columns::time_column;
+use crate::columns::renamed;
 use crate::lines::Lines;
 use crate::table::Table;
 use crate::values;
@@ -47,7 +47,9 @@ fn parted(header: &str) -> (String, Option<f64>) {
     let bracketed = header.split_once(['(', '[']).map(|(name, unit)| (name, factor(unit)));
     let suffixed = || header.rsplit_once(['_', ' ', '/']).and_then(|(name, unit)| Some((name, Some(factor(unit)?))));
     let (name, to_si) = bracketed.or_else(suffixed).unwrap_or((&header, None));
-    let whole = key(name);
+    // PlotJuggler puts the topic before the field.
+    let field = ["/pose/", "/transform/"].iter().find_map(|step| name.rfind(step)).map_or(name, |at| &name[at..]);
+    let whole = key(field);
     let mut name = whole.as_str();
     while let Some(rest) = PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)) {
         name = rest;
@@ -78,17 +80,6 @@ impl Names {
         let letter = ['x', 'y', 'z'][axis];
         let spellings = POSITIONS.iter().flat_map(|stem| [format!("{stem}{letter}"), format!("{letter}{stem}")]);
         self.find(spellings).or_else(|| self.find(COMPASS[axis]))
-    }
-
-    /// The time, and the nanoseconds where they have a column of their own.
-    pub fn time(&self, header: &[String]) -> Option<(Column, Option<Column>)> {
-        let nanoseconds = self.find(["nsec", "nsecs", "nanosec", "stampnsec", "stampnsecs", "stampnanosec"]);
-        if let Some(seconds) = self.find(["sec", "secs", "stampsec", "stampsecs"]) {
-            return Some((Column { to_si: Some(1.0), ..seconds }, nanoseconds));
-        }
-        let times = header.iter().enumerate().filter_map(|(place, header)| Some((place, time_column(header)?)));
-        let named = times.min_by_key(|(_, (rank, _))| *rank).map(|(place, (_, to_si))| Column { place, to_si });
-        Some((named.or_else(|| self.find(["stamp"]))?, None))
     }
 
     pub fn quaternion(&self) -> Option<Attitude> {
@@ -148,27 +139,34 @@ pub fn radians(name: &str, column: Column, numbers: &[f64], last: &mut f64) -> s
     Ok(angle)
 }
 
-/// Finds a header with an x and a y. The flag is set for a TUM file, whose current line is already a row.
-pub fn open(lines: Lines) -> Result<(Table, bool)> {
+/// Finds a header with an x and a y, or the first row of a TUM file.
+pub fn open(lines: Lines, reading: &Reading) -> Result<Table> {
     // Eight numbers below somebody's own header are not known to be in TUM's order.
     let saw_words = Cell::new(false);
     let is_tum = |cells: &[String]| {
         cells.len() == TUM.len() && cells.iter().all(|cell| values::number(cell.as_bytes()).is_some())
     };
+    let named = |cells: &[String]| {
+        let is_bare = !reading.columns.is_empty() && cells.iter().all(|cell| values::number(cell.as_bytes()).is_some());
+        let numbered: Vec<String> = (1..=cells.len()).map(|number| format!("column {number}")).collect();
+        let header = renamed(if is_bare { &numbered } else { cells }, reading);
+        let names = Names::of(&header);
+        (names.position(0).is_some() && names.position(1).is_some()).then_some((header, is_bare))
+    };
     let is_header = |cells: &[String]| {
         saw_words.set(saw_words.get() || cells.first().is_some_and(|cell| cell.starts_with(char::is_alphabetic)));
-        let names = Names::of(cells);
-        (names.position(0).is_some() && names.position(1).is_some()) || (!saw_words.get() && is_tum(cells))
+        named(cells).is_some() || (!saw_words.get() && is_tum(cells))
     };
-    let mut table = Table::open(lines, "x and y, nor TUM's eight numbers", is_header)?;
-    let has_no_header = is_tum(&table.header);
-    if has_no_header {
-        if table.cells.separator != b' ' && table.cells.separator != b'\t' {
-            return Err(table.lines.error("the table needs a header, such as t,x,y,z,qw,qx,qy,qz"));
-        }
-        table.header = TUM.map(String::from).into();
-    } else if table.header[0] == "#" && table.cells.separator == b' ' {
-        table.header.remove(0);
+    let mut table =
+        Table::open(lines, "x and y, nor TUM's eight numbers; --column NAME=HEADER names columns", is_header)?;
+    let (header, is_a_row) = match named(&table.header) {
+        Some(named) => named,
+        None if b" \t".contains(&table.cells.separator) => (TUM.map(String::from).into(), true),
+        None => return Err(table.lines.error("the table needs a header, such as t,x,y,z,qw,qx,qy,qz")),
+    };
+    if is_a_row {
+        table.lines.put_back(&[table.header.join(&char::from(table.cells.separator).to_string()).into_bytes()]);
     }
-    Ok((table, has_no_header))
+    table.header = header;
+    Ok(table)
 }

@@ -14,7 +14,7 @@ use runs::Runs;
 /// Reads a table of `t, x, y, z`, an attitude and whatever else, or a TUM file.
 pub fn read(path: &Path, reading: &Reading) -> Result<(Trail, Vec<Notice>)> {
     let mut rows = Rows::open(path, reading)?;
-    let mut runs = Runs::new(&mut rows)?;
+    let mut runs = Runs::new(&mut rows, reading)?;
     // Only the end of the file tells a fault from a row that a power loss cut.
     let (mut fault, mut short, mut last_width) = (None, None, 0);
     while let Some(split) = rows.next()? {
@@ -66,5 +66,5 @@ pub fn read_poses(path: &Path, reading: &Reading) -> Result<Vec<[f64; 3]>> {
 
 /// Whether a file begins as a trail does.
 pub fn is_trail(path: &Path, reading: &Reading) -> bool {
-    path.is_file() && Rows::open(path, reading).and_then(|mut rows| Runs::new(&mut rows)).is_ok()
+    path.is_file() && Rows::open(path, reading).and_then(|mut rows| Runs::new(&mut rows, reading)).is_ok()
 }

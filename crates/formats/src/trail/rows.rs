@@ -7,7 +7,7 @@ use groundsense_data::{Error, Reading, Result, key};
 use super::layout::{self, Column, Names};
 use crate::lines::Lines;
 use crate::table::{Table, quote};
-use crate::values;
+use crate::{container, values};
 
 pub struct Rows {
     pub table: Table,
@@ -21,23 +21,14 @@ pub struct Rows {
     /// The column whose text is kept, and that text.
     pub text_column: Option<usize>,
     pub text: Vec<u8>,
-    is_on_a_row: bool,
 }
 
 impl Rows {
-    pub fn open(path: &Path, _reading: &Reading) -> Result<Self> {
-        let (table, is_on_a_row) = layout::open(Lines::open(path)?)?;
+    pub fn open(path: &Path, reading: &Reading) -> Result<Self> {
+        let open = |path: &Path| layout::open(Lines::open(path)?, reading);
+        let table = open(&container::fitting(path, open)?)?;
         let (names, numbers) = (Names::of(&table.header), vec![f64::NAN; table.header.len()]);
-        Ok(Self {
-            table,
-            names,
-            numbers,
-            words: Vec::new(),
-            width: 0,
-            text_column: None,
-            text: Vec::new(),
-            is_on_a_row,
-        })
+        Ok(Self { table, names, numbers, words: Vec::new(), width: 0, text_column: None, text: Vec::new() })
     }
 
     pub fn error(&self, cause: impl std::fmt::Display) -> Error {
@@ -55,7 +46,13 @@ impl Rows {
 
     /// Moves to the next row that is neither empty nor a comment. The inner error is a fault of that row alone.
     pub fn next(&mut self) -> Result<Option<Result<()>>> {
-        while std::mem::take(&mut self.is_on_a_row) || self.table.lines.advance()? {
+        loop {
+            match self.table.lines.advance() {
+                Ok(true) => {}
+                Ok(false) => return Ok(None),
+                Err(cut) if self.table.lines.is_cut => return Ok(Some(Err(cut))),
+                Err(error) => return Err(error),
+            }
             self.words.clear();
             if self.plain_row().is_some() {
                 return Ok(Some(Ok(())));
@@ -64,7 +61,6 @@ impl Rows {
                 return Ok(Some(outcome));
             }
         }
-        Ok(None)
     }
 
     /// Reads a row of bare numbers in one pass, without splitting it first.
@@ -75,7 +71,7 @@ impl Rows {
                 rest = rest.strip_prefix(&[separator])?;
             }
             let len;
-            (*number, len) = fast_float2::parse_partial(rest).ok().filter(|parsed: &(f64, _)| parsed.0.is_finite())?;
+            (*number, len) = values::leading_number(rest, separator).filter(|parsed| parsed.0.is_finite())?;
             if Some(place) == self.text_column {
                 rest[..len].clone_into(&mut self.text);
             }
@@ -86,18 +82,11 @@ impl Rows {
     }
 
     fn any_row(&mut self) -> Option<Result<()>> {
-        let Table { lines, cells, .. } = &mut self.table;
-        let is_whole = cells.split(lines.line());
-        if lines.line().trim_ascii_start().starts_with(b"#") || (is_whole && cells.filled() == 0) {
-            return None;
-        }
-        if !is_whole {
-            return Some(Err(self.error("a quote is not closed")));
-        }
+        let split = self.table.split_line()?;
         self.numbers.fill(f64::NAN);
         self.text.clear();
         self.width = 0;
-        for (place, (cell, number)) in cells.iter().zip(&mut self.numbers).enumerate() {
+        for (place, (cell, number)) in self.table.cells.iter().zip(&mut self.numbers).enumerate() {
             self.width += 1;
             if Some(place) == self.text_column {
                 cell.clone_into(&mut self.text);
@@ -108,7 +97,7 @@ impl Rows {
                 None => self.words.push(place),
             }
         }
-        Some(self.table.check_width())
+        Some(split)
     }
 
     /// The cell of a column that is among `words`.

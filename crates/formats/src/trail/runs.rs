@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use groundsense_data::{Channel, Error, Notice, Pose, Result, Run, Trail, key, label_key};
+use groundsense_data::{Channel, Error, Notice, Pose, Reading, Result, Run, Trail, key, label_key};
 
 use super::layout::{Attitude, Column};
 use super::rows::Rows;
+use crate::time_columns::{Clock, is_sparse};
 use crate::{channel_named, values};
 
 /// Something that happened on several rows: the first, and how many.
@@ -41,8 +42,10 @@ struct Open {
 }
 
 pub struct Runs {
-    time: Column,
-    nanoseconds: Option<Column>,
+    clock: Clock,
+    /// How many of `needed` are the time's, and come first.
+    timing: usize,
+    is_sparse: bool,
     position: [Column; 3],
     attitude: Attitude,
     needed: Vec<Column>,
@@ -58,26 +61,36 @@ pub struct Runs {
 }
 
 impl Runs {
-    pub fn new(rows: &mut Rows) -> Result<Self> {
+    pub fn new(rows: &mut Rows, reading: &Reading) -> Result<Self> {
         let (names, header) = (&rows.names, &rows.table.header);
         let lacks = |what: &str| rows.error(format!("a trail needs {what}; its columns are {}", header.join(", ")));
-        let (time, nanoseconds) = names.time(header).ok_or_else(|| lacks("a time (t)"))?;
+        let clock =
+            Clock::find(header, &rows.table.first_row, reading).ok_or_else(|| lacks("a time (t), or --rate"))?;
+        let (times, date) = match &clock {
+            Clock::Columns(time) => (time.places().filter(|&place| Some(place) != time.date).collect(), time.date),
+            Clock::Rate { .. } => (Vec::new(), None),
+        };
+        let times: Vec<Column> = times.into_iter().map(|place| Column { place, to_si: None }).collect();
         let [Some(x), Some(y), Some(z)] = [0, 1, 2].map(|axis| names.position(axis)) else { return Err(lacks("a z")) };
         let attitude = names.quaternion().or_else(|| names.angles());
         let attitude = attitude.ok_or_else(|| lacks("an attitude (qw, qx, qy, qz or roll, pitch, yaw)"))?;
-        let needed = [&[time, x, y, z], nanoseconds.as_slice(), attitude.columns()].concat();
-        rows.check_single(&needed[1..])?;
+        let needed = [&times, &[x, y, z][..], attitude.columns()].concat();
+        rows.check_single(&needed[times.len()..])?;
         let run = names.find(["run", "runid"]).map(|column| column.place);
         let is_other = |&place: &usize| {
-            !key(&header[place]).is_empty() && Some(place) != run && needed.iter().all(|own| own.place != place)
+            !key(&header[place]).is_empty()
+                && ![run, date].contains(&Some(place))
+                && needed.iter().all(|own| own.place != place)
         };
         let other =
             |place: usize| Other { place, channel: channel_named(&header[place]), numbers: 0, words: Tally::default() };
         let others = (0..header.len()).filter(is_other).map(other).collect();
+        let is_sparse = is_sparse(header);
         rows.text_column = run;
         Ok(Self {
-            time,
-            nanoseconds,
+            clock,
+            timing: times.len(),
+            is_sparse,
             position: [x, y, z],
             attitude,
             needed,
@@ -92,18 +105,16 @@ impl Runs {
         })
     }
 
+    /// NaN if the row has no time.
     fn seconds(&mut self, rows: &Rows) -> Result<f64> {
-        let place = self.time.place;
-        if rows.words.contains(&place) {
-            let complaint = || rows.error(values::not_a_time(&rows.table.header[place], rows.word(place)));
-            return values::moment(rows.word(place)).map(|moment| moment.seconds()).ok_or_else(complaint);
-        }
-        let ticks = rows.numbers[place];
-        if ticks.is_nan() {
-            return Ok(ticks);
-        }
-        let fraction = self.nanoseconds.map_or(0.0, |column| rows.numbers[column.place] * 1e-9);
-        Ok(ticks * *self.time.to_si.get_or_insert_with(|| values::seconds_per_tick(ticks)) + fraction)
+        let (ticks, fraction) = match &mut self.clock {
+            Clock::Columns(time) if rows.words.contains(&time.main) => {
+                return time.of_cells(&rows.table.header, |place| rows.word(place)).map_err(|cause| rows.error(cause));
+            }
+            Clock::Columns(time) => (rows.numbers[time.main], time.fraction.map_or(0.0, |own| rows.numbers[own.0])),
+            Clock::Rate { .. } => (0.0, 0.0),
+        };
+        Ok(if ticks.is_nan() { ticks } else { self.clock.tick(ticks, fraction) })
     }
 
     fn open_for(&mut self, rows: &Rows) -> Result<usize> {
@@ -122,7 +133,10 @@ impl Runs {
     /// Adds the current row.
     pub fn add(&mut self, rows: &Rows) -> Result<()> {
         let time = self.seconds(rows)?;
-        if let Some(column) = rows.missing(&self.needed[usize::from(!time.is_nan())..])? {
+        if self.is_sparse && self.needed[self.timing..].iter().all(|own| rows.numbers[own.place].is_nan()) {
+            return Ok(());
+        }
+        if let Some(column) = rows.missing(&self.needed[if time.is_nan() { 0 } else { self.timing }..])? {
             self.lacking.add(|| rows.error(format!("{column} has no value, so the pose was left out")));
             return Ok(());
         }

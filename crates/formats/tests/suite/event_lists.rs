@@ -39,7 +39,11 @@ fn columns_of_numbers_are_measures_and_a_slip_in_one_is_named() {
     assert_eq!(list.columns, ["Length", "speed"]);
     assert_eq!([&list.rows[0].values[..], &list.rows[1].values], [[Some(4.2), None], [None, Some(50.0)]]);
     assert_eq!(read("time,speed\n1,50\n2,5o\n3,60\n").unwrap_err(), "Some(3): speed is \"5o\", not a number");
-    assert!(read("time\n1\n14/05/2026 08:00\n").unwrap_err().starts_with("Some(3): time: \"14/05/2026 08:00\" is not"));
+    assert!(
+        read("time\n1\n04/05/2026 08:00\n")
+            .unwrap_err()
+            .starts_with("Some(3): time: \"04/05/2026 08:00\" is a date whose")
+    );
     assert!(read("6.1\t4.5\t50\n").unwrap_err().contains("needs a header"));
     assert_eq!(read("time,length\n1,4.5 m\n").unwrap().rows[0].values, [Some(4.5)]);
     assert!(read("speed,length\n1,2\n").unwrap_err().contains("found no header with a time"));
@@ -48,7 +52,13 @@ fn columns_of_numbers_are_measures_and_a_slip_in_one_is_named() {
 #[test]
 fn dates_have_many_spellings() {
     let instant = when("2026-05-14T08:00:30Z");
-    for text in ["2026-05-14 08:00:30+00:00", "2026/05/14 08:00:30 UTC", "1778745630", "1778745630000"] {
+    for text in [
+        "2026-05-14 08:00:30+00:00",
+        "2026/05/14 08:00:30 UTC",
+        "1778745630",
+        "1778745630000",
+        "14 May 2026 8:00:30 AM GMT",
+    ] {
         assert_eq!(when(text), instant, "{text}");
     }
     assert_eq!(times("date,time\n2026-05-14,8:00:30\n"), [when("2026-05-14T08:00:30")]);

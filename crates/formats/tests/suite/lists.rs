@@ -36,7 +36,8 @@ fn a_bad_manifest_names_its_line() {
     assert_eq!(complaint("file,label,Label\n"), "Some(1): there are two label columns");
     assert_eq!(complaint("file,label\n"), "None: the manifest has no rows");
     assert!(
-        complaint("file,start\na.csv,03/04/2025 10:00\n").starts_with("Some(2): start is \"03/04/2025 10:00\", not")
+        complaint("file,start\na.csv,03/04/2025 10:00\n")
+            .starts_with("Some(2): start is \"03/04/2025 10:00\", a date whose")
     );
 }
 
@@ -52,5 +53,16 @@ fn audacity_labels_may_have_frequency_rows_and_decimal_commas() {
             (Moment::Seconds(3.0), Moment::Seconds(4.0), "ice")
         ]
     );
+    for text in [
+        "1.5,2.75,wet grass\n",
+        "1,5;2,75;\"wet grass\"\n;;\n",
+        "Labels\nLabel;Start (ms);End\nwet grass;1500;0:02.75\n",
+    ] {
+        let other = with_file(text, audacity::read).unwrap();
+        assert_eq!(
+            (other.len(), other[0].start, other[0].end, &other[0].label),
+            (1, spans[0].start, spans[0].end, &spans[0].label)
+        );
+    }
     assert!(with_file("1\t2\tice\nsee notes\n", audacity::read).unwrap_err().starts_with("Some(2)"));
 }

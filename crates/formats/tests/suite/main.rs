@@ -1,7 +1,10 @@
 //! Files as people save them, and files that are wrong.
 
 mod clouds;
+mod containers;
 mod event_lists;
+mod exports;
+mod headers;
 mod lists;
 mod rasters;
 mod recordings;

@@ -3,7 +3,8 @@ use std::io::{Cursor, Read};
 use groundsense_data::Reading;
 use groundsense_formats::recording::{RecordingReader, Row};
 
-type Sample = (f64, [f32; 2], String);
+/// The time, az, wx and label of each sound row, and the complaints about the others.
+pub type Samples = (Vec<(f64, [f32; 2], String)>, Vec<String>);
 
 /// Hands over one byte at a time, as a slow pipe might.
 struct Trickle(Cursor<Vec<u8>>);
@@ -15,16 +16,21 @@ impl Read for Trickle {
     }
 }
 
-fn read_from(source: impl Read + Send + 'static) -> Result<(Vec<Sample>, Vec<String>), String> {
-    let mut reader = RecordingReader::new("log.csv", source, &Reading::default()).map_err(|error| error.to_string())?;
+fn read_from(source: impl Read + Send + 'static) -> Result<Samples, String> {
+    samples(RecordingReader::new("log.csv", source, &Reading::default()).map_err(|error| error.to_string())?)
+}
+
+pub fn samples(mut reader: RecordingReader) -> Result<Samples, String> {
     for (place, name) in ["az", "wx"].into_iter().enumerate() {
-        assert!(reader.select(name, place).map_err(|error| error.to_string())?, "no {name}");
+        reader.select(name, place).map_err(|error| error.to_string())?;
     }
     reader.select_label();
-    let (mut samples, mut damage, mut frame) = (Vec::new(), Vec::new(), [0.0; 2]);
+    let (mut samples, mut damage, mut frame) = (Vec::new(), Vec::new(), [f32::MAX; 2]);
     loop {
         match reader.next_row(&mut frame).map_err(|error| error.to_string())? {
-            Row::Sample(time) => samples.push((time, frame, reader.label().unwrap().to_owned())),
+            Row::Sample(time) => {
+                samples.push((time, frame, reader.label().map_err(|error| error.to_string())?.to_owned()))
+            }
             Row::Damaged(error) => damage.push(error.to_string()),
             Row::Drained => {}
             Row::End => return Ok((samples, damage)),
@@ -32,7 +38,7 @@ fn read_from(source: impl Read + Send + 'static) -> Result<(Vec<Sample>, Vec<Str
     }
 }
 
-fn read(bytes: impl AsRef<[u8]>) -> Result<(Vec<Sample>, Vec<String>), String> {
+fn read(bytes: impl AsRef<[u8]>) -> Result<Samples, String> {
     let whole = read_from(Cursor::new(bytes.as_ref().to_vec()));
     assert_eq!(whole, read_from(Trickle(Cursor::new(bytes.as_ref().to_vec()))));
     whole
@@ -101,7 +107,7 @@ fn a_damaged_row_is_named_and_the_others_are_read() {
         "line 4: az is \"1e39\", not a finite number",
         "line 5: az is empty",
         "line 6: the row has 4 cells, and the header 3",
-        "line 7: time is \"soon\", not seconds, h:m:s or a date with the year first",
+        "line 7: time is \"soon\", not seconds, h:m:s or a date",
         "line 8: a quote is not closed",
         "line 10: the row ends before its wx",
     ];

@@ -26,6 +26,11 @@ fn the_usual_spellings_give_one_pose() {
         "# ground truth\n1700000000.25 500000.001 2 3 0 0 0.7071 0.7071\n",
         "# timestamp tx ty tz qx qy qz qw\n1700000000.25  500000.001 2 3 0 0 0.7071 0.7071",
         "#sec,nsec,x,y,z,roll,pitch,yaw\n1700000000,250000000,500000.001,2,3,0,0,1.5707963\n",
+        "date,time,x,y,z,roll,pitch,yaw\n-,-,m,m,m,deg,deg,deg\n14.11.2023,22:13:20.25,500000.001,2,3,0,0,90\n",
+        &format!(
+            "__time,/odom/pose/pose/{}\n1700000000.2,,,,,,\n1700000000.25,500000.001,2,3,0,0,1.5707963\n",
+            ["position/x", "position/y", "position/z", "roll", "pitch", "yaw"].join(",/odom/pose/pose/")
+        ),
         &format!("{ros}\n1700000000250000000,500000.001,2,3,0,0,0.7071,0.7071\n"),
     ] {
         let (trail, notices) = read(text).unwrap();
@@ -34,6 +39,14 @@ fn the_usual_spellings_give_one_pose() {
         assert!((pose.time - 1_700_000_000.25).abs() < 1e-6 && (pose.yaw() - FRAC_PI_2).abs() < 1e-6, "{text}");
         assert_eq!(pose.position, [500_000.001, 2.0, 3.0], "{text}");
     }
+}
+
+#[test]
+fn options_name_a_trails_columns_and_give_its_rate() {
+    let reading = crate::headers::options(Some(2.0), &[("x (cm)", "a"), ("y", "b"), ("z", "c")]);
+    let (trail, _) =
+        with("a,b,c,roll,pitch,yaw\n100,2,3,0,0,0\n200,2,3,0,0,0\n", |path, _| trail::read(path, &reading)).unwrap();
+    assert_eq!((trail.runs[0].poses[1].time, trail.runs[0].poses[1].position), (0.5, [2.0, 2.0, 3.0]));
 }
 
 #[test]

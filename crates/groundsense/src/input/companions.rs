@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use groundsense_data::{Entry, Reading, Sensor};
+use groundsense_formats::container;
 use groundsense_formats::recording::RecordingReader;
 
 /// What the files of one run share: their folder, and their names from the first separator on.
 fn run_of(path: &Path) -> (PathBuf, String) {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let unpacked = container::unpacked(path);
+    let stem = unpacked.file_stem().unwrap_or_default().to_string_lossy();
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     (folder.into(), stem.split_once(['_', '-']).map_or("", |(_, run)| run).into())
 }

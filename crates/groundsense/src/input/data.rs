@@ -1,7 +1,9 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use groundsense_data::{Entry, Error, Notice, Reading, Result, Span};
+use groundsense_data::{Entry, Error, Notice, Reading, Result, Sensor, Span};
+use groundsense_formats::container::{self, file_of};
+use groundsense_formats::export::Export;
 use groundsense_formats::recording::{RecordingReader, Row};
 use groundsense_formats::{manifest, sound};
 
@@ -40,7 +42,7 @@ impl Data {
         let (mut data, mut files) = (Self { reading, ..Self::default() }, Vec::new());
         for path in paths.iter().map(AsRef::as_ref) {
             // A pipe cannot be looked into twice, and a file that fails to open is reported when its turn comes.
-            let is_readable = path.is_file() && std::fs::File::open(path).is_ok();
+            let is_readable = file_of(path).is_file() && std::fs::File::open(file_of(path)).is_ok();
             let listed = match path.is_dir() {
                 true => Some(folders::list(path, medium, paths.len() > 1, &data.reading, observer)?),
                 false if is_readable && !sound::is_sound(path) => manifest::read(path)?,
@@ -62,6 +64,12 @@ impl Data {
             entry.spans.extend(next.spans.drain(..if joins { next.spans.len() } else { 0 }));
             joins
         });
+        for entry in data.entries.iter_mut().filter(|_| medium == Medium::Motion) {
+            if let Some(export) = Export::at(&entry.path, &data.reading) {
+                entry.with_is_guessed |= entry.with.is_empty();
+                entry.with.extend(export.companions);
+            }
+        }
         Ok(data)
     }
 
@@ -83,7 +91,14 @@ impl Data {
 
     /// Where to look for the channels that `entry`'s own recording lacks.
     pub(crate) fn companions(&self, entry: &Entry) -> Vec<PathBuf> {
-        if entry.with.is_empty() { self.finder.beside(&entry.path, &self.reading) } else { entry.with.clone() }
+        let mut found =
+            if entry.with.is_empty() { self.finder.beside(&entry.path, &self.reading) } else { entry.with.clone() };
+        if let Some(Export { companions, locations, .. }) = Export::at(file_of(&entry.path), &self.reading) {
+            let unlisted =
+                companions.into_iter().chain(locations).filter(|own| !found.contains(own) && *own != entry.path);
+            found.extend(unlisted.collect::<Vec<_>>());
+        }
+        found
     }
 
     /// Whether any recording is a stream, which may never end.
@@ -112,7 +127,8 @@ impl Data {
 }
 
 pub(crate) fn refuse_overwriting<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> Result<()> {
-    let is_output = |input: &Path| input.is_file() && same_file::is_same_file(input, output).unwrap_or(false);
+    let is_output =
+        |input: &Path| file_of(input).is_file() && same_file::is_same_file(file_of(input), output).unwrap_or(false);
     if output.is_file() && inputs.any(is_output) {
         return Err(Error::in_file(output.display(), "is an input of this job, and will not be overwritten"));
     }
@@ -140,5 +156,11 @@ fn holds_users_data(path: &Path, reading: &Reading) -> bool {
     }
     let has_a_sample =
         |mut reader: RecordingReader| (0..20).any(|_| matches!(reader.next_row(&mut []), Ok(Row::Sample(_))));
-    RecordingReader::open(path, reading).is_ok_and(has_a_sample) || matches!(manifest::read(path), Ok(Some(_)))
+    // With a rate, any rows of numbers would pass, and so would the figures of an earlier run.
+    let is_table = container::is_named(path, container::TABLE_EXTENSIONS);
+    let is_plain = |reader: &RecordingReader| {
+        is_table || *reading == Reading::default() || reader.channels().any(|own| own.sensor < Sensor::Unknown)
+    };
+    RecordingReader::open(path, reading).ok().filter(is_plain).is_some_and(has_a_sample)
+        || matches!(manifest::read(path), Ok(Some(_)))
 }

@@ -1,16 +1,17 @@
 //! Recordings in folders, where a subfolder's name is the class of all that it holds.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use groundsense_data::{Entry, Error, Notice, Reading, Result};
+use groundsense_formats::container::{TABLE_EXTENSIONS, TEXT_EXTENSIONS, holds_none, is_named};
+use groundsense_formats::export::Export;
 use groundsense_formats::recording::RecordingReader;
-use groundsense_formats::{manifest, sound};
+use groundsense_formats::{audacity, manifest, sound};
 use walkdir::WalkDir;
 
 use super::companions;
 use crate::Observer;
-
-const TEXT: [&str; 3] = ["txt", "log", "dat"];
 
 /// What a job reads.
 #[derive(Clone, Copy, PartialEq)]
@@ -44,10 +45,12 @@ pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }
 
-/// Text files are also notes and label files, so they count only where they have a recording's header.
+/// Text files, workbooks and zips are also notes and label files, so they count only where they hold a recording.
 fn is_recording(path: &Path, reading: &Reading) -> bool {
-    (has_extension(path, &["csv", "tsv"]) && !matches!(manifest::read(path), Ok(Some(_))))
-        || (has_extension(path, &TEXT) && RecordingReader::open(path, reading).is_ok())
+    let open = |path: &Path| RecordingReader::open(path, reading);
+    let is_table = is_named(path, TABLE_EXTENSIONS) || has_extension(path, &["zip"]);
+    (is_table && !holds_none(path, open) && !matches!(manifest::read(path), Ok(Some(_))))
+        || (is_named(path, TEXT_EXTENSIONS) && open(path).is_ok())
 }
 
 fn name_of(folder: &Path) -> Option<String> {
@@ -56,7 +59,8 @@ fn name_of(folder: &Path) -> Option<String> {
 
 fn has_own_labels(path: &Path, reading: &Reading) -> bool {
     (!sound::is_sound(path) && RecordingReader::open(path, reading).is_ok_and(|mut reader| reader.select_label()))
-        || (!has_extension(path, &["txt"]) && path.with_extension("txt").is_file())
+        || audacity::beside(path).is_some()
+        || Export::at(path, reading).is_some_and(|export| export.annotations().is_ok_and(|notes| !notes.is_empty()))
 }
 
 /// Says what is not read: each subfolder that is no class after all, and how many other files there are.
@@ -68,7 +72,12 @@ fn note_the_rest(
     reading: &Reading,
     observer: &dyn Observer,
 ) {
-    let why = |path: &PathBuf| has_extension(path, &TEXT).then(|| RecordingReader::open(path, reading).err())?;
+    let why = |path: &PathBuf| {
+        [TEXT_EXTENSIONS, TABLE_EXTENSIONS]
+            .iter()
+            .any(|own| is_named(path, own))
+            .then(|| RecordingReader::open(path, reading).err())?
+    };
     for folder in subfolders.iter().filter(|folder| !paths.iter().any(|path| path.starts_with(folder))) {
         let first = others.iter().filter(|path| path.starts_with(folder)).find_map(why);
         let cause = first.map_or(String::new(), |why| format!(" ({why})"));
@@ -92,11 +101,19 @@ pub fn list(
     reading: &Reading,
     observer: &dyn Observer,
 ) -> Result<Vec<Entry>> {
-    let is_shown =
-        |found: &walkdir::DirEntry| found.depth() == 0 || !found.file_name().as_encoded_bytes().starts_with(b".");
+    // Excel marks an open workbook with a file whose name begins with `~$`.
+    let is_shown = |found: &walkdir::DirEntry| {
+        found.depth() == 0 || !matches!(found.file_name().as_encoded_bytes(), [b'.', ..] | [b'~', b'$', ..])
+    };
     let (mut paths, mut others, mut subfolders) = (Vec::new(), Vec::new(), Vec::new());
-    for found in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown) {
+    let mut walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown);
+    let is_export = |path: &Path| medium == Medium::Motion && Export::at(path, reading).is_some();
+    while let Some(found) = walk.next() {
         match found {
+            Ok(found) if found.file_type().is_dir() && is_export(found.path()) => {
+                paths.push(found.into_path());
+                walk.skip_current_dir();
+            }
             Ok(found) if found.file_type().is_dir() && found.depth() == 1 => subfolders.push(found.into_path()),
             Ok(found) if !found.file_type().is_file() => {}
             Ok(found) if medium.is_in(found.path(), reading) => paths.push(found.into_path()),
@@ -106,20 +123,26 @@ pub fn list(
     }
     if medium == Medium::Sound {
         paths.sort_by_cached_key(|path| natural_order(path));
-        let label_files: std::collections::HashSet<_> = paths.iter().map(|path| path.with_extension("txt")).collect();
-        others.retain(|other| !label_files.contains(other));
     }
+    // With a rate, the rows of a label file would pass for samples.
+    let is_labels =
+        |path: &PathBuf| RecordingReader::open(path, &Reading::default()).is_err() && audacity::read(path).is_ok();
+    let label_files: HashSet<_> = paths.iter().filter_map(|path| audacity::beside(path)).collect();
+    others.retain(|other| !label_files.contains(other));
+    paths.retain(|path| !label_files.contains(path) || !is_labels(path));
     note_the_rest(root, &subfolders, &paths, &others, reading, observer);
     let mut entries = medium.join(paths.iter().map(|path| Entry::whole(path)).collect(), reading);
     for entry in &mut entries {
-        let folders = entry.path.strip_prefix(root).ok().and_then(Path::parent);
+        // An export's folder is its own class, unless it lies in the folder of one.
+        let below = entry.path.strip_prefix(root).ok();
+        let folders = if entry.path.is_dir() && !is_one_of_several { below } else { below.and_then(Path::parent) };
         entry.spans[0].label = match folders.and_then(|folders| folders.iter().next()) {
             Some(class) => Some(class.to_string_lossy().into_owned()),
             None => name_of(root).filter(|_| is_one_of_several && !has_own_labels(&entry.path, reading)),
         };
     }
     if entries.is_empty() {
-        let wanted = if medium == Medium::Motion { "CSV recordings" } else { "sound files" };
+        let wanted = if medium == Medium::Motion { "recordings" } else { "sound files" };
         Err(Error::in_file(root.display(), format!("the folder holds no {wanted}")))
     } else {
         Ok(entries)

@@ -13,6 +13,7 @@ mod data;
 pub(crate) mod fixed_folds;
 pub(crate) mod folders;
 mod late;
+mod pairing;
 pub(crate) mod rate;
 pub(crate) mod source;
 pub(crate) mod spans;

@@ -4,8 +4,11 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use groundsense_data::{Error, Notice, Reading, Result, Sensor};
+use groundsense_formats::channel_named;
 use groundsense_formats::recording::{RecordingReader, Row};
 
+use super::clock_estimate::LONGEST_LAG;
+use super::pairing::Pairing;
 use super::{MARKS, REAL, STALE, UNLABELLED};
 use crate::Observer;
 
@@ -86,6 +89,8 @@ struct Companion<'a> {
     held_time: f64,
     hold: f64,
     fresh_samples: u64,
+    /// For an IMU's axes. Slow channels hold their latest value.
+    pairing: Option<Pairing>,
 }
 
 impl Companion<'_> {
@@ -105,7 +110,11 @@ impl Companion<'_> {
     /// Puts the values for `time` in `frame`. `false` if they are too old, or yet to come.
     #[inline]
     fn hold_until(&mut self, time: f64, frame: &mut [f32]) -> Result<bool> {
-        while self.ahead_time <= time {
+        for steps in 0.. {
+            let stamps = [self.held_time, self.ahead_time];
+            if !self.pairing.as_mut().map_or(stamps[1] <= time, |pairing| pairing.moves_on(time, stamps, steps)) {
+                break;
+            }
             self.step(frame)?;
         }
         let is_fresh = (time - self.held_time).abs() <= self.hold;
@@ -160,12 +169,22 @@ impl<'a> Source<'a> {
             }
             missing.retain(|place| !places.contains(place));
             if !places.is_empty() {
-                let ahead = frame.clone();
-                let mut companion =
-                    Companion { rows, places, ahead, ahead_time: 0.0, held_time: 0.0, hold: 0.0, fresh_samples: 0 };
+                let is_imu = places.iter().any(|&place| channel_named(channels[place]).sensor < Sensor::Unknown);
+                let (ahead, pairing) = (frame.clone(), is_imu.then(Pairing::default));
+                let mut companion = Companion {
+                    rows,
+                    places,
+                    ahead,
+                    ahead_time: 0.0,
+                    held_time: 0.0,
+                    hold: 0.0,
+                    fresh_samples: 0,
+                    pairing,
+                };
                 companion.step(&mut frame)?;
                 companion.step(&mut frame)?;
-                companion.hold = (5.0 * (companion.ahead_time - companion.held_time)).clamp(LONGEST_HOLD, 60.0);
+                let least = if is_imu { LONGEST_LAG } else { LONGEST_HOLD };
+                companion.hold = (5.0 * (companion.ahead_time - companion.held_time)).clamp(least, 60.0);
                 companions.push(companion);
             }
         }
@@ -174,12 +193,11 @@ impl<'a> Source<'a> {
             let found = rows.reader.channels().map(|channel| &*channel.name).collect::<Vec<_>>().join(", ");
             return Err(rows
                 .reader
-                .error(format!("no column for {wanted}, here or in a `with` file; the channels are {found}")));
+                .error(format!("no column for {wanted}, here or in a `with` file; the channels are {found}; --column NAME=HEADER renames one")));
         }
 
         let mut gravity_places = [0, 1, 2].map(|axis| channels.len() + MARKS + axis);
-        let needs_gravity =
-            channels.iter().any(|name| groundsense_formats::channel_named(name).sensor == Sensor::Accelerometer);
+        let needs_gravity = channels.iter().any(|name| channel_named(name).sensor == Sensor::Accelerometer);
         for (axis, place) in ["ax", "ay", "az"].into_iter().zip(&mut gravity_places).filter(|_| needs_gravity) {
             match channels.iter().position(|&name| name == axis) {
                 Some(own) => *place = own,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use groundsense_data::{Error, Moment, Span};
+use groundsense_data::{Error, Moment, Result, Span};
 
 const DAY: f64 = 86_400.0;
 /// A time this little before a recording's first sample is still on its clock: people round.
@@ -28,6 +28,20 @@ pub fn resolve(spans: &[Span], first: f64) -> Vec<Range<f64>> {
         other => on_clock(other),
     };
     spans.iter().map(|span| span.start.map_or(f64::MIN, place)..span.end.map_or(f64::MAX, place)).collect()
+}
+
+/// Has each of the `marks` on a recording's clock last until the next, and count from the recording's start.
+pub fn until_the_next(mut marks: Vec<Span>, stamps: &Range<f64>) -> Result<Option<Vec<Span>>> {
+    let mut end = stamps.end + SLACK;
+    for mark in marks.iter_mut().rev() {
+        let start = mark.start.map_or(stamps.start, Moment::seconds);
+        if !(stamps.start - SLACK..=stamps.end + SLACK).contains(&start) {
+            return Err(selects_nothing(mark, "the recording", stamps));
+        }
+        [mark.start, mark.end] = [start.min(stamps.end), end].map(|time| Some(Moment::Seconds(time - stamps.start)));
+        end = start;
+    }
+    Ok((!marks.is_empty()).then_some(marks))
 }
 
 /// An error at the line that described `span`, or else in the recording `name`.

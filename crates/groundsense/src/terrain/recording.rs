@@ -5,6 +5,7 @@ use std::ops::Range;
 use groundsense_core::features::Levels;
 use groundsense_data::{Entry, Error, Moment, Notice, Result, Span, label_key};
 use groundsense_formats::audacity;
+use groundsense_formats::export::Export;
 use groundsense_learn::scores::quantile;
 
 use super::channels::Channels;
@@ -103,9 +104,13 @@ impl Recording {
         let first_stamp = first_stamp.unwrap_or(0.0);
         let mut recording =
             Self { entry: entry.clone(), runs, stamps: source.stamps, first_stamp, labels: source.labels, gravity };
-        let label_file = entry.path.with_extension("txt");
-        if needs_labels && !has_label_column && label_file != entry.path && label_file.is_file() {
-            recording.paint(&audacity::read(&label_file)?, layout.width())?;
+        if needs_labels && !has_label_column {
+            let stretches = match (audacity::beside(&entry.path), Export::at(&entry.path, data.reading())) {
+                (Some(label_file), _) => Some(audacity::read(&label_file)?),
+                (None, Some(export)) => spans::until_the_next(export.annotations()?, &recording.stamps)?,
+                (None, None) => None,
+            };
+            stretches.map_or(Ok(()), |stretches| recording.paint(&stretches, layout.width()))?;
         }
         Ok(recording)
     }

@@ -113,7 +113,7 @@ fn a_cut_or_damaged_model_is_refused() {
 #[test]
 fn nothing_is_left_out_of_a_folder_in_silence() {
     let site = Site::with_plain_logs();
-    site.write("logs/ice/run.txt", "zeit,ax\n0,1\n");
+    site.write("logs/ice/run.txt", "uhr,ax\n0,1\n");
     site.train("logs", &quick())
         .noting("logs/ice: holds no recordings, so it is no class (logs/ice/run.txt, line 1: found no header");
     site.write("logs/grass/slow.csv", csv(&groundsense::simulate::drive(&[GRASS.driven(6.0)], 10.0, 1)));

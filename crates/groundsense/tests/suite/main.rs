@@ -8,4 +8,5 @@ mod map_build;
 mod planning;
 mod scoring;
 mod support;
+mod tables;
 mod vehicle;

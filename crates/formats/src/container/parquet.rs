@@ -1,0 +1,90 @@
+//! A Parquet file, read in batches of rows from one row group after another.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+
+use parquet::errors::ParquetError;
+use parquet::file::reader::{FileReader, SerializedFileReader};
+
+use super::column::Column;
+use super::{guarded, push_text};
+
+const BATCH_ROWS: usize = 4096;
+
+pub struct Parquet {
+    file: SerializedFileReader<File>,
+    /// A struct's fields are named by their path, as in `linear_acceleration.x`.
+    pub header: Vec<String>,
+    pub columns: Vec<Column>,
+    next_group: usize,
+    left_in_group: usize,
+}
+
+fn unreadable(cause: ParquetError) -> io::Error {
+    io::Error::other(format!("the file is cut short, corrupt or of a kind of Parquet that is not read ({cause})"))
+}
+
+impl Parquet {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let file = File::open(path)?;
+        let file = guarded(|| SerializedFileReader::new(file).map_err(unreadable))?;
+        let described = file.metadata().file_metadata().schema_descr().columns().iter().enumerate();
+        let named = described.filter_map(|(index, own)| match (own.path().string(), Column::new(index, own)?) {
+            // This is how pandas saves an index that has no name.
+            (name, column) if name == "__index_level_0__" => column.is_instant().then(|| ("datetime".into(), column)),
+            named => Some(named),
+        });
+        let (header, columns) = named.unzip();
+        Ok(Self { file, header, columns, next_group: 0, left_in_group: 0 })
+    }
+
+    /// Reads a batch of the columns at the places that `is_wanted`. It returns the number of rows, 0 at the end.
+    pub fn next_batch(&mut self, is_wanted: impl Fn(usize) -> bool) -> io::Result<usize> {
+        guarded(|| self.read(&is_wanted).map_err(unreadable))
+    }
+
+    fn read(&mut self, is_wanted: &dyn Fn(usize) -> bool) -> Result<usize, ParquetError> {
+        while self.left_in_group == 0 {
+            if self.next_group == self.file.num_row_groups() {
+                return Ok(0);
+            }
+            let group = self.file.get_row_group(self.next_group)?;
+            (self.next_group, self.left_in_group) = (self.next_group + 1, group.metadata().num_rows().try_into()?);
+            for (place, column) in self.columns.iter_mut().enumerate() {
+                column.reader = is_wanted(place).then(|| group.get_column_reader(column.index)).transpose()?;
+            }
+        }
+        let rows = self.left_in_group.min(BATCH_ROWS);
+        self.left_in_group -= rows;
+        self.columns.iter_mut().try_for_each(|column| column.read(rows)).map(|()| rows)
+    }
+
+    /// Writes the whole table as CSV.
+    pub fn write(mut self, out: &mut dyn Write) -> io::Result<()> {
+        let (mut line, mut cell) = (Vec::new(), Vec::new());
+        for name in &self.header {
+            push_text(name.as_bytes(), &mut line);
+            line.push(b',');
+        }
+        while let rows @ 1.. = self.next_batch(|_| true)? {
+            for row in 0..rows {
+                line.pop();
+                line.push(b'\n');
+                out.write_all(&line)?;
+                line.clear();
+                for column in &self.columns {
+                    cell.clear();
+                    column.spell(row, &mut cell);
+                    match cell.iter().all(|byte| byte.is_ascii_digit() || b"-.e".contains(byte)) {
+                        true => line.extend(&cell),
+                        false => push_text(&cell, &mut line),
+                    }
+                    line.push(b',');
+                }
+            }
+        }
+        line.pop();
+        out.write_all(&line)
+    }
+}

@@ -1,0 +1,123 @@
+//! Which columns of a table tell a row's time, and what time that is.
+
+use groundsense_data::{Moment, Reading, key};
+
+use crate::columns::time_column;
+use crate::dates::Order;
+use crate::units::bracketed;
+use crate::values;
+
+const SECONDS: [&str; 4] = ["seconds", "secs", "sec", "s"];
+const FRACTIONS: [(&str, f64); 2] = [("nanoseconds nanosecs nanosec nsecs nsec nanos ns", 1e-9), ("usecs usec", 1e-6)];
+const DAY: f64 = 86_400.0;
+
+#[derive(Clone)]
+pub struct TimeColumns {
+    pub main: usize,
+    /// The column of nanoseconds or microseconds beside whole seconds, and its unit.
+    pub fraction: Option<(usize, f64)>,
+    pub date: Option<usize>,
+    seconds_per_tick: Option<f64>,
+    order: Order,
+}
+
+/// Whether each row holds one topic's message and leaves the other cells empty, as PlotJuggler's do.
+pub fn is_sparse(header: &[String]) -> bool {
+    header.first().is_some_and(|first| first == "__time")
+}
+
+fn name_of(header: &str) -> String {
+    key(bracketed(header).map_or(header, |parts| parts.0))
+}
+
+/// Whether a header is that of whole seconds or of their fraction.
+pub fn is_half_of_a_pair(header: &[String], place: usize) -> bool {
+    pair(header).is_some_and(|(seconds, fraction)| place == seconds || place == fraction.0)
+}
+
+fn pair(header: &[String]) -> Option<(usize, (usize, f64))> {
+    let names: Vec<String> = header.iter().map(|own| name_of(own)).collect();
+    let is_stem = |stem: &&str| ["", "t", "tv"].contains(stem) || stem.ends_with("stamp") || stem.ends_with("time");
+    names.iter().enumerate().find_map(|(seconds, name)| {
+        let (word, stem) = SECONDS.iter().find_map(|&word| Some((word, name.strip_suffix(word).filter(is_stem)?)))?;
+        // `time_s` and `time_ns` may each be the whole time.
+        let fraction = FRACTIONS.iter().filter(|_| word != "s").find_map(|&(words, unit)| {
+            let is_own =
+                |other: &String| other.strip_prefix(stem).is_some_and(|own| words.split(' ').any(|word| word == own));
+            Some((names.iter().position(is_own)?, unit))
+        })?;
+        Some((seconds, fraction))
+    })
+}
+
+impl TimeColumns {
+    /// A ROS header's stamp is nearer to the sensor than the time of arrival, unless the `first_row` shows it unset.
+    pub fn find(header: &[String], first_row: &[String]) -> Option<Self> {
+        let date = header.iter().position(|own| ["date", "datum", "fecha"].contains(&&*name_of(own)));
+        let columns = |main: usize, fraction, seconds_per_tick| {
+            let order = Order::stated_in(&header[date.unwrap_or(main)]);
+            Self { main, fraction, date: date.filter(|&date| date != main), seconds_per_tick, order }
+        };
+        let paired = pair(header).map(|(main, fraction)| columns(main, Some(fraction), Some(1.0)));
+        let mut named: Vec<_> =
+            header.iter().enumerate().filter_map(|(place, own)| Some((time_column(own)?, place))).collect();
+        named.sort_by_key(|((rank, _), _)| *rank);
+        let named = named.into_iter().map(|((_, unit), place)| columns(place, None, unit));
+        let is_zero = |place: usize| first_row.get(place).and_then(|cell| values::number(cell.as_bytes())) == Some(0.0);
+        let is_unset = |own: &Self| key(&header[own.main]).contains("headerstamp") && is_zero(own.main);
+        let found = paired.into_iter().chain(named).chain(date.map(|date| columns(date, None, None)));
+        found.min_by_key(|own| (is_sparse(header) && own.main != 0, is_unset(own)))
+    }
+
+    /// The places of all its columns.
+    pub fn places(&self) -> impl Iterator<Item = usize> + use<> {
+        [Some(self.main), self.fraction.map(|fraction| fraction.0), self.date].into_iter().flatten()
+    }
+
+    /// The seconds of a row whose time is a number.
+    #[inline]
+    pub fn of_numbers(&mut self, ticks: f64, fraction: f64) -> f64 {
+        let seconds = ticks * *self.seconds_per_tick.get_or_insert_with(|| values::seconds_per_tick(ticks));
+        self.fraction.map_or(seconds, |(_, unit)| seconds + fraction * unit)
+    }
+
+    /// The seconds of any row, whose cells are not empty.
+    pub fn of_cells<'a>(&mut self, header: &[String], cell: impl Fn(usize) -> &'a [u8]) -> Result<f64, String> {
+        let complaint = |place: usize| values::not_a_time(&header[place], cell(place));
+        if let Some(ticks) = values::number(cell(self.main)) {
+            let fraction = self.fraction.map(|(place, _)| values::number(cell(place)).ok_or_else(|| complaint(place)));
+            return Ok(self.of_numbers(ticks, fraction.transpose()?.unwrap_or(0.0)));
+        }
+        let mut moment = |place| values::moment(cell(place), &mut self.order).ok_or_else(|| complaint(place));
+        match (moment(self.main)?, self.date) {
+            (Moment::TimeOfDay(seconds), Some(date)) => match moment(date)?.seconds() {
+                midnight if midnight % DAY == 0.0 => Ok(midnight + seconds),
+                _ => Err(format!("{} is {}, not a day", header[date], crate::table::quote(cell(date)))),
+            },
+            (moment, _) => Ok(moment.seconds()),
+        }
+    }
+}
+
+/// Where the times of a table's rows come from.
+pub enum Clock {
+    Columns(TimeColumns),
+    Rate { rate: f64, rows: u64 },
+}
+
+impl Clock {
+    /// The table's own columns, or else the rate that the user gave.
+    pub fn find(header: &[String], first_row: &[String], reading: &Reading) -> Option<Self> {
+        let rate = reading.rate.filter(|rate| *rate > 0.0 && rate.is_finite()).map(|rate| Self::Rate { rate, rows: 0 });
+        TimeColumns::find(header, first_row).map(Self::Columns).or(rate)
+    }
+
+    /// The time of the next row, from the numbers in its time columns.
+    #[inline]
+    pub fn tick(&mut self, ticks: f64, fraction: f64) -> f64 {
+        match self {
+            Self::Columns(columns) => columns.of_numbers(ticks, fraction),
+            Self::Rate { rate, rows } => std::mem::replace(rows, *rows + 1) as f64 / *rate,
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! The units in a header, or in a row of their own below it.
+
+use groundsense_data::{GRAVITY, Sensor, key};
+
+use crate::values;
+
+const DEGREE: f64 = std::f64::consts::PI / 180.0;
+/// Units that only show a row to be one of units, or that another reader converts.
+const OTHERS: &str =
+    "m cm mm km ft rad deg degc c k min h kmh mph ms1 mps rpm nm a ma v mv w μt ut pa hpa hz unit units";
+
+/// What a unit measures (`None` is time) and its factor to SI.
+pub type Unit = (Option<Sensor>, f64);
+
+pub fn unit(text: &str) -> Option<Unit> {
+    let (accelerometer, gyroscope) = (Some(Sensor::Accelerometer), Some(Sensor::Gyroscope));
+    Some(match key(&text.replace(['°', 'º'], "deg")).as_str() {
+        "s" | "sec" | "secs" | "seconds" => (None, 1.0),
+        "ms" if text.contains('/') => return None,
+        "ms" | "msec" | "millis" | "milliseconds" => (None, 1e-3),
+        "us" | "μs" | "usec" | "micros" | "microseconds" => (None, 1e-6),
+        "ns" | "nsec" | "nanos" | "nanoseconds" => (None, 1e-9),
+        "ms2" | "mps2" | "mss" | "msec2" => (accelerometer, 1.0),
+        "g" => (accelerometer, GRAVITY),
+        "mg" => (accelerometer, GRAVITY / 1000.0),
+        "rads" | "rads1" | "radps" | "radsec" => (gyroscope, 1.0),
+        "degs" | "degs1" | "dps" | "degsec" | "degps" | "degreess" => (gyroscope, DEGREE),
+        "mdps" => (gyroscope, DEGREE / 1000.0),
+        _ => return None,
+    })
+}
+
+/// Parts a header at the bracket that opens its unit. `[0]` is an index, and part of the name.
+pub fn bracketed(header: &str) -> Option<(&str, &str)> {
+    let is_index = |rest: &str| rest.split_once(']').is_some_and(|(inner, _)| inner.parse::<u32>().is_ok());
+    let (at, _) = header.match_indices(['(', '[']).find(|&(at, _)| !is_index(&header[at + 1..]))?;
+    Some((header[..at].trim(), &header[at + 1..]))
+}
+
+/// Parts `ax (g)`, `ax [g]`, `ax_g`, `ax_m_s2` and `ax / g` into a name and a unit.
+pub fn name_and_unit(header: &str) -> (&str, Option<Unit>) {
+    if let Some((name, rest)) = bracketed(header) {
+        return (name, unit(rest));
+    }
+    let suffix = |(at, _): (usize, &str)| {
+        let (name, rest) = (header[..at].trim_end_matches([' ', '/']), &header[at + 1..]);
+        // In `vx_m_s` and `vx m/s`, the last letter is no unit of its own.
+        let is_speed = key(rest) == "s" && (name.ends_with("_m") || name.ends_with(" m"))
+            || key(rest) == "ms" && rest.contains('_');
+        Some((name, Some(unit(rest).filter(|_| !is_speed && !key(name).is_empty())?)))
+    };
+    header.match_indices(['_', ' ', '/']).find_map(suffix).unwrap_or((header, None))
+}
+
+fn is_unit(cell: &str) -> bool {
+    let own = key(&cell.replace('°', "deg"));
+    unit(cell).is_some()
+        || own == "ms"
+        || OTHERS.split(' ').any(|other| other == own)
+        || own.contains("mmss")
+        || own.contains("yyyy")
+}
+
+/// Adds the `cells` to the `header` if they are a row of units.
+pub fn add_row(header: &mut [String], cells: &[String]) -> bool {
+    let filled: Vec<_> = cells.iter().filter(|cell| cell.contains('°') || !key(cell).is_empty()).collect();
+    let is_a_row = filled.first().is_some_and(|first| is_unit(first))
+        && 2 * filled.iter().filter(|cell| is_unit(cell)).count() > filled.len()
+        && filled.iter().all(|cell| values::number(cell.as_bytes()).is_none());
+    for (name, cell) in header.iter_mut().zip(cells).filter(|(_, cell)| is_a_row && is_unit(cell)) {
+        *name += &format!(" ({})", cell.trim_matches(['(', ')', '[', ']', '#', ' ']));
+    }
+    is_a_row
+}
