@@ -55,7 +55,7 @@ pub mod vehicle;
 
 pub use demo::{Demo, demo};
 pub use groundsense_data::{
-    Entry, Error, Footprint, Georeference, Grid, Moment, Notice, Point, Pose, Result, Span, Tile,
+    Entry, Error, Footprint, Georeference, Grid, Moment, Notice, Point, Pose, Reading, Result, Span, Tile,
 };
 pub use groundsense_formats::output::OutputFile;
 pub use groundsense_learn::Kind;

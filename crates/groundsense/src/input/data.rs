@@ -1,7 +1,9 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use groundsense_data::{Entry, Error, Notice, Result, Span};
+use groundsense_data::{Entry, Error, Notice, Reading, Result, Sensor, Span};
+use groundsense_formats::container::{self, file_of};
+use groundsense_formats::export::Export;
 use groundsense_formats::recording::{RecordingReader, Row};
 use groundsense_formats::{manifest, sound};
 
@@ -16,38 +18,44 @@ pub struct Data {
     /// The manifests and folders that listed them.
     lists: Vec<PathBuf>,
     finder: companions::Finder,
+    reading: Reading,
 }
 
 impl Data {
     /// Lists the recordings that `paths` stand for. Each is a recording, a manifest, a folder with a
     /// subfolder for each class, or `-` for standard input.
     pub fn open(paths: &[impl AsRef<Path>], observer: &dyn Observer) -> Result<Self> {
-        Self::list(paths, Medium::Motion, observer)
+        Self::open_with(paths, Reading::default(), observer)
+    }
+
+    /// As [`Self::open`], for files that need a rate, a topic or their columns named.
+    pub fn open_with(paths: &[impl AsRef<Path>], reading: Reading, observer: &dyn Observer) -> Result<Self> {
+        Self::list(paths, Medium::Motion, reading, observer)
     }
 
     /// As [`Self::open`], for the [`vehicle`](crate::vehicle) jobs: what it finds in folders are sounds.
     pub fn open_sounds(paths: &[impl AsRef<Path>], observer: &dyn Observer) -> Result<Self> {
-        Self::list(paths, Medium::Sound, observer)
+        Self::list(paths, Medium::Sound, Reading::default(), observer)
     }
 
-    fn list(paths: &[impl AsRef<Path>], medium: Medium, observer: &dyn Observer) -> Result<Self> {
-        let (mut data, mut files) = (Self::default(), Vec::new());
+    fn list(paths: &[impl AsRef<Path>], medium: Medium, reading: Reading, observer: &dyn Observer) -> Result<Self> {
+        let (mut data, mut files) = (Self { reading, ..Self::default() }, Vec::new());
         for path in paths.iter().map(AsRef::as_ref) {
             // A pipe cannot be looked into twice, and a file that fails to open is reported when its turn comes.
-            let is_readable = path.is_file() && std::fs::File::open(path).is_ok();
+            let is_readable = file_of(path).is_file() && std::fs::File::open(file_of(path)).is_ok();
             let listed = match path.is_dir() {
-                true => Some(folders::list(path, medium, paths.len() > 1, observer)?),
+                true => Some(folders::list(path, medium, paths.len() > 1, &data.reading, observer)?),
                 false if is_readable && !sound::is_sound(path) => manifest::read(path)?,
                 false => None,
             };
             if let Some(listed) = listed {
-                data.entries.extend(medium.join(std::mem::take(&mut files)).into_iter().chain(listed));
+                data.entries.extend(medium.join(std::mem::take(&mut files), &data.reading).into_iter().chain(listed));
                 data.lists.push(path.into());
             } else {
                 files.push(Entry::whole(path));
             }
         }
-        data.entries.extend(medium.join(files));
+        data.entries.extend(medium.join(files, &data.reading));
         data.entries.dedup_by(|next, entry| {
             let is_stretch = |entry: &Entry| entry.spans[0].start.is_some() || entry.spans[0].end.is_some();
             let joins = (&next.name, &next.path, &next.with, &next.map)
@@ -56,12 +64,23 @@ impl Data {
             entry.spans.extend(next.spans.drain(..if joins { next.spans.len() } else { 0 }));
             joins
         });
+        for entry in data.entries.iter_mut().filter(|_| medium == Medium::Motion) {
+            if let Some(export) = Export::at(&entry.path, &data.reading) {
+                entry.with_is_guessed |= entry.with.is_empty();
+                entry.with.extend(export.companions);
+            }
+        }
         Ok(data)
     }
 
     /// The recordings, in the order given. Successive stretches of one recording are one entry.
     pub fn entries(&self) -> &[Entry] {
         &self.entries
+    }
+
+    /// How its files are read.
+    pub fn reading(&self) -> &Reading {
+        &self.reading
     }
 
     /// Each label that a manifest or a folder gives, with its span and its recording's name.
@@ -72,7 +91,14 @@ impl Data {
 
     /// Where to look for the channels that `entry`'s own recording lacks.
     pub(crate) fn companions(&self, entry: &Entry) -> Vec<PathBuf> {
-        if entry.with.is_empty() { self.finder.beside(&entry.path) } else { entry.with.clone() }
+        let mut found =
+            if entry.with.is_empty() { self.finder.beside(&entry.path, &self.reading) } else { entry.with.clone() };
+        if let Some(Export { companions, locations, .. }) = Export::at(file_of(&entry.path), &self.reading) {
+            let unlisted =
+                companions.into_iter().chain(locations).filter(|own| !found.contains(own) && *own != entry.path);
+            found.extend(unlisted.collect::<Vec<_>>());
+        }
+        found
     }
 
     /// Whether any recording is a stream, which may never end.
@@ -86,7 +112,7 @@ impl Data {
         let inputs = recordings.chain(&self.lists).map(|path| path.as_path()).chain(others.iter().copied());
         refuse_overwriting(output, inputs)?;
         // After `-o`, a wildcard puts the first recording where the output's name was meant to go.
-        if output.is_file() && holds_users_data(output) {
+        if output.is_file() && holds_users_data(output, &self.reading) {
             return Err(Error::in_file(output.display(), "is a recording or a manifest, and will not be overwritten"));
         }
         Ok(())
@@ -101,7 +127,8 @@ impl Data {
 }
 
 pub(crate) fn refuse_overwriting<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a Path>) -> Result<()> {
-    let is_output = |input: &Path| input.is_file() && same_file::is_same_file(input, output).unwrap_or(false);
+    let is_output =
+        |input: &Path| file_of(input).is_file() && same_file::is_same_file(file_of(input), output).unwrap_or(false);
     if output.is_file() && inputs.any(is_output) {
         return Err(Error::in_file(output.display(), "is an input of this job, and will not be overwritten"));
     }
@@ -112,7 +139,7 @@ pub(crate) fn is_stream(path: &Path) -> bool {
     path == Path::new("-") || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
-fn holds_users_data(path: &Path) -> bool {
+fn holds_users_data(path: &Path, reading: &Reading) -> bool {
     let mut start = Vec::new();
     let _ = std::fs::File::open(path).and_then(|file| file.take(64).read_to_end(&mut start));
     // Earlier answers have a `file` column too.
@@ -129,5 +156,11 @@ fn holds_users_data(path: &Path) -> bool {
     }
     let has_a_sample =
         |mut reader: RecordingReader| (0..20).any(|_| matches!(reader.next_row(&mut []), Ok(Row::Sample(_))));
-    RecordingReader::open(path).is_ok_and(has_a_sample) || matches!(manifest::read(path), Ok(Some(_)))
+    // With a rate, any rows of numbers would pass, and so would the figures of an earlier run.
+    let is_table = container::is_named(path, container::TABLE_EXTENSIONS);
+    let is_plain = |reader: &RecordingReader| {
+        is_table || *reading == Reading::default() || reader.channels().any(|own| own.sensor < Sensor::Unknown)
+    };
+    RecordingReader::open(path, reading).ok().filter(is_plain).is_some_and(has_a_sample)
+        || matches!(manifest::read(path), Ok(Some(_)))
 }
