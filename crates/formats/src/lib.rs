@@ -2,9 +2,10 @@
 //!
 //! [`recording`], [`sound`], [`manifest`], [`event_list`] and [`audacity`] read. [`output`] writes files whole
 //! or not at all, [`rows`] writes results as CSV, and [`database`] keeps vehicles in SQLite.
-//! [`raster`] reads and writes maps.
+//! [`raster`] reads and writes maps, and [`bag`] reads ROS bags.
 
 pub mod audacity;
+pub mod bag;
 pub mod cloud;
 mod columns;
 pub mod database;

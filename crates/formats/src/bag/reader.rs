@@ -1,0 +1,157 @@
+//! Messages in the order of their log times. Chunks may overlap in time, so those that do are merged.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+use std::ops::Range;
+
+use groundsense_data::{Error, Notice};
+
+use super::container::{Block, Visitor};
+use super::{Bag, Cursor, Encoding, seconds};
+
+/// Past this many bytes of overlapping chunks, messages are given out before the next chunk is looked at.
+const MOST_HELD: usize = 1 << 30;
+
+/// A message, lent until the next is read.
+#[derive(Clone, Copy, Debug)]
+pub struct Message<'a> {
+    /// Its place in [`Bag::topics`].
+    pub topic: usize,
+    /// When it was logged, in seconds.
+    pub time: f64,
+    /// As it was serialised.
+    pub bytes: &'a [u8],
+    encoding: Encoding,
+}
+
+impl<'a> Message<'a> {
+    /// A cursor at its first field. One over an unknown encoding reads nothing.
+    #[inline]
+    pub fn cursor(&self) -> Cursor<'a> {
+        Cursor::new(self.bytes, self.encoding)
+    }
+}
+
+/// The wanted messages of one block.
+#[derive(Default)]
+struct Loaded {
+    bytes: Vec<u8>,
+    /// Each one's time, topic and bytes. The next to be given out is last.
+    messages: Vec<(u64, usize, Range<usize>)>,
+}
+
+/// Reads some topics of a bag.
+pub struct Reader {
+    bag: Bag,
+    wanted: Vec<bool>,
+    /// Each block's first time, file and place in it. The next to be loaded is last.
+    waiting: Vec<(u64, usize, usize)>,
+    loaded: Vec<Loaded>,
+    /// Each loaded block's next time, its file and place in it, and its place in `loaded`.
+    queue: BinaryHeap<Reverse<(u64, usize, usize, usize)>>,
+    held: usize,
+    visitor: Visitor,
+    counts: Vec<u64>,
+    notices: Vec<Notice>,
+}
+
+/// The blocks that may hold a wanted topic, each with its file and its place in it.
+fn blocks<'a>(bag: &'a Bag, wanted: &'a [bool]) -> impl Iterator<Item = (usize, usize, &'a Block)> {
+    let parts = bag.0.parts.iter().enumerate();
+    parts.flat_map(move |(file, part)| part.blocks(wanted).map(move |(place, block)| (file, place, block)))
+}
+
+pub(super) fn span(bag: &Bag, topic: usize) -> Option<(u64, u64)> {
+    let wanted: Vec<bool> = (0..bag.topics().len()).map(|other| other == topic).collect();
+    let mut blocks: Vec<_> = blocks(bag, &wanted).collect();
+    let (mut visitor, mut first, mut last) = (Visitor::default(), u64::MAX, 0);
+    for from_the_end in [false, true] {
+        blocks.sort_by_key(|(_, _, block)| if from_the_end { u64::MAX - block.last } else { block.first });
+        for &(file, place, block) in &blocks {
+            if if from_the_end { block.last <= last } else { block.first >= first } {
+                break;
+            }
+            // Reading the topic reports a damaged chunk; here it only has no times to give.
+            let _ = visitor.visit(&bag.0.parts, file, place, &wanted, &mut |_, time, _| {
+                (first, last) = (first.min(time), last.max(time));
+            });
+        }
+    }
+    (first <= last).then_some((first, last))
+}
+
+impl Reader {
+    pub(super) fn new(bag: Bag, topics: &[usize]) -> Self {
+        let wanted: Vec<bool> = (0..bag.topics().len()).map(|topic| topics.contains(&topic)).collect();
+        let mut waiting: Vec<_> =
+            blocks(&bag, &wanted).map(|(file, place, block)| (block.first, file, place)).collect();
+        waiting.sort_unstable_by_key(|&block| Reverse(block));
+        let (counts, queue, visitor) = (vec![0; wanted.len()], BinaryHeap::new(), Visitor::default());
+        Self { bag, wanted, waiting, loaded: Vec::new(), queue, held: 0, visitor, counts, notices: Vec::new() }
+    }
+
+    /// The next message, or `None` at the end. What cannot be read is passed over, with a notice.
+    #[inline]
+    pub fn next_message(&mut self) -> Option<Message<'_>> {
+        while let Some(&(first, file, place)) = self.waiting.last()
+            && self.queue.peek().is_none_or(|next| first <= next.0.0 && self.held < MOST_HELD)
+        {
+            self.waiting.pop();
+            self.load(file, place);
+        }
+        if self.queue.is_empty() {
+            self.account();
+        }
+        let mut next = self.queue.peek_mut()?;
+        let loaded = &mut self.loaded[next.0.3];
+        let (time, topic, bytes) = loaded.messages.pop()?;
+        if let Some(&(time, ..)) = loaded.messages.last() {
+            next.0.0 = time;
+        } else {
+            self.held -= loaded.bytes.len();
+            PeekMut::pop(next);
+        }
+        self.counts[topic] += 1;
+        let encoding = self.bag.topics()[topic].encoding;
+        Some(Message { topic, time: seconds(time), bytes: &loaded.bytes[bytes], encoding })
+    }
+
+    /// What reading has shown to be lost since the last call. See also [`Bag::notices`].
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        std::mem::take(&mut self.notices)
+    }
+
+    fn load(&mut self, file: usize, place: usize) {
+        let slot = self.loaded.iter().position(|loaded| loaded.messages.is_empty()).unwrap_or_else(|| {
+            self.loaded.push(Loaded::default());
+            self.loaded.len() - 1
+        });
+        let Loaded { bytes, messages } = &mut self.loaded[slot];
+        bytes.clear();
+        let visited = self.visitor.visit(&self.bag.0.parts, file, place, &self.wanted, &mut |topic, time, message| {
+            messages.push((time, topic, bytes.len()..bytes.len() + message.len()));
+            bytes.extend_from_slice(message);
+        });
+        self.notices.extend(visited.err().map(Notice::Damage));
+        messages.sort_by_key(|message| message.0);
+        messages.reverse();
+        if let Some(&(time, ..)) = messages.last() {
+            self.held += bytes.len();
+            self.queue.push(Reverse((time, file, place, slot)));
+        }
+    }
+
+    /// Says, once, how many messages the index promised in vain.
+    #[cold]
+    fn account(&mut self) {
+        for ((topic, read), wanted) in self.bag.topics().iter().zip(std::mem::take(&mut self.counts)).zip(&self.wanted)
+        {
+            if *wanted && read < topic.count {
+                let cause =
+                    format!("{} of the {} messages of {} are lost", topic.count - read, topic.count, topic.name);
+                self.notices.push(Notice::Damage(Error::in_file(self.bag.name(), cause)));
+            }
+        }
+    }
+}
