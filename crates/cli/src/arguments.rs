@@ -8,6 +8,7 @@ use groundsense::terrain::{Preset, TrainOptions};
 use groundsense::{Error, Kind};
 
 use crate::cost::Cost;
+use crate::inspect::Inspect;
 use crate::map::Map;
 use crate::plan::Plan;
 use crate::reading_arguments::ReadingArguments;
@@ -38,6 +39,8 @@ pub enum Command {
         #[arg(short, long, value_name = "DIR", default_value = "groundsense-demo")]
         output: PathBuf,
     },
+    /// Say what files hold, and what in them would hurt
+    Inspect(Box<Inspect>),
     /// What am I driving on? Terrain from vibration
     #[command(subcommand)]
     Terrain(Box<Terrain>),

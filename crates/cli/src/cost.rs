@@ -13,7 +13,7 @@ use crate::arguments::{Outputs, PresetName};
 use crate::job::Job;
 use crate::map_arguments::{LimitArguments, MapArguments, footprint};
 
-const TRAILS: &str = "Manifests with file and map columns, or trails and --map";
+const TRAILS: &str = "Manifests with file and map columns, trails and --map, or bags";
 
 #[derive(Subcommand)]
 pub enum Cost {
@@ -182,7 +182,7 @@ impl Job<'_> {
         let others = [ground.map.as_deref(), ground.reading.colour.as_deref()]
             .into_iter()
             .chain(models.iter().copied().map(Some));
-        self.check(Data::open(paths, self.terminal)?, &others.collect::<Vec<_>>(), outputs)
+        self.check(Data::open_with(paths, ground.reading.files(), self.terminal)?, &others.collect::<Vec<_>>(), outputs)
     }
 
     fn cost_map(&self, asked: &CostMap) -> Result<()> {
@@ -197,7 +197,8 @@ impl Job<'_> {
         }
         files.iter().try_for_each(|file| plan::check_output(file, &asked.map, &inputs))?;
         groundsense::OutputFile::create(&asked.output)?;
-        let (model, stood_on) = (Model::load(&asked.model)?, cost::read_stood_on(&asked.trail, self.terminal)?);
+        let (model, stood_on) =
+            (Model::load(&asked.model)?, cost::read_stood_on(&asked.trail, &asked.reading.files(), self.terminal)?);
         let options = MapOptions {
             yaw: asked.yaw,
             limits: asked.limits.options(),
@@ -255,7 +256,7 @@ impl Job<'_> {
                 let inputs: Vec<&Path> =
                     [&model, &poses].into_iter().chain(&reading.colour).map(PathBuf::as_path).collect();
                 output.as_deref().map_or(Ok(()), |output| plan::check_output(output, &map, &inputs))?;
-                let (model, poses) = (Model::load(&model)?, cost::read_poses(&poses)?);
+                let (model, poses) = (Model::load(&model)?, cost::read_poses(&poses, &reading.files())?);
                 let predictions = cost::predict(
                     &model,
                     &plan::read_map(&map, &reading.options(), self.terminal)?,

@@ -3,6 +3,7 @@
 mod arguments;
 mod cost;
 mod destination;
+mod inspect;
 mod job;
 mod map;
 mod map_arguments;
@@ -27,6 +28,7 @@ const DAMAGED_INPUT: u8 = 3;
 impl Job<'_> {
     fn run(&self, command: Command) -> Result<()> {
         match command {
+            Command::Inspect(asked) => self.inspect(&asked),
             Command::Terrain(command) => self.terrain(*command),
             Command::Vehicle(command) => self.vehicle(*command),
             Command::Cost(command) => self.cost(*command),

@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use groundsense::Footprint;
 use groundsense::plan::{LimitOptions, ReadOptions};
+use groundsense::{Footprint, Reading};
+
+use crate::reading_arguments::ReadingArguments;
 
 fn numbers<const N: usize>(text: &str, separators: &[char]) -> Option<[f64; N]> {
     text.split(separators).map(|part| part.trim().parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()
@@ -47,6 +49,11 @@ pub struct MapArguments {
     /// The map's colours: a PNG or TIFF of the same extent
     #[arg(long, alias = "color", value_name = "IMAGE")]
     pub colour: Option<PathBuf>,
+    /// The layer to read from a bag's GridMap [default: elevation]
+    #[arg(long, value_name = "NAME")]
+    pub layer: Option<String>,
+    #[command(flatten)]
+    files: ReadingArguments,
 }
 
 impl MapArguments {
@@ -56,7 +63,13 @@ impl MapArguments {
             height_scale: self.height_scale,
             origin: self.origin,
             colour: self.colour.clone(),
+            topics: self.files().topics,
+            layer: self.layer.clone(),
         }
+    }
+
+    pub fn files(&self) -> Reading {
+        self.files.clone().reading()
     }
 }
 

@@ -13,7 +13,7 @@ use crate::map_arguments::{LimitArguments, MapArguments, point};
 
 #[derive(Args)]
 pub struct Plan {
-    /// A .tif, .asc or .png of costs; with a model, of heights
+    /// A .tif, .asc or .png of costs; with a model, of heights, or a bag
     pub map: PathBuf,
     /// The start, in the map's metres east and north
     #[arg(long, value_name = "X,Y", value_parser = point, allow_hyphen_values = true)]
@@ -47,7 +47,7 @@ impl Job<'_> {
         }
         let destination = Destination::open(output, false)?;
         let model = asked.model.as_ref().map(Model::load).transpose()?;
-        let stood_on = cost::read_stood_on(&asked.trail, self.terminal)?;
+        let stood_on = cost::read_stood_on(&asked.trail, &asked.reading.files(), self.terminal)?;
         let options = PlanOptions { from: asked.from, to: asked.to, limits: asked.limits.options(), stood_on };
         let mut map = plan::read_map(&asked.map, &asked.reading.options(), self.terminal)?;
         let robot = model.as_ref().map(|model| Robot::new(model, &map, self.terminal)).transpose()?;

@@ -7,7 +7,7 @@ use crate::arguments::positive;
 
 const HEADING: &str = "Reading files";
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct ReadingArguments {
     /// Samples a second, in tables that have no time column
     #[arg(long, value_name = "HZ", value_parser = positive, help_heading = HEADING)]

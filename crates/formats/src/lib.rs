@@ -19,6 +19,7 @@ pub mod manifest;
 pub mod output;
 pub mod raster;
 pub mod recording;
+pub mod robot;
 pub mod rows;
 pub mod sound;
 mod table;

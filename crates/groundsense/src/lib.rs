@@ -39,6 +39,7 @@
 pub mod cost;
 mod demo;
 mod input;
+pub mod inspect;
 pub mod map;
 mod model_file;
 mod observer;

@@ -17,6 +17,14 @@ pub fn summary<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
     serde_json::from_str(text).map_err(|_| Error::new(ModelError::Malformed("summary")))
 }
 
+/// The job that the file's header names, if it is a model's. One that names none is refused when it is loaded.
+pub fn job_of(path: &Path) -> Option<Job> {
+    let mut header = [0; 16];
+    std::fs::File::open(path.is_file().then_some(path)?).and_then(|mut file| file.read_exact(&mut header)).ok()?;
+    let named = [Job::Vehicle, Job::Cost].into_iter().find(|&job| header[12..] == (job as u32).to_le_bytes());
+    header.starts_with(&model::MAGIC).then(|| named.unwrap_or(Job::Terrain))
+}
+
 pub fn load<T>(path: &Path, from_bytes: fn(&[u8]) -> Result<T>) -> Result<T> {
     let mut bytes = Vec::new();
     let mut read = || {

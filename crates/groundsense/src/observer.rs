@@ -32,3 +32,28 @@ impl Observer for Notices {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push(notice);
     }
 }
+
+/// Runs a reader that gathers its notices, and passes them on.
+pub(crate) fn hearing<T>(observer: &dyn Observer, read: impl FnOnce(&mut Vec<Notice>) -> T) -> T {
+    let mut notices = Vec::new();
+    let outcome = read(&mut notices);
+    notices.into_iter().for_each(|notice| observer.notice(notice));
+    outcome
+}
+
+/// Passes on each notice once, for a job that reads one file in several roles.
+pub(crate) struct Once<'a>(pub &'a dyn Observer, pub Notices);
+
+impl Observer for Once<'_> {
+    fn notice(&self, notice: Notice) {
+        let mut heard = self.1.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if !heard.contains(&notice) {
+            heard.push(notice.clone());
+            self.0.notice(notice);
+        }
+    }
+
+    fn progress(&self, task: &str, done: usize, total: usize) {
+        self.0.progress(task, done, total);
+    }
+}

@@ -39,7 +39,7 @@ impl Field {
     }
 
     #[inline]
-    fn value(self, record: &[u8]) -> f64 {
+    pub fn value(self, record: &[u8]) -> f64 {
         let (bits, spare) = (self.bits(record), 64 - 8 * self.size);
         match self.number {
             Number::Float if self.size == 4 => f32::from_bits(bits as u32).into(),
@@ -99,12 +99,21 @@ impl Declared {
         Ok(())
     }
 
+    /// Of fields that give their own places, all within a `record` of so many bytes.
+    pub fn at_offsets(named: Vec<(String, Field)>, record: usize) -> Self {
+        Self { named, record, words: 0 }
+    }
+
+    pub fn find(&self, name: &str) -> Option<Field> {
+        self.named.iter().find(|own| own.0 == name).map(|own| own.1)
+    }
+
     pub fn record(&self) -> usize {
         self.record
     }
 
     pub fn fields(&self) -> io::Result<Fields> {
-        let find = |name: &str| self.named.iter().find(|own| own.0 == name).map(|own| own.1);
+        let find = |name: &str| self.find(name);
         let three = |[a, b, c]: [&str; 3]| Some([find(a)?, find(b)?, find(c)?]);
         let position = three(["x", "y", "z"]).ok_or_else(|| io::Error::other("its points have no x, y and z"))?;
         let spellings = [["red", "green", "blue"], ["r", "g", "b"], ["diffuse_red", "diffuse_green", "diffuse_blue"]];
@@ -157,6 +166,13 @@ impl Fields {
 
     /// Puts the usable points of whole records in `block`, and returns how many records there were.
     pub fn decode(&mut self, bytes: &[u8], block: &mut Vec<Point>) -> usize {
+        self.decode_all(bytes, block);
+        block.retain(|point| point.position.iter().all(|value| value.is_finite()));
+        bytes.len() / self.record
+    }
+
+    /// Puts a point in `block` for each whole record.
+    pub fn decode_all(&mut self, bytes: &[u8], block: &mut Vec<Point>) {
         let records = || bytes.par_chunks_exact(self.record).with_min_len(4096);
         if let Colour::Apart(fields) = self.colour
             && fields[0].size > 1
@@ -180,7 +196,5 @@ impl Fields {
             Point { position: [if is_unwanted { f64::NAN } else { on(0) }, on(1), on(2)], colour }
         };
         records().map(point).collect_into_vec(block);
-        block.retain(|point| point.position.iter().all(|value| value.is_finite()));
-        bytes.len() / self.record
     }
 }

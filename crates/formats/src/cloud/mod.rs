@@ -19,6 +19,7 @@ use std::path::Path;
 use groundsense_data::{Error, Notice, Point, Result};
 
 use fields::Fields;
+pub(crate) use fields::{Declared, Field, Number, unpacked};
 
 /// What the names of clouds end in.
 pub const EXTENSIONS: [&str; 4] = ["pcd", "ply", "las", "laz"];
@@ -83,6 +84,11 @@ impl CloudReader {
     /// How many points the header promises.
     pub fn points(&self) -> u64 {
         self.opened.points
+    }
+
+    /// How many have been read, usable or not.
+    pub fn points_read(&self) -> u64 {
+        self.read
     }
 
     /// The code of the projection, where the file gives one in metres.

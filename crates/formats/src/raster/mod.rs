@@ -22,6 +22,7 @@ use files::{FileSet, Format};
 pub use files::{cost_files, side_files};
 pub use picture::{Picture, picture};
 use stored::Stored;
+pub(crate) use stored::check_size;
 
 /// Why a file failed, before its name is added.
 type Outcome<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -44,11 +45,23 @@ pub struct ReadOptions {
     pub origin: Option<[f64; 2]>,
     /// A PNG or TIFF image of the same extent.
     pub colour: Option<PathBuf>,
+    /// In a bag: the topics to prefer.
+    pub topics: Vec<String>,
+    /// Of a GridMap: the layer to read, in place of `elevation`.
+    pub layer: Option<String>,
 }
 
 /// Whether a file's extension is that of a map that [`read`] and [`write()`] know.
 pub fn is_raster_name(path: impl AsRef<Path>) -> bool {
     Format::of(path.as_ref()).is_some_and(|format| format != Format::Nav2)
+}
+
+/// Whether a file is named as a map is, or begins as an ESRI ASCII grid does, which is often called `.txt`.
+pub fn is_raster(path: &Path) -> bool {
+    let begins_as_one = |(format, file): (Format, BufReader<File>)| {
+        format != Format::Ascii || file.buffer().get(..5).is_some_and(|word| word.eq_ignore_ascii_case(b"ncols"))
+    };
+    is_raster_name(path) || (path.is_file() && open(path).is_ok_and(begins_as_one))
 }
 
 /// Opens a file, and tells its format by its first bytes.

@@ -112,6 +112,12 @@ impl RecordingReader {
         Ok(true)
     }
 
+    /// Has every channel read, in its order.
+    pub fn select_all(&mut self) -> Vec<Channel> {
+        (0..self.0.channels().len()).for_each(|channel| self.0.select(channel, channel));
+        self.0.channels().to_vec()
+    }
+
     /// Has the label column read too. `false` if there is none.
     pub fn select_label(&mut self) -> bool {
         self.0.select_label()

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use groundsense_data::Error;
+use groundsense_data::{Error, Notice};
 
 /// Keeps memory constant when every packet is damaged and nobody collects the reports.
 const MOST_REPORTS: usize = 100;
@@ -52,6 +52,13 @@ impl Log {
     pub fn cut_short(&mut self, found: u64, stated: u64) {
         let (found, stated) = (self.seconds(found), self.seconds(stated));
         self.damage(self.error(format!("cut short: the sound ends at {found}, and its header says {stated}")));
+    }
+
+    pub fn pass_on(&mut self, notice: Notice) {
+        match notice {
+            Notice::Note(what) => self.notes.push(what),
+            Notice::Damage(what) => self.damage(what),
+        }
     }
 
     fn damage(&mut self, what: Error) {

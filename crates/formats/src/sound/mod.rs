@@ -1,5 +1,6 @@
 //! Sound from files, pipes and microphones, block by block and in constant memory.
 
+mod bag;
 mod began;
 mod compressed;
 mod container;
@@ -21,6 +22,7 @@ mod wav_format;
 mod wav_tags;
 mod write;
 
+pub use bag::{KINDS as BAG_KINDS, pick as pick_topic};
 pub use began::Began;
 pub use container::{EXTENSIONS, is_sound};
 pub use encoding::{Encoding, RawFormat};

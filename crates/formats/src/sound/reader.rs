@@ -87,10 +87,14 @@ pub struct SoundReader {
 }
 
 impl SoundReader {
-    /// `-` is standard input. With `raw`, the bytes are PCM without a header.
+    /// Opens a file, a bag or a topic below one; `-` is standard input. With `raw`, the bytes are PCM without a header.
     pub fn open(path: &Path, raw: Option<RawFormat>) -> Result<Self> {
         if path == Path::new("-") {
             return Self::from_reader("standard input".into(), std::io::stdin(), raw);
+        }
+        if let Some((bag, topic)) = crate::bag::split(path) {
+            let log = Log::new(path.display().to_string());
+            return Ok(Self::new(super::bag::open(&crate::bag::Bag::open(&bag)?, topic, raw, &log)?, log));
         }
         let input = Input::open(path).map_err(|error| Error::in_file(path.display(), error))?;
         Self::from_input(path.display().to_string(), input, raw)

@@ -8,11 +8,40 @@ use std::path::Path;
 
 use groundsense_data::{Error, Notice, Pose, Reading, Result, Trail};
 
+use crate::robot::Log;
 use rows::Rows;
 use runs::Runs;
 
-/// Reads a table of `t, x, y, z`, an attitude and whatever else, or a TUM file.
+/// What is wanted of the commands in a bag. A table always gives all its columns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub enum Commands {
+    Unwanted,
+    IfPlain,
+    Needed,
+}
+
+/// Reads a table of `t, x, y, z`, an attitude and whatever else, a TUM file, or a bag's poses.
 pub fn read(path: &Path, reading: &Reading) -> Result<(Trail, Vec<Notice>)> {
+    read_with(path, reading, Commands::Unwanted)
+}
+
+/// As [`read`], with a bag's commands as the columns `v_cmd`, `vy_cmd` and `w_cmd`.
+pub fn read_with(path: &Path, reading: &Reading, commands: Commands) -> Result<(Trail, Vec<Notice>)> {
+    let Some(log) = Log::open(path, &reading.topics)? else { return read_table(path, reading) };
+    let mut notices = log.bag.notices().to_vec();
+    let frames = log.frames(&mut notices)?;
+    let mut drive = log
+        .drive(&frames, &mut notices)?
+        .ok_or_else(|| log.lacks("Odometry or PoseStamped, nor TF in which one base_link moves"))?;
+    if commands != Commands::Unwanted {
+        log.add_commands(&mut drive, &mut notices)
+            .or_else(|error| if commands == Commands::Needed { Err(error) } else { Ok(()) })?;
+    }
+    Ok((drive.trail, notices))
+}
+
+fn read_table(path: &Path, reading: &Reading) -> Result<(Trail, Vec<Notice>)> {
     let mut rows = Rows::open(path, reading)?;
     let mut runs = Runs::new(&mut rows, reading)?;
     // Only the end of the file tells a fault from a row that a power loss cut.

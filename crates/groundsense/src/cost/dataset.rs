@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use groundsense_core::ground::Recipe;
 use groundsense_core::simd::LANES;
-use groundsense_data::{Entry, Error, Footprint, Grid, Notice, Pose, Result, Span, label_key};
-use groundsense_formats::trail;
+use groundsense_data::{Entry, Error, Footprint, Grid, Notice, Pose, Reading, Result, Span, label_key};
+use groundsense_formats::bag;
+use groundsense_formats::trail::{self, Commands};
 use groundsense_learn::cost::Samples;
 use groundsense_navigate::agreement::{disagreement, height};
 use groundsense_navigate::experience::{self, Felt, HORIZON, Surroundings};
@@ -17,7 +18,8 @@ use super::sensors::Series;
 use super::surface::{Batch, Surface, heights_for};
 use super::{CostKind, Maps};
 use crate::input::spans;
-use crate::{Data, Observer, plan};
+use crate::observer::Once;
+use crate::{Data, Notices, Observer};
 
 /// More samples are thinned to about so many.
 const MOST_SAMPLES: usize = 200_000;
@@ -45,19 +47,21 @@ pub struct Experience {
 
 fn read_drives(
     entry: &Entry,
+    reading: &Reading,
     map: &mut Grid,
     kind: &CostKind,
     footprint: Footprint,
     observer: &dyn Observer,
 ) -> Result<Vec<Drive>> {
-    let (trail, notices) = trail::read(&entry.path, &crate::Reading::default())?;
+    let commands = if *kind == CostKind::Velocity { Commands::Needed } else { Commands::IfPlain };
+    let (trail, notices) = trail::read_with(&entry.path, reading, commands)?;
     notices.into_iter().for_each(|notice| observer.notice(notice));
     let poses: Vec<Pose> = trail.runs.iter().flat_map(|run| &run.poses).copied().collect();
     if let Some(cause) = disagreement(map, &poses, footprint) {
         return Err(Error::in_file(&trail.name, format!("the trail {cause}")));
     }
     mark_stood_on(map, footprint, &poses);
-    let (beside, mut drives) = (Series::beside(entry, &trail, kind, observer)?, Vec::new());
+    let (beside, mut drives) = (Series::beside(entry, reading, &trail, kind, observer)?, Vec::new());
     let stamps =
         poses.iter().map(|pose| pose.time).fold(f64::MAX..f64::MIN, |all, time| all.start.min(time)..all.end.max(time));
     if beside.is_some()
@@ -70,7 +74,7 @@ fn read_drives(
     }
     let stretches = spans::resolve(&entry.spans, stamps.start);
     for (index, run) in trail.runs.iter().enumerate() {
-        let quiet = crate::Notices::default();
+        let quiet = Notices::default();
         let own = (*kind == CostKind::Vibration)
             .then(|| Series::of_run(&trail, run, if index == 0 { observer } else { &quiet }))
             .flatten();
@@ -121,6 +125,7 @@ impl Experience {
     ) -> Result<Self> {
         let (mut all, mut paths, mut failures) =
             (Self { maps: Vec::new(), drives: Vec::new() }, Vec::<&PathBuf>::new(), Vec::new());
+        let observer = &Once(observer, Notices::default());
         for (done, entry) in data.entries().iter().enumerate() {
             observer.progress("reading", done, data.entries().len());
             let lacks = || {
@@ -130,20 +135,21 @@ impl Experience {
                     "the trail has no map; give --map, or a manifest with a map column",
                 )
             };
-            let path = entry.map.as_ref().or(maps.shared.as_ref()).ok_or_else(lacks)?;
-            if let Err(error) =
-                entry.path.metadata().map(drop).or_else(|error| if entry.name == "-" { Ok(()) } else { Err(error) })
-            {
-                failures.push(Error::in_file(entry.path.display(), error));
+            let own = bag::split(&entry.path).map(|_| &entry.path);
+            let path = entry.map.as_ref().or(maps.shared.as_ref()).or(own).ok_or_else(lacks)?;
+            if !crate::input::exists(&entry.path) {
+                failures.push(Error::in_file(entry.path.display(), "there is no such file"));
                 continue;
             }
             let map = paths.iter().position(|&known| known == path).unwrap_or(paths.len());
             if map == paths.len() {
-                all.maps.push(plan::read_map(path, &maps.reading, observer)?);
+                all.maps.push(crate::map::read(path, &maps.reading, Some(footprint), observer)?);
                 paths.push(path);
             }
             let first = all.drives.len();
-            let drives = read_drives(entry, &mut all.maps[map], kind, footprint, observer)?.into_iter().zip(first..);
+            let drives = read_drives(entry, data.reading(), &mut all.maps[map], kind, footprint, observer)?
+                .into_iter()
+                .zip(first..);
             all.drives.extend(drives.map(|(drive, place)| Drive {
                 map,
                 group: drive.group.map_err(|_| place),

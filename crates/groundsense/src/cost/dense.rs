@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use groundsense_core::simd::LANES;
-use groundsense_data::{Error, Footprint, Grid, Notice, Pose, Result, Tile};
+use groundsense_data::{Error, Footprint, Grid, Notice, Pose, Reading, Result, Tile};
 use groundsense_formats::trail;
 use groundsense_navigate::limits::{block, fill_small_holes, mark_stood_on};
 use rayon::prelude::*;
@@ -53,15 +53,15 @@ fn check(model: &Model, map: &Grid, observer: &dyn Observer) -> Result<()> {
 }
 
 /// Reads a table of `x, y, yaw`.
-pub fn read_poses(path: &Path) -> Result<Vec<[f64; 3]>> {
-    trail::read_poses(path, &crate::Reading::default())
+pub fn read_poses(path: &Path, reading: &Reading) -> Result<Vec<[f64; 3]>> {
+    trail::read_poses(path, reading)
 }
 
 /// All the poses of these trails.
-pub fn read_stood_on(paths: &[PathBuf], observer: &dyn Observer) -> Result<Vec<Pose>> {
+pub fn read_stood_on(paths: &[PathBuf], reading: &Reading, observer: &dyn Observer) -> Result<Vec<Pose>> {
     let mut poses = Vec::new();
     for path in paths {
-        let (trail, notices) = trail::read(path, &crate::Reading::default())?;
+        let (trail, notices) = trail::read(path, reading)?;
         notices.into_iter().for_each(|notice| observer.notice(notice));
         poses.extend(trail.runs.into_iter().flat_map(|run| run.poses));
     }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use groundsense_core::features::{Layout, Levels};
-use groundsense_data::{Entry, Error, Notice, Result, Run, Trail};
+use groundsense_data::{Entry, Error, Notice, Reading, Result, Run, Trail};
+use groundsense_formats::bag;
 
 use super::CostKind;
 use crate::Observer;
@@ -55,8 +56,14 @@ impl Series {
         Some(series.in_si(&trail.name, observer))
     }
 
-    /// What `kind` needs from the `with` recordings of `entry`; `None` if the trail has it all.
-    pub fn beside(entry: &Entry, trail: &Trail, kind: &CostKind, observer: &dyn Observer) -> Result<Option<Self>> {
+    /// What `kind` needs from the `with` recordings of `entry`, or from its bag; `None` if the trail has it all.
+    pub fn beside(
+        entry: &Entry,
+        reading: &Reading,
+        trail: &Trail,
+        kind: &CostKind,
+        observer: &dyn Observer,
+    ) -> Result<Option<Self>> {
         let channels = match kind {
             CostKind::Vibration => AXES.to_vec(),
             CostKind::Column(name) => vec![&**name],
@@ -65,7 +72,9 @@ impl Series {
         if channels.iter().all(|name| trail.column(name).is_some()) {
             return Ok(None);
         }
-        let Some((first, others)) = entry.with.split_first() else {
+        let in_bag = bag::split(&entry.path).map(|(bag, _)| bag);
+        let recordings: Vec<_> = entry.with.iter().cloned().chain(in_bag).collect();
+        let Some((first, others)) = recordings.split_first() else {
             let cause =
                 format!("the {kind} cost needs {}, in the trail or in a manifest's `with` file", channels.join(", "));
             return Err(Error::in_file(
@@ -73,10 +82,8 @@ impl Series {
                 format!("{cause}; its other columns are: {}", trail.columns.join(", ")),
             ));
         };
-        let (mut source, mut series) = (
-            Source::open(first, || others.to_vec(), &channels, &crate::Reading::default(), observer)?,
-            Self::default(),
-        );
+        let (mut source, mut series) =
+            (Source::open(first, || others.to_vec(), &channels, reading, observer)?, Self::default());
         loop {
             match source.next()? {
                 Next::Sample(time) => series.push(time, &source.frame()[..channels.len()]),

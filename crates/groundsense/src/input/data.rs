@@ -135,6 +135,11 @@ pub(crate) fn refuse_overwriting<'a>(output: &Path, mut inputs: impl Iterator<It
     Ok(())
 }
 
+/// Whether `path` is there, or names a part of a file or a bag that is.
+pub(crate) fn exists(path: &Path) -> bool {
+    is_stream(path) || file_of(path).exists() || groundsense_formats::bag::split(path).is_some()
+}
+
 pub(crate) fn is_stream(path: &Path) -> bool {
     path == Path::new("-") || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
 }

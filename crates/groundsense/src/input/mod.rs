@@ -7,7 +7,7 @@
 
 pub(crate) mod classes;
 pub(crate) mod clock;
-mod clock_estimate;
+pub(crate) mod clock_estimate;
 mod companions;
 mod data;
 pub(crate) mod fixed_folds;
@@ -20,8 +20,7 @@ pub(crate) mod spans;
 pub(crate) mod units;
 
 pub use data::Data;
-pub(crate) use data::is_stream;
-pub(crate) use data::refuse_overwriting;
+pub(crate) use data::{exists, is_stream, refuse_overwriting};
 
 /// The sample's label, as a number or [`UNLABELLED`], and then whether it is [`REAL`].
 pub(crate) const MARKS: usize = 2;

@@ -1,77 +1,22 @@
 //! The passes over the clouds: one to survey them, and one for each band of the map.
 
-use std::path::{Path, PathBuf};
+use std::collections::HashMap;
+use std::path::Path;
 
-use groundsense_data::{Error, Footprint, Grid, Notice, Point, Pose, Result};
-use groundsense_formats::cloud::CloudReader;
-use groundsense_formats::{raster, trail};
-use groundsense_navigate::elevation::{self, Band, DEFAULT_CELL, Drift, Removed, Rig, Sightings, Survey};
+use groundsense_data::{Error, Grid, Notice, Result};
+use groundsense_formats::raster::{self, ReadOptions};
+use groundsense_formats::robot::{Ground, Log};
+use groundsense_formats::trail;
+use groundsense_navigate::elevation::{self, Band, Correction, DEFAULT_CELL, Drift, Removed, Sightings, Survey};
 use serde::Serialize;
 
-use super::Clouds;
-use super::placing::{self, Placed};
-use crate::{Data, Observer};
-
-/// Without a footprint, each guess errs on the safe side: many returns are dropped, and little ground is claimed.
-const LARGE_BODY: Footprint = Footprint { length: 1.2, width: 0.9 };
-const SMALL_BODY: Footprint = Footprint { length: 0.3, width: 0.3 };
-
-/// How to build a map. Lengths are metres.
-#[derive(Clone, Debug)]
-pub struct BuildOptions {
-    /// Without it: 0.075, or coarser where the cloud is too sparse or too wide.
-    pub cell: Option<f64>,
-    /// What is further above the ground is passed under.
-    pub clearance: f64,
-    /// With it, the clouds are scans in the sensor's axes.
-    pub trail: Option<PathBuf>,
-    /// The sensor on the robot: x, y, z, and roll, pitch, yaw in radians.
-    pub mount: [f64; 6],
-    /// The robot's.
-    pub footprint: Option<Footprint>,
-    /// Trusts the trail's heights as they are.
-    pub keep_drift: bool,
-    /// Fills single unknown cells amid even ground.
-    pub fill_holes: bool,
-}
-
-impl Default for BuildOptions {
-    fn default() -> Self {
-        Self {
-            cell: None,
-            clearance: 1.5,
-            trail: None,
-            mount: [0.0; 6],
-            footprint: None,
-            keep_drift: false,
-            fill_holes: false,
-        }
-    }
-}
-
-impl BuildOptions {
-    fn rig(&self) -> Result<Rig> {
-        let (body, [x, y, z, roll, pitch, yaw]) = (self.footprint.unwrap_or(LARGE_BODY), self.mount);
-        let lengths = [
-            ("the cell", self.cell.unwrap_or(DEFAULT_CELL), 1e4),
-            ("the clearance", self.clearance, 1e4),
-            ("the footprint's length", body.length, 30.0),
-            ("the footprint's width", body.width, 30.0),
-        ];
-        if let Some((name, value, most)) =
-            lengths.into_iter().find(|&(_, value, most)| !(0.001..=most).contains(&value))
-        {
-            return Err(Error::new(format!("{name} is {value}, and must be from 0.001 to {most} m")));
-        }
-        if !([x, y, z].iter().all(|own| own.abs() <= 30.0) && [roll, pitch, yaw].iter().all(|own| own.abs() <= 6.3)) {
-            return Err(Error::new("the mount is x, y, z in metres, up to 30, and roll, pitch, yaw in radians"));
-        }
-        Ok(Rig {
-            mount: Pose { time: 0.0, position: [x, y, z], attitude: Pose::attitude_of([roll, pitch, yaw]) },
-            body,
-        })
-    }
-}
+use super::files::Files;
+use super::input::{Input, Station};
+use super::options::SMALL_BODY;
+use super::sweeps::Sweeps;
+use super::{BuildOptions, Clouds, placing};
+use crate::observer::hearing;
+use crate::{Footprint, Notices, Observer, Reading};
 
 /// What went into a map, and what came out.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -116,85 +61,110 @@ impl Built {
     }
 }
 
-/// Gives `take` each block in the map's axes, and returns how many points were the robot's own.
-fn each_block(
-    reader: &mut CloudReader,
-    cloud: &Placed,
-    rig: &Rig,
-    mut take: impl FnMut(&[Point]) -> Result<()> + Send,
-) -> Result<u64> {
-    let (mut block, mut next, mut own) = (Vec::new(), Vec::new(), 0);
-    let mut has_more = reader.next_block(&mut block);
-    while has_more {
-        let work = || {
-            if let Some((_, robot)) = &cloud.taken {
-                own += rig.place(robot, &mut block) as u64;
-                cloud.correction.apply(robot, rig.sensor(robot), &mut block);
-            }
-            take(&block)
-        };
-        let taken;
-        (taken, has_more) = rayon::join(work, || reader.next_block(&mut next));
-        taken?;
-        std::mem::swap(&mut block, &mut next);
-    }
-    Ok(own)
+/// What the first pass found.
+struct Surveyed {
+    survey: Survey,
+    drift: Drift,
+    /// The scans' numbers and stations, as `drift` has them.
+    scans: Vec<(usize, Station)>,
+    summary: Summary,
 }
 
-/// The first pass. It reports what is wrong with each file, and keeps those that can be read.
-fn survey(
-    clouds: &mut Vec<Placed>,
-    rig: &Rig,
-    summary: &mut Summary,
-    observer: &dyn Observer,
-) -> Result<(Survey, Drift)> {
-    let (mut survey, mut drift, mut failures, total) = (Survey::default(), Drift::default(), Vec::new(), clouds.len());
-    let mut noted = std::collections::HashSet::new();
-    for (done, cloud) in std::mem::take(clouds).into_iter().enumerate() {
-        observer.progress("surveying", done, total);
-        let Ok(mut reader) = CloudReader::open(cloud.path).map_err(|error| failures.push(error)) else { continue };
-        if let Some((own, others)) = reader.epsg().zip(summary.epsg).filter(|(own, others)| own != others) {
-            return Err(Error::in_file(cloud.path.display(), format!("is in EPSG:{own}, and others in EPSG:{others}")));
+/// Only this pass reports what is wrong with the input.
+fn survey(input: &dyn Input, observer: &dyn Observer) -> Result<Surveyed> {
+    let (mut survey, mut drift, mut scans, mut summary) = <(Survey, Drift, Vec<(usize, Station)>, Summary)>::default();
+    let (mut seen, total) = (None::<Sightings>, input.count());
+    let tally = input.read(observer, &mut |number, station, points| {
+        observer.progress("surveying", number, total);
+        if let Some(station) = station.filter(|_| scans.last().is_none_or(|last| last.0 != number)) {
+            seen.replace(Sightings::new(&station.robot, station.sensor, total))
+                .into_iter()
+                .for_each(|last| drift.add(last));
+            scans.push((number, station));
         }
-        summary.epsg = summary.epsg.or(reader.epsg());
-        let mut seen = cloud.taken.map(|(_, robot)| Sightings::new(&robot, rig.sensor(&robot), total));
-        let own = each_block(&mut reader, &cloud, rig, |points| {
-            summary.points += points.len() as u64;
-            summary.has_colour |= points.first().is_some_and(|point| point.colour.is_some());
-            rayon::join(|| survey.add(points), || seen.iter_mut().for_each(|seen| seen.add(points))).0
-        })?;
-        (summary.points, summary.robot_points) = (summary.points + own, summary.robot_points + own);
-        seen.into_iter().for_each(|seen| drift.add(seen));
-        // A thousand scans of one make would give a thousand equal notes.
-        let is_news = |notice: &Notice| !matches!(notice, Notice::Note(note) if !noted.insert(note.cause.clone()));
-        reader.finish().into_iter().filter(is_news).for_each(|notice| observer.notice(notice));
-        clouds.push(cloud);
-    }
-    summary.clouds = clouds.len();
-    Data::report_failures(failures, total, observer)?;
-    Ok((survey, drift))
+        summary.points += points.len() as u64;
+        summary.has_colour |= points.first().is_some_and(|point| point.colour.is_some());
+        rayon::join(|| survey.add(points), || seen.as_mut().filter(|_| station.is_some()).map(|seen| seen.add(points)))
+            .0
+    })?;
+    seen.into_iter().for_each(|last| drift.add(last));
+    let (points, robot_points) = (summary.points + tally.robot_points, tally.robot_points);
+    Ok(Surveyed {
+        survey,
+        drift,
+        scans,
+        summary: Summary { clouds: tally.clouds, points, robot_points, epsg: tally.epsg, ..summary },
+    })
 }
 
 /// Builds an elevation map.
 pub fn build(clouds: &Clouds, options: &BuildOptions, observer: &dyn Observer) -> Result<Built> {
-    let (rig, mut summary) = (options.rig()?, Summary::default());
-    let file = if let [only] = &clouds.scans[..] { Some(only.path.display().to_string()) } else { None };
-    let of_input = |error: Error| Error { file: file.clone(), ..error };
-    let note = |cause: String| observer.notice(Notice::Note(of_input(Error::new(cause))));
+    let (rig, file) = (options.rig()?, if let [only] = &clouds.scans[..] { Some(&*only.path) } else { None });
     let (trail, notices) =
-        options.trail.as_deref().map(|path| trail::read(path, &crate::Reading::default())).transpose()?.unzip();
+        options.trail.as_deref().map(|path| trail::read(path, &options.reading)).transpose()?.unzip();
     notices.into_iter().flatten().for_each(|notice| observer.notice(notice));
-    let mut placed = match &trail {
-        Some(trail) => placing::place(&clouds.scans, trail, observer)?,
-        None => clouds.scans.iter().map(|scan| Placed::new(scan, None)).collect(),
+    let Some(log) = file.map(|path| Log::open(path, &options.reading.topics)).transpose()?.flatten() else {
+        if trail.is_none() && (options.mount.is_some() || options.keep_drift) {
+            return Err(Error::new("--mount and --keep-drift are for scans, which need --trail"));
+        }
+        return from_points(&Files::new(&clouds.scans, trail, rig, observer)?, file, options, observer);
     };
-    let (survey, drift) = survey(&mut placed, &rig, &mut summary, observer)?;
-    if trail.is_some() && !options.keep_drift {
-        placed.iter_mut().zip(drift.solve()).for_each(|(scan, correction)| scan.correction = correction);
-        let lifts = placed.iter().map(|scan| scan.correction.lift);
+    log.bag.notices().iter().for_each(|notice| observer.notice(notice.clone()));
+    match log.ground()? {
+        Ground::Clouds(topics) => {
+            let sweeps = Sweeps::new(&log, topics, trail, options.mount.map(|_| rig.mount), rig.body, observer)?;
+            from_points(&sweeps, file, options, observer)
+        }
+        Ground::GridMap(topic) => {
+            let grid = hearing(observer, |notices| log.grid_map(topic, options.layer.as_deref(), notices))?;
+            if options.cell.is_some_and(|cell| (cell / grid.place.cell - 1.0).abs() > 1e-4) {
+                return Err(
+                    log.error(format!("its GridMap has cells of {} m, which --cell cannot change", grid.place.cell))
+                );
+            }
+            finish(grid, Summary::default(), options).ok_or_else(|| log.error("no cell of its GridMap is known"))
+        }
+    }
+}
+
+/// Reads a map of heights or costs. Of a bag, that is its GridMap, or else what its clouds give for this `footprint`.
+pub(crate) fn read(
+    path: &Path,
+    options: &ReadOptions,
+    footprint: Option<Footprint>,
+    observer: &dyn Observer,
+) -> Result<Grid> {
+    if groundsense_formats::bag::split(path).is_none() {
+        let (map, notices) = raster::read(path, options)?;
+        notices.into_iter().for_each(|notice| observer.notice(notice));
+        return Ok(map);
+    }
+    if options.height_scale.is_some() || options.origin.is_some() || options.colour.is_some() {
+        return Err(Error::in_file(path.display(), "--height-scale, --origin and --colour do not apply to a bag"));
+    }
+    let (reading, layer) = (Reading { topics: options.topics.clone(), ..Reading::default() }, options.layer.clone());
+    let options = BuildOptions { cell: options.cell, footprint, reading, layer, ..BuildOptions::default() };
+    Ok(build(&Clouds::open(&[path], observer)?, &options, observer)?.grid)
+}
+
+/// `file` is named in messages, where there is only one.
+fn from_points(
+    input: &dyn Input,
+    file: Option<&Path>,
+    options: &BuildOptions,
+    observer: &dyn Observer,
+) -> Result<Built> {
+    let of_input = |error: Error| Error { file: file.map(|path| path.display().to_string()), ..error };
+    let note = |cause: String| observer.notice(Notice::Note(of_input(Error::new(cause))));
+    let Surveyed { survey, drift, scans, mut summary } = survey(input, observer)?;
+    let mut corrections = HashMap::<usize, Correction>::new();
+    if !scans.is_empty() && !options.keep_drift {
+        corrections.extend(scans.iter().map(|scan| scan.0).zip(drift.solve()));
+        let lifts = corrections.values().map(|own| own.lift);
         summary.drift_m = Some(lifts.clone().fold(f64::NAN, f64::max) - lifts.fold(f64::NAN, f64::min));
     }
-    let driven = trail.as_ref().map_or(Vec::new(), |trail| placing::driven(trail, &placed));
+    let lifts = scans.iter().map(|(number, station)| (*station, corrections.get(number).map_or(0.0, |own| own.lift)));
+    let driven = input.trail().map_or(Vec::new(), |trail| placing::driven(trail, lifts.collect()));
     let body = options.footprint.unwrap_or(SMALL_BODY);
     let reach = body.length.hypot(body.width) / 2.0;
     let corners = driven.iter().flatten().flat_map(|pose| [-reach, reach].map(|by| pose.position.map(|own| own + by)));
@@ -208,42 +178,47 @@ pub fn build(clouds: &Clouds, options: &BuildOptions, observer: &dyn Observer) -
     let (mut grid, mut removed) =
         (Grid { place, values: Vec::with_capacity(place.cells()), colours }, Removed::default());
     let bands = Band::split(place, options.clearance, Band::CELLS);
-    let steps = bands.len() * placed.len();
+    let (clouds, steps) = (input.count(), bands.len() * input.count());
     for (at, mut band) in bands.enumerate() {
-        for (done, cloud) in placed.iter().enumerate() {
-            observer.progress("mapping", at * placed.len() + done, steps);
-            each_block(&mut CloudReader::open(cloud.path)?, cloud, &rig, |points| {
-                band.add(points);
-                Ok(())
-            })?;
-        }
+        input.read(&Notices::default(), &mut |number, station, points| {
+            observer.progress("mapping", at * clouds + number, steps);
+            if let Some((station, correction)) = station.zip(corrections.get(&number)) {
+                correction.apply(&station.robot, station.sensor, points);
+            }
+            band.add(points);
+            Ok(())
+        })?;
         band.finish(&mut grid, &mut removed);
     }
     if removed.remote > 0 {
         note(format!("points far from all the others were left out: {}", removed.remote));
     }
-    if trail.is_some() {
+    if !driven.is_empty() {
         match elevation::fill_trail(&mut grid, &driven, body) {
             Some(filled) => summary.filled_cells += filled,
             None => note("no ground near the trail was seen, so that beneath it stays unknown; check --mount".into()),
         }
     }
-    summary.filled_cells += if options.fill_holes { elevation::fill_pinholes(&mut grid) } else { 0 };
+    let summary =
+        Summary { stray_points: removed.strays + removed.remote, overhung_cells: removed.overhung, ..summary };
+    let lacks = || of_input(Error::new("no points agree on a surface; check that z is up, or give a larger --cell"));
+    finish(grid, summary, options).ok_or_else(lacks)
+}
 
+/// `None` if no cell is known.
+fn finish(mut grid: Grid, summary: Summary, options: &BuildOptions) -> Option<Built> {
+    let filled = if options.fill_holes { elevation::fill_pinholes(&mut grid) } else { 0 };
     let known = grid.values.iter().copied().filter(|height| !height.is_nan());
     let summary = Summary {
-        stray_points: removed.strays + removed.remote,
-        overhung_cells: removed.overhung,
-        rows: place.rows,
-        cols: place.cols,
-        cell_m: place.cell,
+        filled_cells: summary.filled_cells + filled,
+        rows: grid.place.rows,
+        cols: grid.place.cols,
+        cell_m: grid.place.cell,
+        has_colour: grid.colours.is_some(),
         known_cells: known.clone().count(),
         min: known.clone().fold(f32::NAN, f32::min),
         max: known.fold(f32::NAN, f32::max),
         ..summary
     };
-    match summary.known_cells {
-        0 => Err(of_input(Error::new("no points agree on a surface; check that z is up, or give a larger --cell"))),
-        _ => Ok(Built { grid, summary }),
-    }
+    (summary.known_cells > 0).then_some(Built { grid, summary })
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use groundsense_data::{Error, Notice, Result};
 use groundsense_formats::cloud::scans::{self, Scan};
 use groundsense_formats::cloud::{self, EXTENSIONS};
-use groundsense_formats::raster;
+use groundsense_formats::{bag, raster};
 use walkdir::WalkDir;
 
 use crate::input::folders::{has_extension, natural_order};
@@ -15,6 +15,7 @@ use crate::{Observer, OutputFile};
 #[derive(Clone, Debug)]
 pub struct Clouds {
     pub(super) scans: Vec<Scan>,
+    /// The other files that are read.
     manifests: Vec<PathBuf>,
 }
 
@@ -40,12 +41,22 @@ fn in_folder(root: &Path, observer: &dyn Observer) -> Result<Vec<PathBuf>> {
 }
 
 impl Clouds {
-    /// Takes clouds, folders of them, and manifests with a `file` column.
+    /// Takes clouds, folders of them, and manifests with a `file` column; or one bag.
     pub fn open(paths: &[impl AsRef<Path>], observer: &dyn Observer) -> Result<Self> {
         let (mut scans, mut manifests) = (Vec::new(), Vec::new());
         let untimed = |path| Scan { path, time: None };
-        for path in paths.iter().map(AsRef::as_ref) {
-            if path.is_dir() {
+        let paths = bag::recordings(paths.iter().map(|path| path.as_ref().to_owned()).collect());
+        for path in paths.iter().map(PathBuf::as_path) {
+            if let Some((bag, _)) = bag::split(path) {
+                if paths.len() > 1 {
+                    return Err(Error::in_file(
+                        path.display(),
+                        "each bag has a frame of its own, so give one, and nothing beside it",
+                    ));
+                }
+                scans.push(untimed(path.into()));
+                manifests.extend(bag::files(&bag));
+            } else if path.is_dir() {
                 scans.extend(in_folder(path, observer)?.into_iter().map(untimed));
             } else if path == Path::new("-") || (path.exists() && !path.is_file()) {
                 return Err(Error::in_file(path.display(), "a cloud is read twice, so it must be a file, not a pipe"));

@@ -1,8 +1,14 @@
-//! Elevation maps from point clouds, or from scans along a trail.
+//! Elevation maps from point clouds, from scans along a trail, or from a bag.
 
 mod build;
 mod clouds;
+mod files;
+mod input;
+mod options;
 mod placing;
+mod sweeps;
 
-pub use build::{BuildOptions, Built, Summary, build};
+pub(crate) use build::read;
+pub use build::{Built, Summary, build};
 pub use clouds::Clouds;
+pub use options::BuildOptions;

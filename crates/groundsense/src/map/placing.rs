@@ -2,32 +2,51 @@
 
 use std::path::Path;
 
-use groundsense_data::{Error, Notice, Pose, Result, Run, Trail};
+use groundsense_data::{Error, Notice, Pose, Result, Trail};
 use groundsense_formats::cloud::scans::{Scan, time_in_name};
-use groundsense_navigate::elevation::{Correction, pose_at};
 
+use super::input::Station;
 use crate::Observer;
-
-/// A trail has a gap where poses are this many times further apart than usual, and over a second.
-const GAP: f64 = 5.0;
 
 /// A cloud, and for a scan its run and the robot's pose.
 pub struct Placed<'a> {
     pub path: &'a Path,
     pub taken: Option<(usize, Pose)>,
-    pub correction: Correction,
 }
 
-impl<'a> Placed<'a> {
-    pub fn new(scan: &'a Scan, taken: Option<(usize, Pose)>) -> Self {
-        Self { path: &scan.path, taken, correction: Correction::default() }
+/// Where a robot was at any time.
+pub struct Timetable<'a> {
+    trail: &'a Trail,
+    /// For each run.
+    longest_gaps: Vec<f64>,
+}
+
+impl<'a> Timetable<'a> {
+    pub fn new(trail: &'a Trail) -> Self {
+        Self { trail, longest_gaps: trail.runs.iter().map(|run| Pose::longest_gap(&run.poses)).collect() }
     }
-}
 
-fn longest_gap(run: &Run) -> f64 {
-    let mut steps: Vec<_> = run.poses.windows(2).map(|pair| pair[1].time - pair[0].time).collect();
-    steps.sort_unstable_by(f64::total_cmp);
-    steps.get(steps.len().saturating_sub(1) / 2).map_or(0.0, |usual| GAP * usual).max(1.0)
+    pub fn in_run(&self, run: usize, time: f64) -> Option<Pose> {
+        Pose::at(&self.trail.runs[run].poses, time, self.longest_gaps[run])
+    }
+
+    /// The one run that passes `time`, and its pose then.
+    pub fn at(&self, time: f64) -> std::result::Result<Option<(usize, Pose)>, String> {
+        let mut found = (0..self.trail.runs.len()).filter_map(|run| Some((run, self.in_run(run, time)?)));
+        match (found.next(), found.next()) {
+            (taken, None) => Ok(taken),
+            _ => Err(format!("several runs of {} pass a scan's time, {time:.3} s; give one run", self.trail.name)),
+        }
+    }
+
+    /// Says that `count` of `all` scans, the first at `time`, have no pose.
+    pub fn misses(&self, time: f64, count: usize, all: usize) -> String {
+        let (name, poses) = (&self.trail.name, self.trail.runs.iter().flat_map(|run| &run.poses));
+        let (first, last) = poses.fold((f64::NAN, f64::NAN), |(a, b), pose| (a.min(pose.time), b.max(pose.time)));
+        format!(
+            "at {time:.3} s, {name} has no pose (it spans {first:.3} to {last:.3} s); scans left out for this: {count} of {all}"
+        )
+    }
 }
 
 /// The scans that lie on the trail, in the order they were taken.
@@ -36,35 +55,25 @@ pub fn place<'a>(scans: &'a [Scan], trail: &Trail, observer: &dyn Observer) -> R
     let times: Vec<_> = scans.iter().map(|scan| scan.time.or_else(|| time_in_name(&scan.path))).collect();
     if let Some(untimed) = times.iter().position(Option::is_none) {
         if poses().count() == scans.len() {
-            return Ok(scans.iter().zip(poses()).map(|(scan, taken)| Placed::new(scan, Some(taken))).collect());
+            return Ok(scans
+                .iter()
+                .zip(poses())
+                .map(|(scan, taken)| Placed { path: &scan.path, taken: Some(taken) })
+                .collect());
         }
         let counts = format!("{} has {} poses for {} scans", trail.name, poses().count(), scans.len());
         let cause = format!("its name holds no time, and {counts}; list the scans in a table of file and time");
         return Err(Error::in_file(scans[untimed].path.display(), cause));
     }
-    let (gaps, mut placed, mut outside) =
-        (trail.runs.iter().map(longest_gap).collect::<Vec<_>>(), Vec::new(), Vec::new());
+    let (timetable, mut placed, mut outside) = (Timetable::new(trail), Vec::new(), Vec::new());
     for (scan, time) in scans.iter().zip(times.into_iter().flatten()) {
-        let mut found = (0..gaps.len()).filter_map(|at| Some((at, pose_at(&trail.runs[at].poses, time, gaps[at])?)));
-        match (found.next(), found.next()) {
-            (None, _) => outside.push((scan, time)),
-            (taken, None) => placed.push(Placed::new(scan, taken)),
-            _ => {
-                let cause = format!("several runs of {} pass its time, {time:.3} s; give one run", trail.name);
-                return Err(Error::in_file(scan.path.display(), cause));
-            }
+        match timetable.at(time).map_err(|cause| Error::in_file(scan.path.display(), cause))? {
+            None => outside.push((scan, time)),
+            taken => placed.push(Placed { path: &scan.path, taken }),
         }
     }
-    if let Some((scan, time)) = outside.first() {
-        let (first, last) =
-            poses().fold((f64::NAN, f64::NAN), |(a, b), (_, pose)| (a.min(pose.time), b.max(pose.time)));
-        let cause = format!(
-            "at {time:.3} s, {} has no pose (it spans {first:.3} to {last:.3} s); scans left out for this: {} of {}",
-            trail.name,
-            outside.len(),
-            scans.len()
-        );
-        let error = Error::in_file(scan.path.display(), cause);
+    if let Some(&(scan, time)) = outside.first() {
+        let error = Error::in_file(scan.path.display(), timetable.misses(time, outside.len(), scans.len()));
         if placed.is_empty() {
             return Err(error);
         }
@@ -76,17 +85,17 @@ pub fn place<'a>(scans: &'a [Scan], trail: &Trail, observer: &dyn Observer) -> R
 }
 
 /// The part of each run from its first scan to its last, lifted as the scans were.
-pub fn driven(trail: &Trail, placed: &[Placed]) -> Vec<Vec<Pose>> {
-    let lifts: Vec<_> = placed.iter().filter_map(|own| Some((own.taken?, own.correction.lift))).collect();
-    let part = |scans: &[((usize, Pose), f64)]| {
-        let (((run, first), _), ((_, last), _)) = (scans[0], scans[scans.len() - 1]);
+pub fn driven(trail: &Trail, mut lifts: Vec<(Station, f64)>) -> Vec<Vec<Pose>> {
+    lifts.sort_by(|(a, _), (b, _)| a.run.cmp(&b.run).then(a.robot.time.total_cmp(&b.robot.time)));
+    let part = |scans: &[(Station, f64)]| {
+        let (Station { run, robot: first, .. }, last) = (scans[0].0, scans[scans.len() - 1].0.robot);
         let between =
             trail.runs[run].poses.iter().copied().filter(|pose| pose.time > first.time && pose.time < last.time);
         let lifted = |mut pose: Pose| {
-            pose.position[2] += scans[scans.partition_point(|((_, own), _)| own.time < pose.time)].1;
+            pose.position[2] += scans[scans.partition_point(|own| own.0.robot.time < pose.time)].1;
             pose
         };
         [first].into_iter().chain(between).chain([last]).map(lifted).collect()
     };
-    lifts.chunk_by(|a, b| a.0.0 == b.0.0).map(part).collect()
+    lifts.chunk_by(|a, b| a.0.run == b.0.run).map(part).collect()
 }

@@ -11,7 +11,6 @@ use std::f64::consts::FRAC_PI_4;
 use std::path::Path;
 
 use groundsense_data::{Error, Footprint, Grid, Notice, Pose, Result, Tile};
-use groundsense_formats::raster;
 pub use groundsense_formats::raster::{Picture, ReadOptions};
 pub use groundsense_navigate::limits::Limits;
 use groundsense_navigate::limits::{fill_small_holes, is_within_a_cell, mark_start, mark_stood_on};
@@ -90,11 +89,9 @@ pub struct Route {
     pub path: Vec<Waypoint>,
 }
 
-/// Reads a map of heights or costs.
+/// Reads a map of heights or costs, from a raster or from a bag's GridMap or clouds.
 pub fn read_map(path: &Path, options: &ReadOptions, observer: &dyn Observer) -> Result<Grid> {
-    let (map, notices) = raster::read(path, options)?;
-    notices.into_iter().for_each(|notice| observer.notice(notice));
-    Ok(map)
+    crate::map::read(path, options, None, observer)
 }
 
 fn cell_of(map: &Grid, point: [f64; 2], role: &str) -> Result<Cell> {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use groundsense_data::{Error, Grid, Result};
+use groundsense_formats::bag;
 use groundsense_formats::raster::{self, Picture};
 use serde_json::json;
 
@@ -36,7 +37,8 @@ impl RouteFormat {
 
 /// Fails if writing `output` would replace `map`, a file that belongs to it, or one of the `others` that are read.
 pub fn check_output(output: &Path, map: &Path, others: &[&Path]) -> Result<()> {
-    let beside = raster::side_files(map);
+    let in_bag = bag::split(map).into_iter().flat_map(|(bag, _)| bag::files(&bag));
+    let beside: Vec<_> = raster::side_files(map).into_iter().chain(in_bag).collect();
     let inputs = beside.iter().map(|path| path.as_path()).chain([map]).chain(others.iter().copied());
     crate::input::refuse_overwriting(output, inputs)
 }

@@ -6,6 +6,7 @@
 
 pub mod cost;
 mod count_figures;
+mod inspection;
 mod map_tables;
 mod plot;
 mod tables;
@@ -14,6 +15,7 @@ mod terrain_tables;
 pub mod vehicle;
 mod vehicle_tables;
 
+pub use inspection::inspection_tables;
 pub use map_tables::map_tables;
 pub use tables::Table;
 pub use terrain_tables::{comparison_tables, evaluation_tables, model_tables};

@@ -5,7 +5,7 @@ use groundsense_data::{Channel, Entry, Error, Notice, Reading, Result, Sensor, k
 use groundsense_formats::channel_named;
 use groundsense_formats::recording::RecordingReader;
 
-use crate::Observer;
+use crate::{Data, Notices, Observer};
 
 /// The channels of a frame.
 #[derive(Clone, Debug)]
@@ -39,6 +39,12 @@ impl Offer {
     fn has(&self, channel: &Channel) -> bool {
         self.own.iter().chain(&self.companions).any(|own| key(&own.name) == key(&channel.name))
     }
+}
+
+/// What a model of `data` would read, if no channels were asked for.
+pub fn usual_channels(data: &Data) -> Result<Vec<String>> {
+    let offers = data.entries().iter().map(|entry| Offer::read(entry, data.reading())).collect::<Result<Vec<_>>>()?;
+    Ok(Channels::choose(&offers, &[], &Notices::default())?.names)
 }
 
 /// The name of the right-hand twin of a left-hand channel, as a key.

@@ -25,6 +25,7 @@ mod tracker;
 mod train;
 
 pub use answers::{AnswerRows, Answers, CsvAnswers, JsonAnswers};
+pub(crate) use channels::usual_channels;
 pub use classify::classify;
 pub use compare::{Comparison, Contender, DwellScores, compare};
 pub use evaluate::{Delay, Evaluation, RecordingScore, SplicedScores, Timeline, evaluate, evaluate_model};

@@ -54,6 +54,7 @@ pub use groundsense_formats::database::is_named as is_database;
 pub use groundsense_formats::sound::RawFormat;
 pub use groundsense_formats::when;
 pub use model::{Model, Summary};
+pub(crate) use recordings::notices as sound_notices;
 pub use timeline::Clock;
 pub use train::{TrainOptions, train};
 pub use triggers::TriggerFile;

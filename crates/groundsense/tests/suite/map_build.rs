@@ -138,13 +138,13 @@ fn drift_makes_no_wall_and_a_kerb_survives() {
     let folder = tempfile::tempdir().unwrap();
     drive_a_loop(folder.path());
     let (scans, trail) = (folder.path().join("scans"), Some(folder.path().join("trail.csv")));
-    let (mount, footprint) = ([0.2, 0.0, 0.45, 0.0, 0.3, 0.0], Some(Footprint { length: 0.8, width: 0.5 }));
+    let (mount, footprint) = (Some([0.2, 0.0, 0.45, 0.0, 0.3, 0.0]), Some(Footprint { length: 0.8, width: 0.5 }));
     let options = BuildOptions { trail, mount, footprint, ..BuildOptions::default() };
     let uncorrected = build(&scans, &BuildOptions { keep_drift: true, ..options.clone() }).unwrap().0;
     assert!(largest_step(&uncorrected.grid) > 0.15);
     // The second mount's pitch is a degree off.
     for pitch in [0.3, 0.317] {
-        let options = BuildOptions { mount: [0.2, 0.0, 0.45, 0.0, pitch, 0.0], ..options.clone() };
+        let options = BuildOptions { mount: Some([0.2, 0.0, 0.45, 0.0, pitch, 0.0]), ..options.clone() };
         let (Built { grid, summary }, notices) = build(&scans, &options).unwrap();
         let kerb = height(&grid, [KERB + 0.15, 1.0]) - height(&grid, [KERB - 0.15, 1.0]);
         assert!(largest_step(&grid) < 0.04 && (kerb - 0.2).abs() < 0.02 && summary.robot_points >= 3 * 220);

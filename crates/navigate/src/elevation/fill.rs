@@ -2,8 +2,6 @@
 
 use groundsense_data::{Footprint, Georeference, Grid, Pose};
 
-use super::rig::between;
-
 /// Poses further apart say nothing of the ground between them, in metres.
 const LONGEST_STRIDE: f64 = 2.0;
 /// A robot that leans more than 60° is not standing.
@@ -47,7 +45,7 @@ pub fn fill_trail(grid: &mut Grid, runs: &[Vec<Pose>], footprint: Footprint) -> 
         for (from, to) in run.iter().zip(run.iter().skip(1).chain(run.last())) {
             let stride = (to.position[0] - from.position[0]).hypot(to.position[1] - from.position[1]);
             let steps = if stride > LONGEST_STRIDE { 1 } else { (stride / place.cell) as usize + 1 };
-            let poses = (0..steps).map(|step| between(from, to, step as f64 / steps as f64));
+            let poses = (0..steps).map(|step| from.toward(to, step as f64 / steps as f64));
             for (at, plane) in poses.flat_map(|pose| beneath(place, pose, footprint)) {
                 if grid.values[at].is_nan() {
                     grid.values[at] = (plane + offset) as f32;

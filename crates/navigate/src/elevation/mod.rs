@@ -16,5 +16,5 @@ mod survey;
 pub use band::{Band, Removed};
 pub use drift::{Correction, Drift, Sightings};
 pub use fill::{fill_pinholes, fill_trail};
-pub use rig::{Rig, pose_at};
+pub use rig::Rig;
 pub use survey::{DEFAULT_CELL, Layout, Survey};
