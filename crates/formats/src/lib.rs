@@ -10,6 +10,7 @@ mod columns;
 pub mod container;
 pub mod database;
 mod dates;
+mod decimal;
 pub mod event_list;
 pub mod export;
 mod lines;

@@ -8,6 +8,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use groundsense_data::{Error, Result};
 
 use crate::container;
+use crate::decimal::WINDOW;
 
 const CHUNK_BYTES: usize = 64 << 10;
 const LONGEST_LINE: usize = 1 << 20;
@@ -60,6 +61,12 @@ impl Lines {
         &self.buffer[self.line.clone()]
     }
 
+    /// The current line, its ending, and at least a [`WINDOW`] of bytes that mean nothing.
+    #[inline]
+    pub fn onward(&self) -> &[u8] {
+        &self.buffer[self.line.start..]
+    }
+
     /// An error at the current line.
     pub fn error(&self, cause: impl std::fmt::Display) -> Error {
         Error::at(&self.name, self.number, cause)
@@ -91,7 +98,8 @@ impl Lines {
             return Err(Error::at(&self.name, self.number + 1, "the line is longer than 1 MB; is this a text table?"));
         }
         self.buffer.resize(self.buffer.len().max(CHUNK_BYTES).max(self.unread.end + CHUNK_BYTES / 2), 0);
-        match self.source.read(&mut self.buffer[self.unread.end..]) {
+        let room = self.unread.end..self.buffer.len() - WINDOW;
+        match self.source.read(&mut self.buffer[room]) {
             Ok(0) if self.unread.is_empty() => return Ok(false),
             Ok(0) => {
                 self.buffer[self.unread.end] = b'\n';
@@ -114,6 +122,7 @@ impl Lines {
             let ending = if std::mem::take(&mut self.ended_in_return) { b"\r" } else { b"\n" };
             self.buffer = [&lines.join(&b'\n')[..], ending, &self.buffer[self.unread.clone()]].concat();
             (self.line, self.unread) = (0..0, 0..self.buffer.len());
+            self.buffer.extend([0; WINDOW]);
             self.number -= lines.len() as u64;
         }
     }

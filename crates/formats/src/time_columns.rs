@@ -19,6 +19,8 @@ pub struct TimeColumns {
     pub date: Option<usize>,
     seconds_per_tick: Option<f64>,
     order: Order,
+    /// The last date and time in ISO 8601, without its seconds, and the time that this stands for.
+    minute: (Vec<u8>, f64),
 }
 
 /// Whether each row holds one topic's message and leaves the other cells empty, as PlotJuggler's do.
@@ -56,7 +58,14 @@ impl TimeColumns {
         let date = header.iter().position(|own| ["date", "datum", "fecha"].contains(&&*name_of(own)));
         let columns = |main: usize, fraction, seconds_per_tick| {
             let order = Order::stated_in(&header[date.unwrap_or(main)]);
-            Self { main, fraction, date: date.filter(|&date| date != main), seconds_per_tick, order }
+            Self {
+                main,
+                fraction,
+                date: date.filter(|&date| date != main),
+                seconds_per_tick,
+                order,
+                minute: Default::default(),
+            }
         };
         let paired = pair(header).map(|(main, fraction)| columns(main, Some(fraction), Some(1.0)));
         let mut named: Vec<_> =
@@ -81,9 +90,28 @@ impl TimeColumns {
         self.fraction.map_or(seconds, |(_, unit)| seconds + fraction * unit)
     }
 
+    /// Thousands of rows share a minute, so the calendar is consulted only when that changes.
+    #[inline]
+    fn of_iso_8601(&mut self, cell: &[u8]) -> Option<f64> {
+        let (start, rest) = cell
+            .split_first_chunk::<17>()
+            .filter(|(start, _)| start[4] == b'-' && start[13] == b':' && start[16] == b':')?;
+        let (seconds, len): (f64, _) =
+            fast_float2::parse_partial(rest).ok().filter(|own| (0.0..60.0).contains(&own.0))?;
+        let zone = Some(&rest[len..]).filter(|zone| matches!(zone, [] | [b'Z' | b'+' | b'-', ..]))?;
+        if self.minute.0.strip_prefix(start).is_none_or(|known| !known.iter().eq(zone)) {
+            let minute = values::moment(&[start, &b"00"[..], zone].concat(), &mut self.order)?;
+            self.minute = ([start, zone].concat(), minute.seconds());
+        }
+        Some(self.minute.1 + seconds)
+    }
+
     /// The seconds of any row, whose cells are not empty.
     pub fn of_cells<'a>(&mut self, header: &[String], cell: impl Fn(usize) -> &'a [u8]) -> Result<f64, String> {
         let complaint = |place: usize| values::not_a_time(&header[place], cell(place));
+        if let Some(seconds) = self.of_iso_8601(cell(self.main)) {
+            return Ok(seconds);
+        }
         if let Some(ticks) = values::number(cell(self.main)) {
             let fraction = self.fraction.map(|(place, _)| values::number(cell(place)).ok_or_else(|| complaint(place)));
             return Ok(self.of_numbers(ticks, fraction.transpose()?.unwrap_or(0.0)));

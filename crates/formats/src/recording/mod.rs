@@ -4,6 +4,7 @@ mod header;
 mod layout;
 mod parquet;
 mod phone;
+mod plain;
 mod table;
 mod text;
 

@@ -121,3 +121,18 @@ fn a_file_that_is_no_recording_says_why() {
     assert!(read("t,az,acc_z,wx\n").unwrap_err().contains("\"az\" and \"acc_z\", both stand for az"));
     assert!(read_from(std::io::repeat(b'x')).unwrap_err().contains("longer than 1 MB"));
 }
+
+#[test]
+fn numbers_of_any_length_are_those_of_the_standard_library() {
+    let (mut text, mut expected) = ("time,az,wx\n".to_owned(), Vec::new());
+    for at in 0..20_000_usize {
+        let value = (at as f64 * 2.4).sin() * 10_f64.powi((at % 17) as i32 - 6);
+        let cells = [format!("{:.*}", at % 4, at as f64 * 0.37), format!("{value:.*}", at % 26), format!("{value:e}")];
+        let [time, az, wx] = cells.each_ref().map(|cell| cell.parse::<f64>().unwrap());
+        expected.push((time, [az as f32, wx as f32], String::new()));
+        text += &(cells.join(",") + "\n");
+    }
+    for text in [text.replace(',', ";").replace('.', ","), text] {
+        assert!(read_from(Cursor::new(text)) == Ok((expected.clone(), Vec::new())));
+    }
+}
