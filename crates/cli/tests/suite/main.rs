@@ -1,5 +1,6 @@
 //! The command, as a user or a script runs it.
 
+mod bags;
 mod cost;
 mod map_build;
 mod plan;

@@ -8,6 +8,7 @@ mod message;
 mod metadata;
 mod paths;
 mod reader;
+pub(crate) mod recording;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -16,7 +17,7 @@ use groundsense_data::{Error, Notice, Result};
 
 use container::Part;
 pub use message::{Cursor, Encoding, Number, Numbers, Plan, Schema};
-pub use paths::{files, is_bag, is_rosbag2_folder, join, recordings, split};
+pub use paths::{files, is_bag, is_part_of_a_bag, is_rosbag2_folder, join, recordings, split};
 pub use reader::{Message, Reader};
 
 /// The messages of one name and type.

@@ -94,6 +94,19 @@ pub fn is_bag(path: &Path) -> bool {
     }
 }
 
+/// Whether a bag would lose by this file's being overwritten.
+pub fn is_part_of_a_bag(file: &Path) -> bool {
+    let name = file_name(file);
+    let is_bags = match Name::of(file) {
+        // Other databases have this ending too.
+        Some(_) if name.ends_with(".db3") => file.is_file() && Part::open(file, &mut Vec::new()).is_ok(),
+        Some(_) => true,
+        None if name == METADATA => is_rosbag2_folder(&file.with_file_name(".")),
+        None => name.ends_with(".db3-wal") || (file.is_file() && container::begins_as_a_bag(file)),
+    };
+    file.is_file() && is_bags
+}
+
 /// Whether rosbag2 made this folder: it has `metadata.yaml`, or its files are named after it and numbered from 0.
 pub fn is_rosbag2_folder(path: &Path) -> bool {
     let named = bag_files(path);

@@ -11,7 +11,7 @@ mod text;
 use std::io::Read;
 use std::path::Path;
 
-use groundsense_data::{Channel, Error, Reading, Result, key};
+use groundsense_data::{Channel, Error, Notice, Reading, Result, key};
 
 use crate::container::{self, Kind};
 use crate::export::Export;
@@ -50,14 +50,33 @@ pub trait Samples: Send {
     fn label(&self) -> &[u8];
     /// Reads a row, and puts its selected values in `frame`.
     fn next_row(&mut self, frame: &mut [f32]) -> Result<Row>;
+    /// As [`Self::select_label`], from any text that might be labels.
+    fn select_any_label(&mut self) -> bool {
+        false
+    }
+    /// What was found to be lost beyond single rows, since the last call.
+    fn take_notices(&mut self) -> Vec<Notice> {
+        Vec::new()
+    }
+    /// The other streams in its file that hold these channels, on its clock.
+    fn siblings(&self, _names: &[&str]) -> Result<Vec<RecordingReader>> {
+        Ok(Vec::new())
+    }
+    /// The stream at `path`, on its clock, if that is in its file.
+    fn sibling_at(&self, _path: &Path) -> Option<Result<RecordingReader>> {
+        None
+    }
 }
 
 /// Reads the rows of one recording.
 pub struct RecordingReader(Box<dyn Samples>);
 
 impl RecordingReader {
-    /// Reads the header of a file, of an [`Export`]'s accelerometer, or of standard input if `path` is `-`.
+    /// Reads the header of a file, of a bag's topic, of an [`Export`]'s accelerometer, or of standard input if `path` is `-`.
     pub fn open(path: &Path, reading: &Reading) -> Result<Self> {
+        if let Some(topic) = crate::bag::recording::open(path, reading) {
+            return topic;
+        }
         if let Some(export) = Export::at(path, reading) {
             return phone::open(&export, reading);
         }
@@ -116,6 +135,26 @@ impl RecordingReader {
     /// Has the label column read too. `false` if there is none.
     pub fn select_label(&mut self) -> bool {
         self.0.select_label()
+    }
+
+    /// Where nothing else gives labels, has them read from a bag's topic of strings, whatever its name.
+    pub fn select_any_label(&mut self) -> bool {
+        self.0.select_any_label()
+    }
+
+    /// What was found to be lost beyond single rows, since the last call: a bag's end, or a chunk of it.
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        self.0.take_notices()
+    }
+
+    /// The other topics of its bag that hold these channels, on its clock. Each offers only those it was picked for.
+    pub fn siblings(&self, names: &[&str]) -> Result<Vec<Self>> {
+        if names.is_empty() { Ok(Vec::new()) } else { self.0.siblings(names) }
+    }
+
+    /// Opens a companion. A topic of the same bag is put on this recording's clock.
+    pub fn open_companion(&self, path: &Path, reading: &Reading) -> Result<Self> {
+        self.0.sibling_at(path).unwrap_or_else(|| Self::open(path, reading))
     }
 
     /// Has a cell without a number read as NaN, where it would damage its row.

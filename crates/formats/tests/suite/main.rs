@@ -1,5 +1,6 @@
 //! Files as people save them, and files that are wrong.
 
+mod bags;
 mod clouds;
 mod containers;
 mod event_lists;

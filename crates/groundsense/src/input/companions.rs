@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use groundsense_data::{Entry, Reading, Sensor};
-use groundsense_formats::container;
 use groundsense_formats::recording::RecordingReader;
+use groundsense_formats::{bag, container};
 
 /// What the files of one run share: their folder, and their names from the first separator on.
 fn run_of(path: &Path) -> (PathBuf, String) {
@@ -16,9 +16,9 @@ fn run_of(path: &Path) -> (PathBuf, String) {
     (folder.into(), stem.split_once(['_', '-']).map_or("", |(_, run)| run).into())
 }
 
-/// The file's IMU axes; `None` if it is not a recording.
+/// The file's IMU axes; `None` if it is not a recording, or is a bag, which holds its own companions.
 fn imu_axes(path: &Path, reading: &Reading) -> Option<Vec<String>> {
-    let reader = path.is_file().then(|| RecordingReader::open(path, reading).ok())??;
+    let reader = (path.is_file() && !bag::is_bag(path)).then(|| RecordingReader::open(path, reading).ok())??;
     Some(reader.channels().filter(|channel| channel.sensor < Sensor::Unknown).map(|own| own.name.clone()).collect())
 }
 

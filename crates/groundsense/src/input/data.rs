@@ -5,7 +5,7 @@ use groundsense_data::{Entry, Error, Notice, Reading, Result, Sensor, Span};
 use groundsense_formats::container::{self, file_of};
 use groundsense_formats::export::Export;
 use groundsense_formats::recording::{RecordingReader, Row};
-use groundsense_formats::{manifest, sound};
+use groundsense_formats::{bag, manifest, sound};
 
 use super::companions;
 use super::folders::{self, Medium};
@@ -44,8 +44,9 @@ impl Data {
             // A pipe cannot be looked into twice, and a file that fails to open is reported when its turn comes.
             let is_readable = file_of(path).is_file() && std::fs::File::open(file_of(path)).is_ok();
             let listed = match path.is_dir() {
+                true if medium == Medium::Motion && bag::is_rosbag2_folder(path) => None,
                 true => Some(folders::list(path, medium, paths.len() > 1, &data.reading, observer)?),
-                false if is_readable && !sound::is_sound(path) => manifest::read(path)?,
+                false if is_readable && !sound::is_sound(path) && !bag::is_bag(file_of(path)) => manifest::read(path)?,
                 false => None,
             };
             if let Some(listed) = listed {
@@ -131,6 +132,9 @@ pub(crate) fn refuse_overwriting<'a>(output: &Path, mut inputs: impl Iterator<It
         |input: &Path| file_of(input).is_file() && same_file::is_same_file(file_of(input), output).unwrap_or(false);
     if output.is_file() && inputs.any(is_output) {
         return Err(Error::in_file(output.display(), "is an input of this job, and will not be overwritten"));
+    }
+    if bag::is_part_of_a_bag(output) {
+        return Err(Error::in_file(output.display(), "belongs to a bag, and will not be overwritten"));
     }
     Ok(())
 }

@@ -7,10 +7,10 @@ use groundsense_data::{Entry, Error, Notice, Reading, Result};
 use groundsense_formats::container::{TABLE_EXTENSIONS, TEXT_EXTENSIONS, holds_none, is_named};
 use groundsense_formats::export::Export;
 use groundsense_formats::recording::RecordingReader;
-use groundsense_formats::{audacity, manifest, sound};
+use groundsense_formats::{audacity, bag, manifest, sound};
 use walkdir::WalkDir;
 
-use super::companions;
+use super::{bags, companions};
 use crate::Observer;
 
 /// What a job reads.
@@ -23,7 +23,7 @@ pub enum Medium {
 impl Medium {
     /// Joins the streams that belong together, which sounds do not have.
     pub fn join(self, entries: Vec<Entry>, reading: &Reading) -> Vec<Entry> {
-        if self == Self::Motion { companions::join(entries, reading) } else { entries }
+        if self == Self::Motion { companions::join(bags::join(entries), reading) } else { entries }
     }
 
     fn is_in(self, path: &Path, reading: &Reading) -> bool {
@@ -49,7 +49,8 @@ pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 fn is_recording(path: &Path, reading: &Reading) -> bool {
     let open = |path: &Path| RecordingReader::open(path, reading);
     let is_table = is_named(path, TABLE_EXTENSIONS) || has_extension(path, &["zip"]);
-    (is_table && !holds_none(path, open) && !matches!(manifest::read(path), Ok(Some(_))))
+    bag::is_bag(path)
+        || (is_table && !holds_none(path, open) && !matches!(manifest::read(path), Ok(Some(_))))
         || (is_named(path, TEXT_EXTENSIONS) && open(path).is_ok())
 }
 
@@ -107,7 +108,8 @@ pub fn list(
     };
     let (mut paths, mut others, mut subfolders) = (Vec::new(), Vec::new(), Vec::new());
     let mut walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown);
-    let is_export = |path: &Path| medium == Medium::Motion && Export::at(path, reading).is_some();
+    let is_export =
+        |path: &Path| medium == Medium::Motion && (bag::is_rosbag2_folder(path) || Export::at(path, reading).is_some());
     while let Some(found) = walk.next() {
         match found {
             Ok(found) if found.file_type().is_dir() && is_export(found.path()) => {
@@ -135,7 +137,8 @@ pub fn list(
     for entry in &mut entries {
         // An export's folder is its own class, unless it lies in the folder of one.
         let below = entry.path.strip_prefix(root).ok();
-        let folders = if entry.path.is_dir() && !is_one_of_several { below } else { below.and_then(Path::parent) };
+        let is_export = entry.path.is_dir() && !bag::is_rosbag2_folder(&entry.path);
+        let folders = if is_export && !is_one_of_several { below } else { below.and_then(Path::parent) };
         entry.spans[0].label = match folders.and_then(|folders| folders.iter().next()) {
             Some(class) => Some(class.to_string_lossy().into_owned()),
             None => name_of(root).filter(|_| is_one_of_several && !has_own_labels(&entry.path, reading)),

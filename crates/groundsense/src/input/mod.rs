@@ -5,6 +5,7 @@
 //!
 //! Between them, a frame is the channels followed by [`MARKS`] values that travel with them.
 
+mod bags;
 pub(crate) mod classes;
 pub(crate) mod clock;
 mod clock_estimate;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use groundsense_data::{Error, Notice, Reading, Result, Sensor};
+use groundsense_data::{Error, Notice, Reading, Result, Sensor, key};
 use groundsense_formats::channel_named;
 use groundsense_formats::recording::{RecordingReader, Row};
 
@@ -28,14 +28,12 @@ struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    fn open(path: &std::path::Path, reading: &Reading, observer: &'a dyn Observer) -> Result<Self> {
-        Ok(Self {
-            reader: RecordingReader::open(path, reading)?,
-            observer,
-            sound: 0,
-            damaged: 0,
-            unreported: Vec::new(),
-        })
+    fn new(reader: RecordingReader, observer: &'a dyn Observer) -> Self {
+        Self { reader, observer, sound: 0, damaged: 0, unreported: Vec::new() }
+    }
+
+    fn report_losses(&mut self) {
+        self.reader.take_notices().into_iter().for_each(|notice| self.observer.notice(notice));
     }
 
     /// Never gives [`Row::Damaged`].
@@ -65,6 +63,7 @@ impl<'a> Rows<'a> {
     }
 
     fn finish(&mut self) -> Result<()> {
+        self.report_losses();
         if self.sound == 0 {
             let first = self.unreported.first().cloned();
             let unusable =
@@ -154,7 +153,7 @@ impl<'a> Source<'a> {
         reading: &Reading,
         observer: &'a dyn Observer,
     ) -> Result<Self> {
-        let mut rows = Rows::open(path, reading, observer)?;
+        let mut rows = Rows::new(RecordingReader::open(path, reading)?, observer);
         let mut frame = vec![0.0; channels.len() + MARKS + 3];
         frame[channels.len()] = UNLABELLED;
         let mut missing = Vec::new();
@@ -162,8 +161,16 @@ impl<'a> Source<'a> {
             missing.extend((!rows.reader.select(name, place)?).then_some(place));
         }
         let mut companions = Vec::new();
-        for path in &if missing.is_empty() { Vec::new() } else { with() } {
-            let (mut rows, mut places) = (Rows::open(path, reading, observer)?, Vec::new());
+        let paths = if missing.is_empty() { Vec::new() } else { with() };
+        let mut others =
+            paths.iter().map(|path| rows.reader.open_companion(path, reading)).collect::<Result<Vec<_>>>()?;
+        let is_offered =
+            |name: &&str| others.iter().flat_map(|other| other.channels()).any(|own| key(&own.name) == key(name));
+        let unoffered: Vec<&str> =
+            missing.iter().map(|&place| channels[place]).filter(|name| !is_offered(name)).collect();
+        others.extend(rows.reader.siblings(&unoffered)?);
+        for other in others {
+            let (mut rows, mut places) = (Rows::new(other, observer), Vec::new());
             for &place in &missing {
                 places.extend(rows.reader.select(channels[place], place)?.then_some(place));
             }
@@ -224,9 +231,11 @@ impl<'a> Source<'a> {
         self.gravity_places[2] < self.channels || self.rows.reader.channels().any(|channel| channel.name == "az")
     }
 
-    /// Has labels read from the recording's label column. `false` if it has none.
-    pub fn read_labels(&mut self) -> bool {
-        self.labels = self.rows.reader.select_label().then(Vec::new);
+    /// Has labels read from the recording's label column. `false` if it has none. As a `last_resort`, a bag's
+    /// topic of strings counts whatever its name.
+    pub fn read_labels(&mut self, last_resort: bool) -> bool {
+        let reader = &mut self.rows.reader;
+        self.labels = (reader.select_label() || (last_resort && reader.select_any_label())).then(Vec::new);
         self.labels.is_some()
     }
 
@@ -271,7 +280,8 @@ impl<'a> Source<'a> {
         Ok(Next::Sample(time))
     }
 
-    fn finish(&self) -> Result<()> {
+    fn finish(&mut self) -> Result<()> {
+        self.companions.iter_mut().for_each(|companion| companion.rows.report_losses());
         for Companion { rows, fresh_samples, .. } in &self.companions {
             if *fresh_samples == 0 {
                 let cause = format!("its times never meet those of {}; the two must be on one clock", self.name());

@@ -23,11 +23,18 @@ pub struct Offer {
 }
 
 impl Offer {
-    pub fn read(entry: &Entry, reading: &Reading) -> Result<Self> {
-        let channels =
-            |path| RecordingReader::open(path, reading).map(|reader| reader.channels().cloned().collect::<Vec<_>>());
-        let own = channels(&entry.path)?;
-        let companions = entry.with.iter().map(|path| channels(path)).collect::<Result<Vec<_>>>()?.concat();
+    /// A bag's other topics offer only an IMU's axes, the `wanted` channels, and those that the user named.
+    pub fn read(entry: &Entry, reading: &Reading, wanted: &[String]) -> Result<Self> {
+        let reader = RecordingReader::open(&entry.path, reading)?;
+        let channels = |reader: &RecordingReader| reader.channels().cloned().collect::<Vec<_>>();
+        let with = entry.with.iter().map(|path| reader.open_companion(path, reading).map(|other| channels(&other)));
+        let (own, mut companions) = (channels(&reader), with.collect::<Result<Vec<_>>>()?.concat());
+        let usual = ["ax", "ay", "az", "wx", "wy", "wz"].into_iter().chain(reading.columns.iter().map(|own| &*own.0));
+        let asked = wanted.iter().map(String::as_str).chain(usual.filter(|_| wanted.is_empty()));
+        let mut asked: Vec<String> = asked.map(|name| channel_named(name).name).collect();
+        asked.retain(|name| own.iter().chain(&companions).all(|own| key(&own.name) != key(name)));
+        companions
+            .extend(reader.siblings(&asked.iter().map(String::as_str).collect::<Vec<_>>())?.iter().flat_map(channels));
         Ok(Self {
             file: entry.path.display().to_string(),
             own,

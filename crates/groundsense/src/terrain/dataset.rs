@@ -157,7 +157,8 @@ impl Dataset {
         options.check()?;
         observer.progress("reading", 0, 1);
         let mut entries = merged(data)?;
-        let offers = read_each(&mut entries, observer, |entry, _| Offer::read(entry, data.reading()))?;
+        let offers =
+            read_each(&mut entries, observer, |entry, _| Offer::read(entry, data.reading(), &options.channels))?;
         let mut channels = Channels::choose(&offers, &options.channels, observer)?;
         if options.preset == Preset::Paper && options.channels.is_empty() {
             channels = channels.lateral_only().map_err(|cause| Error::in_file(&entries[0].name, cause))?;

@@ -75,7 +75,8 @@ impl Recording {
         let mut source = Source::open(&entry.path, || data.companions(entry), &names, data.reading(), observer)?;
         let needs_labels = entry.spans.iter().any(|span| span.label.is_none());
         let folder_label = entry.spans[0].label.as_ref().filter(|_| entry.spans[0].origin.is_none());
-        let has_label_column = (needs_labels || folder_label.is_some()) && source.read_labels();
+        let lacks_labels = needs_labels && audacity::beside(&entry.path).is_none();
+        let has_label_column = (needs_labels || folder_label.is_some()) && source.read_labels(lacks_labels);
         let mut clock = Clock::new(layout.width() + MARKS, layout.vibration(), window);
         let (mut runs, mut gravity, mut first_stamp) = (Vec::<Run>::new(), GravityGauge::default(), None);
         let located = |error| Error::in_file(entry.path.display(), error);
