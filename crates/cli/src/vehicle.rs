@@ -11,12 +11,19 @@ use crate::arguments::{Outputs, kinds};
 use crate::destination::Destination;
 use crate::job::Job;
 use crate::terminal;
-use crate::vehicle_arguments::{Count, Vehicle};
+use crate::vehicle_arguments::{Count, Timing, Vehicle};
 
 impl Job<'_> {
-    fn open_sounds(&self, paths: &[PathBuf], others: &[&Option<PathBuf>], outputs: &[Option<&Path>]) -> Result<Data> {
-        let others: Vec<_> = others.iter().map(|path| path.as_deref()).collect();
-        self.check(Data::open_sounds(paths, self.terminal)?, &others, outputs)
+    fn open_sounds(
+        &self,
+        paths: &[PathBuf],
+        timing: &Timing,
+        others: &[&Option<PathBuf>],
+        outputs: &[Option<&Path>],
+    ) -> Result<Data> {
+        let others: Vec<_> = others.iter().chain([&&timing.triggers]).map(|path| path.as_deref()).collect();
+        let data = Data::open_sounds(paths, self.terminal)?;
+        self.check(if let Some(topic) = &timing.topic { data.on_topic(topic) } else { data }, &others, outputs)
     }
 
     fn classifier<'m>(&self, model: &'m Model, background: Option<&Path>) -> Result<Classifier<'m>> {
@@ -27,8 +34,8 @@ impl Job<'_> {
     fn count(&self, asked: Count) -> Result<()> {
         let model = asked.model.as_ref().map(Model::load).transpose()?;
         let outputs = Outputs { output: asked.output, report: asked.report };
-        let others = [&asked.model, &asked.background, &asked.truth, &asked.timing.triggers];
-        let data = self.open_sounds(&asked.audio, &others, &outputs.paths()?)?;
+        let others = [&asked.model, &asked.background, &asked.truth];
+        let data = self.open_sounds(&asked.audio, &asked.timing, &others, &outputs.paths()?)?;
         let is_live = data.is_live() || asked.microphone.is_some();
         let database = outputs.output.clone().filter(|path| vehicle::is_database(path));
         let file = outputs.output.as_deref().filter(|&path| database.is_none() && path != Path::new("-"));
@@ -64,7 +71,7 @@ impl Job<'_> {
         match command {
             Vehicle::Count(asked) => self.count(*asked),
             Vehicle::Train { data, output, classifier, recipe, timing } => {
-                let data = self.open_sounds(&data, &[&timing.triggers], &[Some(&output)])?;
+                let data = self.open_sounds(&data, &timing, &[], &[Some(&output)])?;
                 let model = vehicle::train(&data, &recipe.options(classifier.kind(), &timing), self.terminal)?;
                 model.save(&output)?;
                 let figures =
@@ -73,15 +80,14 @@ impl Job<'_> {
             }
             Vehicle::Classify { model: path, data, output, background, timing } => {
                 let model = Model::load(&path)?;
-                let data =
-                    self.open_sounds(&data, &[&Some(path), &background, &timing.triggers], &[output.as_deref()])?;
+                let data = self.open_sounds(&data, &timing, &[&Some(path), &background], &[output.as_deref()])?;
                 let classifier = self.classifier(&model, background.as_deref())?;
                 self.write_rows(output.as_deref(), false, |rows| {
                     vehicle::classify(&classifier, &data, timing.file().as_ref(), rows, self.terminal)
                 })
             }
             Vehicle::Evaluate { data, model, background, outputs, classifier, recipe, timing } => {
-                let data = self.open_sounds(&data, &[&model, &background, &timing.triggers], &outputs.paths()?)?;
+                let data = self.open_sounds(&data, &timing, &[&model, &background], &outputs.paths()?)?;
                 let evaluation = match model.map(Model::load).transpose()? {
                     Some(model) => {
                         let classifier = self.classifier(&model, background.as_deref())?;
@@ -94,7 +100,7 @@ impl Job<'_> {
                 })
             }
             Vehicle::Compare { data, classifiers, outputs, recipe, timing } => {
-                let data = self.open_sounds(&data, &[&timing.triggers], &outputs.paths()?)?;
+                let data = self.open_sounds(&data, &timing, &[], &outputs.paths()?)?;
                 let comparison =
                     vehicle::compare(&data, &kinds(&classifiers), &recipe.options(None, &timing), self.terminal)?;
                 self.conclude(&outputs, &comparison, &report::comparison_tables(&comparison), || {

@@ -146,6 +146,9 @@ pub struct Count {
 
 #[derive(Args)]
 pub struct Timing {
+    /// The topic of a bag that holds the sound [default: the only one]
+    #[arg(long, value_name = "NAME")]
+    pub topic: Option<String>,
     /// Times from a laser, loop or radar. Its other columns of numbers can join a model's features
     #[arg(long, value_name = "FILE")]
     pub triggers: Option<PathBuf>,

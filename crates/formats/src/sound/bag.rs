@@ -1,6 +1,7 @@
 //! Sound in a bag: audio_common's messages, whose bytes are PCM or an MP3, FLAC or WAV stream.
 
 use std::io::{self, Read};
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use groundsense_data::{Error, Notice, Result};
@@ -13,8 +14,7 @@ use super::{Began, Block, RawFormat, SoundInfo, SoundReader};
 use crate::bag::{Bag, Reader};
 
 const STAMPED: &str = "audio_common_msgs/AudioDataStamped";
-/// The types of messages with sound.
-pub const KINDS: [&str; 2] = ["audio_common_msgs/AudioData", STAMPED];
+const KINDS: [&str; 2] = ["audio_common_msgs/AudioData", STAMPED];
 /// A message that comes so many seconds later than usual follows a gap. A recorder stalls for less.
 const GAP: f64 = 2.0;
 
@@ -101,6 +101,12 @@ impl Source for Stretches {
     }
 }
 
+/// Whether `path` is a bag with sound in it, or one so damaged that it may have been.
+pub fn is_in_bag(path: &Path) -> bool {
+    let has_sound = |bag: Bag| bag.topics().iter().any(|own| KINDS.contains(&&*own.kind));
+    crate::bag::is_bag(path) && Bag::open(path).map_or(true, has_sound)
+}
+
 /// The format of PCM, from the AudioInfo whose name begins most like the sound's.
 fn stated_format(bag: &Bag, topic: usize) -> Option<std::result::Result<RawFormat, String>> {
     let likeness = |&other: &usize| {
@@ -136,7 +142,7 @@ pub fn open(bag: &Bag, below: Option<String>, raw: Option<RawFormat>, log: &Log)
 }
 
 /// The topic with the sound. audio_capture sends it twice, and the stamped copy is the better.
-pub fn pick(bag: &Bag, chosen: &[String]) -> Result<usize> {
+fn pick(bag: &Bag, chosen: &[String]) -> Result<usize> {
     let is_twin = |name: &str| bag.topics().iter().any(|own| own.count > 0 && own.name == format!("{name}_stamped"));
     let fits = |&topic: &usize| {
         let own = &bag.topics()[topic];

@@ -22,7 +22,7 @@ mod wav_format;
 mod wav_tags;
 mod write;
 
-pub use bag::{KINDS as BAG_KINDS, pick as pick_topic};
+pub use bag::is_in_bag;
 pub use began::Began;
 pub use container::{EXTENSIONS, is_sound};
 pub use encoding::{Encoding, RawFormat};

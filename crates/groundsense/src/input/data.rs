@@ -38,13 +38,21 @@ impl Data {
         Self::list(paths, Medium::Sound, Reading::default(), observer)
     }
 
+    /// Has the sound of each bag read from this topic.
+    pub fn on_topic(mut self, topic: &str) -> Self {
+        for entry in self.entries.iter_mut().filter(|entry| bag::is_bag(&entry.path)) {
+            entry.path = bag::join(&entry.path, topic);
+        }
+        self
+    }
+
     fn list(paths: &[impl AsRef<Path>], medium: Medium, reading: Reading, observer: &dyn Observer) -> Result<Self> {
         let (mut data, mut files) = (Self { reading, ..Self::default() }, Vec::new());
         for path in paths.iter().map(AsRef::as_ref) {
             // A pipe cannot be looked into twice, and a file that fails to open is reported when its turn comes.
             let is_readable = file_of(path).is_file() && std::fs::File::open(file_of(path)).is_ok();
             let listed = match path.is_dir() {
-                true if medium == Medium::Motion && bag::is_rosbag2_folder(path) => None,
+                true if bag::is_rosbag2_folder(path) => None,
                 true => Some(folders::list(path, medium, paths.len() > 1, &data.reading, observer)?),
                 false if is_readable && !sound::is_sound(path) && !bag::is_bag(file_of(path)) => manifest::read(path)?,
                 false => None,
@@ -141,7 +149,7 @@ pub(crate) fn refuse_overwriting<'a>(output: &Path, mut inputs: impl Iterator<It
 
 /// Whether `path` is there, or names a part of a file or a bag that is.
 pub(crate) fn exists(path: &Path) -> bool {
-    is_stream(path) || file_of(path).exists() || groundsense_formats::bag::split(path).is_some()
+    is_stream(path) || file_of(path).exists() || bag::split(path).is_some()
 }
 
 pub(crate) fn is_stream(path: &Path) -> bool {

@@ -21,15 +21,18 @@ pub enum Medium {
 }
 
 impl Medium {
-    /// Joins the streams that belong together, which sounds do not have.
+    /// Joins the files of each split bag, and the streams that belong together, which sounds do not have.
     pub fn join(self, entries: Vec<Entry>, reading: &Reading) -> Vec<Entry> {
-        if self == Self::Motion { companions::join(bags::join(entries), reading) } else { entries }
+        let entries = bags::join(entries);
+        if self == Self::Motion { companions::join(entries, reading) } else { entries }
     }
 
     fn is_in(self, path: &Path, reading: &Reading) -> bool {
         match self {
             Self::Motion => is_recording(path, reading),
-            Self::Sound => has_extension(path, sound::EXTENSIONS) || has_extension(path, &["raw", "pcm"]),
+            Self::Sound => {
+                has_extension(path, sound::EXTENSIONS) || has_extension(path, &["raw", "pcm"]) || sound::is_in_bag(path)
+            }
         }
     }
 }
@@ -109,7 +112,7 @@ pub fn list(
     let (mut paths, mut others, mut subfolders) = (Vec::new(), Vec::new(), Vec::new());
     let mut walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown);
     let is_export =
-        |path: &Path| medium == Medium::Motion && (bag::is_rosbag2_folder(path) || Export::at(path, reading).is_some());
+        |path: &Path| bag::is_rosbag2_folder(path) || (medium == Medium::Motion && Export::at(path, reading).is_some());
     while let Some(found) = walk.next() {
         match found {
             Ok(found) if found.file_type().is_dir() && is_export(found.path()) => {
