@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf, absolute};
 
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use groundsense::terrain::{Preset, TrainOptions};
+use groundsense::terrain::{Preset, SegmentOptions, TrainOptions};
 use groundsense::{Error, Kind};
 
 use crate::cost::Cost;
@@ -56,6 +56,22 @@ pub enum Command {
 
 #[derive(Subcommand)]
 pub enum Terrain {
+    /// Group the stretches of unlabelled recordings that feel alike, for you to name
+    Segment {
+        /// Recordings, folders or manifests
+        #[arg(required = true)]
+        data: Vec<PathBuf>,
+        /// The manifest to write; one that you have edited is never replaced
+        #[arg(short, long, value_name = "MANIFEST")]
+        output: PathBuf,
+        /// Also write a page with each recording's timeline, to name the groups by
+        #[arg(long, value_name = "FILE.html")]
+        report: Option<PathBuf>,
+        #[command(flatten)]
+        grouping: Grouping,
+        #[command(flatten)]
+        reading: ReadingArguments,
+    },
     /// Train a model on labelled recordings
     Train {
         #[arg(required = true, help = DATA)]
@@ -77,9 +93,12 @@ pub enum Terrain {
         /// Recordings, folders or manifests; - is standard input, answered as it arrives
         #[arg(required = true)]
         data: Vec<PathBuf>,
-        /// Write the rows to a file
+        /// Write the rows to a file; FILE.geojson draws the surfaces along the track instead
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
+        /// Also write a page with the surfaces along the track
+        #[arg(long, value_name = "FILE.html")]
+        report: Option<PathBuf>,
         #[command(flatten)]
         reading: ReadingArguments,
     },
@@ -169,6 +188,29 @@ pub fn positive(text: &str) -> Result<f64, &'static str> {
 fn seconds(text: &str) -> Result<f64, String> {
     let most = TrainOptions::MOST_SECONDS;
     Some(positive(text)?).filter(|&seconds| seconds <= most).ok_or(format!("must be at most {most}"))
+}
+
+#[derive(Args)]
+pub struct Grouping {
+    /// The number of groups [default: as many as feel different, up to 20]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
+    groups: Option<u8>,
+    /// The vibration level, in m/s², up to which the robot stands [default: found from the data]
+    #[arg(long, value_name = "LEVEL", value_parser = positive)]
+    still: Option<f64>,
+    /// Seconds in a window
+    #[arg(long, value_name = "S", default_value_t = SegmentOptions::default().window, value_parser = seconds)]
+    window: f64,
+    /// The columns to read [default: the IMU's axes]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    channels: Vec<String>,
+}
+
+impl Grouping {
+    pub fn options(self) -> SegmentOptions {
+        let Self { groups, still, window, channels } = self;
+        SegmentOptions { groups: groups.map(usize::from), still, window, channels }
+    }
 }
 
 #[derive(Args)]

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use groundsense::terrain::{self, AnswerRows, Model};
+use groundsense::terrain::{self, Answer, AnswerRows, Model};
 use groundsense::{Data, Kind, Result, report};
 use serde_json::json;
 
-use crate::arguments::{Terrain, kinds};
+use crate::arguments::{Outputs, Terrain, kinds};
+use crate::destination::Destination;
 use crate::job::Job;
 use crate::reading_arguments::ReadingArguments;
 
@@ -21,22 +22,50 @@ impl Job<'_> {
         self.check(Data::open_with(paths, reading.reading(), self.terminal)?, &[model], outputs)
     }
 
+    fn classify(&self, model: &Model, data: &Data, outputs: &Outputs) -> Result<()> {
+        let (output, observer) = (outputs.output.as_deref(), self.terminal);
+        let map = if output.and_then(Path::extension).is_some_and(|own| own.eq_ignore_ascii_case("geojson")) {
+            let map = terrain::classify_along_track(model, data, &mut |_: &str, _: &Answer<'_>| {}, observer)?;
+            Destination::open(output, false)?.put(map.to_geojson().as_bytes())?;
+            Some(map)
+        } else {
+            self.write_rows(output, data.is_live(), |rows| match (&mut AnswerRows::to(model, rows), &outputs.report) {
+                (rows, Some(_)) => terrain::classify_along_track(model, data, rows, observer).map(Some),
+                (rows, None) => terrain::classify(model, data, rows, observer).map(|()| None),
+            })?
+        };
+        let Some((path, map)) = outputs.report.as_deref().zip(map) else { return Ok(()) };
+        Destination::open(Some(path), false)?.put(report::track_page(&map).as_bytes())
+    }
+
     pub fn terrain(&self, command: Terrain) -> Result<()> {
         match command {
+            Terrain::Segment { data, output, report, grouping, reading } => {
+                let outputs = Outputs { output: Some(output.clone()), report };
+                let data = self.open(&data, reading, None, &outputs.paths()?[1..])?;
+                terrain::check_manifest(&output, &data)?;
+                let found = terrain::segment(&data, &grouping.options(), self.terminal)?;
+                found.save_manifest(&output)?;
+                let tables = report::segmentation_tables(&found);
+                self.conclude(&Outputs { output: None, ..outputs }, &found, &tables, || {
+                    report::segmentation_page(&found)
+                })
+            }
             Terrain::Train { data, output, classifier, recipe, reading } => {
                 let data = self.open(&data, reading, None, &[Some(&output)])?;
                 let model = terrain::train(&data, &recipe.options(classifier.kind()), self.terminal)?;
                 model.save(&output)?;
-                let figures =
-                    json!({ "classes": model.classes(), "channels": model.channels(), "held_out": model.summary() });
+                let figures = json!({
+                    "classes": model.classes(),
+                    "channels": model.channels(),
+                    "held_out": model.summary(),
+                    "suspects": model.suspects(),
+                });
                 self.show(None, &figures, &report::model_tables(&model))
             }
-            Terrain::Classify { model, data, output, reading } => {
-                let (path, model) = (&*model, Model::load(&model)?);
-                let data = self.open(&data, reading, Some(path), &[output.as_deref()])?;
-                self.write_rows(output.as_deref(), data.is_live(), |rows| {
-                    terrain::classify(&model, &data, &mut AnswerRows::to(&model, rows), self.terminal)
-                })
+            Terrain::Classify { model, data, output, report, reading } => {
+                let (path, model, outputs) = (&*model, Model::load(&model)?, Outputs { output, report });
+                self.classify(&model, &self.open(&data, reading, Some(path), &outputs.paths()?)?, &outputs)
             }
             Terrain::Evaluate { data, model, outputs, classifier, recipe, reading } => {
                 let data = self.open(&data, reading, model.as_deref(), &outputs.paths()?)?;

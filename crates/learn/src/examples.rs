@@ -14,6 +14,12 @@ pub struct Examples {
 }
 
 impl Examples {
+    /// `rows` of `dims` features, all in one class and fold.
+    pub fn unlabelled(dims: usize, rows: Vec<f32>) -> Self {
+        let zeros = vec![0; rows.len() / dims.max(1)];
+        Self { dims, classes: 1, rows, labels: zeros.clone(), folds: zeros }
+    }
+
     /// The number of rows.
     pub fn len(&self) -> usize {
         self.labels.len()

@@ -10,13 +10,18 @@ pub(crate) fn places(centres: &[Vec<f32>]) -> Vec<Option<&[f32]>> {
     centres.iter().map(|centre| Some(&centre[..])).collect()
 }
 
-/// Each row's nearest of `centres`, and its squared distance.
-fn nearest(rows: &Examples, centres: &[Vec<f32>]) -> Vec<(usize, f32)> {
+/// Each row's squared distance from each of `centres`.
+pub(crate) fn distances(rows: &Examples, centres: &[Vec<f32>]) -> Vec<f32> {
     let stored = OwnedPoints::new(rows.dims, &places(centres));
     let mut distances = vec![0.0; rows.len() * stored.view().places()];
     stored.view().distances(&rows.rows, &mut distances);
-    let least = |own: &[f32]| own[..centres.len()].iter().copied().enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
-    distances.chunks_exact(stored.view().places()).filter_map(least).collect()
+    distances.chunks_exact(stored.view().places()).map(|own| &own[..centres.len()]).collect::<Vec<_>>().concat()
+}
+
+/// Each row's nearest of `centres`, and its squared distance.
+pub(crate) fn nearest(rows: &Examples, centres: &[Vec<f32>]) -> Vec<(usize, f32)> {
+    let least = |own: &[f32]| own.iter().copied().enumerate().min_by(|a, b| a.1.total_cmp(&b.1));
+    distances(rows, centres).chunks_exact(centres.len()).filter_map(least).collect()
 }
 
 /// Lloyd's k-means, started from rows at even steps, which lie in different recordings.
@@ -36,8 +41,7 @@ pub(crate) fn cluster(rows: &Examples, count: usize, rounds: usize) -> Vec<Vec<f
 /// Each row's group of like rows, counted from the largest, and its squared distance from that group's centre.
 pub fn group_by_likeness(rows: &[&[f32]]) -> Vec<(usize, f32)> {
     let Some(first) = rows.first() else { return Vec::new() };
-    let zeros = vec![0; rows.len()];
-    let mut rows = Examples { dims: first.len(), classes: 1, rows: rows.concat(), labels: zeros.clone(), folds: zeros };
+    let mut rows = Examples::unlabelled(first.len(), rows.concat());
     Scaling::standard(&rows).scaler().apply(&mut rows.rows);
     let count = (rows.len() / 2).isqrt().clamp(1, MOST_GROUPS);
     let found = nearest(&rows, &cluster(&rows, count, 20));

@@ -1,5 +1,6 @@
 //! The command, as a user or a script runs it.
 
+mod labelling;
 mod map_build;
 mod plan;
 mod vehicle;

@@ -169,7 +169,7 @@ fn heading_toward(from: Cell, to: Cell) -> usize {
     (yaw / FRAC_PI_4).round().rem_euclid(HEADINGS as f64) as usize
 }
 
-fn rounded(number: f64, decimals: i32) -> f64 {
+pub(crate) fn rounded(number: f64, decimals: i32) -> f64 {
     let scale = 10f64.powi(decimals);
     // Adding zero turns -0 into 0.
     (number * scale).round() / scale + 0.0

@@ -8,20 +8,24 @@ pub mod cost;
 mod count_figures;
 mod map_tables;
 mod plot;
+mod segmentation;
 mod tables;
 mod terrain_figures;
 mod terrain_tables;
+mod tracks;
 pub mod vehicle;
 mod vehicle_tables;
 
 pub use map_tables::map_tables;
+pub(crate) use plot::colour;
+pub use segmentation::segmentation_tables;
 pub use tables::Table;
 pub use terrain_tables::{comparison_tables, evaluation_tables, model_tables};
 
 use minijinja::value::Serde;
 use minijinja::{Environment, Value, context};
 
-use crate::terrain::{Comparison, Evaluation};
+use crate::terrain::{Comparison, Evaluation, Segmentation, SurfaceMap};
 
 fn render(template: &str, context: Value) -> String {
     let mut environment = Environment::new();
@@ -30,6 +34,8 @@ fn render(template: &str, context: Value) -> String {
         ("parts.html", include_str!("parts.html")),
         ("evaluation.html", include_str!("evaluation.html")),
         ("comparison.html", include_str!("comparison.html")),
+        ("segmentation.html", include_str!("segmentation.html")),
+        ("track.html", include_str!("track.html")),
         ("vehicle_evaluation.html", include_str!("vehicle_evaluation.html")),
         ("vehicle_comparison.html", include_str!("vehicle_comparison.html")),
         ("cost.html", include_str!("cost.html")),
@@ -46,6 +52,28 @@ pub fn evaluation_page(evaluation: &Evaluation) -> String {
     render(
         "evaluation.html",
         context! { evaluation => Serde(evaluation), tables => Serde(tables), figures => Serde(figures) },
+    )
+}
+
+/// The page by which a person names the groups of a segmentation.
+pub fn segmentation_page(segmentation: &Segmentation) -> String {
+    let labels: Vec<String> = segmentation.groups.iter().map(|group| group.label.clone()).collect();
+    let context = context! {
+        tables => Serde(segmentation_tables(segmentation)),
+        classes => Serde(plot::legend(labels.iter().map(String::as_str))),
+        maps => Serde(tracks::plots(&segmentation.map, "", true)),
+        timelines => Serde(segmentation::timelines(segmentation)),
+        spectra => Serde(terrain_figures::spectra(&segmentation.spectra, &labels)),
+    };
+    render("segmentation.html", context)
+}
+
+/// The page of the surfaces along a track.
+pub fn track_page(map: &SurfaceMap) -> String {
+    let (classes, maps) = (plot::legend(map.classes.iter().map(String::as_str)), tracks::plots(map, "", true));
+    render(
+        "track.html",
+        context! { classes => Serde(classes), maps => Serde(maps), lengths => Serde(tracks::lengths(map)) },
     )
 }
 

@@ -13,7 +13,10 @@ const LEFT: f64 = 62.0;
 const BAND_HEIGHT: f64 = 18.0;
 
 pub fn colour(index: usize) -> String {
-    COLOURS.get(index).map_or_else(|| format!("hsl({} 55% 45%)", index * 137 % 360), |&known| known.into())
+    // Further hues step round the circle by the golden angle. GeoJSON viewers take only hexadecimal colours.
+    let part = |shift: usize| (120.0 + 85.0 * ((index * 137 + shift) as f64).to_radians().cos()) as u8;
+    let further = || format!("#{:02x}{:02x}{:02x}", part(0), part(240), part(120));
+    COLOURS.get(index).map_or_else(further, |&known| known.into())
 }
 
 /// Names with their colours.
@@ -29,6 +32,8 @@ struct Bar {
     place: [f64; 4],
     colour: String,
     name: String,
+    /// Written in its corner, if it fits.
+    mark: String,
 }
 
 #[derive(Serialize)]
@@ -49,6 +54,7 @@ struct Line {
 #[serde(rename_all = "lowercase")]
 pub enum Style {
     Plain,
+    Thick,
     Dotted,
     Dashed,
     /// Dots without a line.
@@ -116,6 +122,17 @@ impl Plot {
         plot
     }
 
+    /// A plot whose axes have one scale, and span at least `x` and `y`.
+    pub fn to_scale(title: &str, size: [f64; 2], x: Axis<'_>, y: Axis<'_>) -> Self {
+        let [left, top, right, bottom] = Self::new(title, size, 0, x.clone(), y.clone()).frame;
+        let scale = ((x.1.end - x.1.start) / (right - left)).max((y.1.end - y.1.start) / (bottom - top));
+        let [x, y] = [(x, right - left), (y, bottom - top)].map(|((name, range), pixels)| {
+            let middle = range.start.midpoint(range.end);
+            (name, middle - scale * pixels / 2.0..middle + scale * pixels / 2.0)
+        });
+        Self::new(title, size, 0, x, y)
+    }
+
     /// Confidence against the share that was right, for each named set of answers.
     pub fn reliability(curves: &[(String, &Scores)]) -> Self {
         let mut plot = Self::new("", [400.0, 340.0], 0, ("confidence", 0.0..1.0), ("share that was right", 0.0..1.0));
@@ -139,7 +156,14 @@ impl Plot {
         let ([left, right], [bottom, top]) =
             ([x.start, x.end].map(|x| self.place(0, x)), [y.start, y.end].map(|y| self.place(1, y)));
         let place = [left, top, (right - left).max(0.3), bottom - top].map(|value| (value * 10.0).round() / 10.0);
-        self.bars.push(Bar { place, colour, name });
+        self.bars.push(Bar { place, colour, name, mark: String::new() });
+    }
+
+    /// Writes `mark` on the last bar, if that is wide enough.
+    pub fn mark_bar(&mut self, mark: String) {
+        if let Some(bar) = self.bars.last_mut().filter(|bar| bar.place[2] >= 3.0 + 7.0 * mark.len() as f64) {
+            bar.mark = mark;
+        }
     }
 
     fn place(&self, axis: usize, value: f64) -> f64 {
@@ -163,7 +187,10 @@ impl Plot {
     }
 
     pub fn line(&mut self, name: &str, colour: String, style: Style, points: impl IntoIterator<Item = (f64, f64)>) {
-        let points = points.into_iter().map(|(x, y)| [self.place(0, x), self.place(1, y)]).collect();
+        let mut points: Vec<_> = points.into_iter().map(|(x, y)| [self.place(0, x), self.place(1, y)]).collect();
+        if let Style::Thick = style {
+            points.dedup_by_key(|point| point.map(f64::round));
+        }
         self.lines.push(Line { name: name.into(), colour, points, style });
     }
 

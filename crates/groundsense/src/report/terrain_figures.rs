@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use super::plot::{Legend, Plot, Style, colour, legend, span};
 use super::terrain_tables::named_scores;
-use crate::terrain::{Comparison, DwellScores, Evaluation, Timeline};
+use super::tracks;
+use crate::terrain::{Comparison, DwellScores, Evaluation, Spectra, Timeline};
 
 #[derive(Serialize)]
 pub struct EvaluationFigures {
@@ -12,6 +13,7 @@ pub struct EvaluationFigures {
     reliability: Plot,
     reliability_legend: Legend,
     timelines: Vec<Plot>,
+    maps: Vec<Plot>,
     spectra: Vec<Plot>,
 }
 
@@ -33,29 +35,37 @@ fn timeline(timeline: &Timeline, classes: &[String]) -> Option<Plot> {
     Some(plot)
 }
 
+/// A plot for each channel, with a line for each class.
+pub fn spectra(spectra: &Spectra, classes: &[String]) -> Vec<Plot> {
+    let spectrum = |(channel, by_class): (&String, &Vec<Vec<f64>>)| {
+        let x = ("frequency (Hz)", 0.0..spectra.hertz.last().copied().unwrap_or(1.0));
+        let mut plot = Plot::new(channel, [330.0, 230.0], 0, x, ("power density (dB)", span(by_class.concat())));
+        for (class, levels) in by_class.iter().enumerate() {
+            plot.line(
+                &classes[class],
+                colour(class),
+                Style::Plain,
+                spectra.hertz.iter().copied().zip(levels.iter().copied()),
+            );
+        }
+        plot
+    };
+    spectra.channels.iter().zip(&spectra.decibels).map(spectrum).collect()
+}
+
 impl EvaluationFigures {
     pub fn of(evaluation: &Evaluation) -> Self {
-        let Evaluation { classes, spectra, .. } = evaluation;
+        let classes = &evaluation.classes;
+        let labelled = tracks::plots(&evaluation.labelled_map, ", as labelled", false);
+        let answered = tracks::plots(&evaluation.answered_map, ", as answered", false);
         let curves: Vec<_> = named_scores(evaluation).take(3).collect();
-        let spectrum = |(channel, by_class): (&String, &Vec<Vec<f64>>)| {
-            let x = ("frequency (Hz)", 0.0..spectra.hertz.last().copied().unwrap_or(1.0));
-            let mut plot = Plot::new(channel, [330.0, 230.0], 0, x, ("power density (dB)", span(by_class.concat())));
-            for (class, levels) in by_class.iter().enumerate() {
-                plot.line(
-                    &classes[class],
-                    colour(class),
-                    Style::Plain,
-                    spectra.hertz.iter().copied().zip(levels.iter().copied()),
-                );
-            }
-            plot
-        };
         Self {
             classes: legend(classes.iter().map(String::as_str)),
             reliability: Plot::reliability(&curves),
             reliability_legend: legend(curves.iter().map(|(name, _)| name.as_str())),
             timelines: evaluation.timelines.iter().filter_map(|own| timeline(own, classes)).collect(),
-            spectra: spectra.channels.iter().zip(&spectra.decibels).map(spectrum).collect(),
+            maps: labelled.into_iter().zip(answered).flat_map(<[Plot; 2]>::from).collect(),
+            spectra: spectra(&evaluation.spectra, classes),
         }
     }
 }

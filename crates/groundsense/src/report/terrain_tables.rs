@@ -3,9 +3,11 @@
 use groundsense_learn::scores::Spread;
 
 use super::tables::{Table, classifiers, duration, or_dash, p_value, percent, percent_spread};
-use crate::terrain::{Comparison, Contender, Evaluation, Model, Scores};
+use crate::terrain::{Comparison, Contender, Evaluation, Model, Scores, Suspect};
 
-/// What training chose, and its held-out scores.
+const SUSPECTS_SHOWN: usize = 20;
+
+/// What training chose, its held-out scores, and the labels that it doubts.
 pub fn model_tables(model: &Model) -> Vec<Table> {
     let (summary, chain) = (model.summary(), model.chain());
     let choice = format!(
@@ -30,10 +32,25 @@ pub fn model_tables(model: &Model) -> Vec<Table> {
         summary.windows,
         summary.groups,
     );
-    vec![
-        classifiers(&summary.tried, &choice),
-        Table::new("Single windows, on held-out folds", &["class", "recall %"], 1, recall).noting(scores),
-    ]
+    let recalls = Table::new("Single windows, on held-out folds", &["class", "recall %"], 1, recall).noting(scores);
+    [classifiers(&summary.tried, &choice), recalls].into_iter().chain(suspects(model.suspects())).collect()
+}
+
+fn suspects(all: &[Suspect]) -> Option<Table> {
+    let row = |own: &Suspect| {
+        let place = own.manifest.as_ref().zip(own.line);
+        let words = [&own.file, &own.label, &own.feels_like].map(String::clone);
+        let numbers = [format!("{:.1}", own.start), format!("{:.1}", own.end), percent(own.confidence.into())];
+        [&words[..], &[or_dash(place, |(file, line)| format!("{file}:{line}"))], &numbers].concat()
+    };
+    let header = ["file", "label", "feels like", "manifest", "start s", "end s", "sure %"];
+    let rest = all.len().checked_sub(SUSPECTS_SHOWN).filter(|&rest| rest > 0);
+    let note = format!(
+        "Classifiers that never saw these stretches contradict their labels. A label may be wrong, or the ground unusual.{}",
+        rest.map_or(String::new(), |rest| format!("\n--json lists {rest} more."))
+    );
+    (!all.is_empty())
+        .then(|| Table::new("Labels to check", &header, 4, all.iter().take(SUSPECTS_SHOWN).map(row)).noting(note))
 }
 
 /// Each set of answers under its name: single, filtered, and then the splices.

@@ -10,6 +10,9 @@ const DECIMALS: usize = 6;
 
 /// Takes the answers of [`classify`](super::classify). Any closure of a file's name and an answer is one.
 pub trait Answers {
+    /// The answers that follow are about this one of [`Data::entries`](crate::Data::entries).
+    fn begin(&mut self, _recording: usize) {}
+
     /// Takes an answer about the recording `file`, named as the user wrote it.
     fn answer(&mut self, file: &str, answer: &Answer<'_>) -> io::Result<()>;
 

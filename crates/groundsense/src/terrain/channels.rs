@@ -58,6 +58,11 @@ fn tells_recordings_apart(channel: &Channel) -> bool {
     names.split(' ').any(|name| name == key(&channel.name))
 }
 
+/// In a companion, these are a pose.
+fn is_place(channel: &Channel) -> bool {
+    ["x", "y", "z", "yaw", "qw", "qx", "qy", "qz"].contains(&&*key(&channel.name))
+}
+
 impl Channels {
     /// The `wanted` channels; by default the IMU's axes, drive channels, and all that a manifest's companions hold.
     /// Recordings without an IMU's axes offer all their columns.
@@ -84,7 +89,8 @@ impl Channels {
         for (mut channel, is_own) in offered {
             let is_asked_for = wanted.iter().any(|wanted| key(&wanted.name) == key(&channel.name));
             let is_usual = !tells_recordings_apart(&channel)
-                && (channel.sensor != Sensor::Unknown || if is_own { !has_imu } else { are_named });
+                && (channel.sensor != Sensor::Unknown
+                    || if is_own { !has_imu } else { are_named && !is_place(&channel) });
             let lacking = offers.iter().find(|offer| !offer.has(&channel));
             if !is_asked_for && !wanted.is_empty() {
                 continue;

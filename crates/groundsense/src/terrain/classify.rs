@@ -124,6 +124,7 @@ pub fn classify(model: &Model, data: &Data, out: &mut dyn Answers, observer: &dy
         if !is_live {
             observer.progress("classifying", done, data.entries().len());
         }
+        out.begin(done);
         match classify_entry(model, data, entry, out, observer) {
             Ok(()) => {}
             Err(Stop::Recording(error)) => failures.push(error),

@@ -18,6 +18,8 @@ use crate::input::units::{self, GyroGauge, LOG_DEGREES};
 use crate::{Data, Notices, Observer};
 
 const PAPER_RATE: f64 = 100.0;
+/// The one class of a data set whose labels are not read. No user's label is empty.
+pub const NAMELESS: &str = "";
 
 pub struct Dataset {
     pub rate: f64,
@@ -26,6 +28,8 @@ pub struct Dataset {
     pub channels: Channels,
     pub classes: Vec<String>,
     pub senses_gravity: bool,
+    /// The recordings that could be read.
+    pub entries: Vec<Entry>,
     pub pieces: Vec<Piece>,
 }
 
@@ -34,7 +38,7 @@ fn merged(data: &Data) -> Result<Vec<Entry>> {
     let (mut entries, mut places) = (Vec::<Entry>::new(), HashMap::new());
     for entry in data.entries() {
         if is_stream(&entry.path) {
-            return Err(Error::in_file(&entry.name, "training and evaluation read files, not a live stream"));
+            return Err(Error::in_file(&entry.name, "this job reads files, not a live stream"));
         }
         let file = std::fs::canonicalize(&entry.path).unwrap_or_else(|_| entry.path.clone());
         match *places.entry((file, &entry.with)).or_insert(entries.len()) {
@@ -154,9 +158,29 @@ fn convert_gyroscopes(
 impl Dataset {
     /// Reads `data` for a new model.
     pub fn load(data: &Data, options: &TrainOptions, observer: &dyn Observer) -> Result<Self> {
+        let mut dataset = Self::read(data, merged(data)?, Vec::new(), options, observer)?;
+        copies::join(&mut dataset.pieces, observer);
+        Ok(dataset)
+    }
+
+    /// Reads `data` as one class, whatever labels it has.
+    pub fn load_unlabelled(data: &Data, options: &TrainOptions, observer: &dyn Observer) -> Result<Self> {
+        let mut entries = merged(data)?;
+        for span in entries.iter_mut().flat_map(|entry| &mut entry.spans) {
+            (span.label, span.fold) = (Some(NAMELESS.into()), None);
+        }
+        Self::read(data, entries, vec![NAMELESS.into()], options, observer)
+    }
+
+    fn read(
+        data: &Data,
+        mut entries: Vec<Entry>,
+        classes: Vec<String>,
+        options: &TrainOptions,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
         options.check()?;
         observer.progress("reading", 0, 1);
-        let mut entries = merged(data)?;
         let offers = read_each(&mut entries, observer, |entry, _| Offer::read(entry, data.reading()))?;
         let mut channels = Channels::choose(&offers, &options.channels, observer)?;
         if options.preset == Preset::Paper && options.channels.is_empty() {
@@ -170,10 +194,8 @@ impl Dataset {
         let shows_gravity =
             |recording: &&Recording| recording.gravity.as_ref().is_some_and(|gauge| gauge.unit().is_some());
         let senses_gravity = 2 * recordings.iter().filter(shows_gravity).count() >= recordings.len();
-        let empty = Self { rate, window, channels, classes: Vec::new(), senses_gravity, pieces: Vec::new() };
-        let mut dataset = empty.fill(data, recordings, None, observer)?;
-        copies::join(&mut dataset.pieces, observer);
-        Ok(dataset)
+        let empty = Self { rate, window, channels, classes, senses_gravity, entries: Vec::new(), pieces: Vec::new() };
+        empty.fill(data, recordings, None, observer)
     }
 
     /// Reads `data` as `model` would.
@@ -187,7 +209,7 @@ impl Dataset {
         };
         let recordings = read_each(&mut entries, observer, read)?;
         let (classes, senses_gravity) = (owned(model.classes()), chain.norms.senses_gravity);
-        let empty = Self { rate, window, channels, classes, senses_gravity, pieces: Vec::new() };
+        let empty = Self { rate, window, channels, classes, senses_gravity, entries: Vec::new(), pieces: Vec::new() };
         empty.fill(data, recordings, chain.norms.gyro_ratios, observer)
     }
 

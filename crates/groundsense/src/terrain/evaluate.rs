@@ -12,7 +12,8 @@ use super::dataset::Dataset;
 use super::drives::{self, Drive};
 use super::folds::{Slice, Split};
 use super::trace::{Trace, Verdict};
-use super::{Model, Scores, Spectra, Status, TrainOptions, train};
+use super::track::held_out_maps;
+use super::{Model, Scores, Spectra, Status, SurfaceMap, TrainOptions, train};
 use crate::{Data, Observer};
 
 const SPLICED_DWELLS: [f64; 2] = [10.0, 30.0];
@@ -100,6 +101,12 @@ pub struct Evaluation {
     #[allow(missing_docs)]
     #[serde(skip)]
     pub spectra: Spectra,
+    /// The labels along the tracks of the recordings that have positions.
+    #[serde(skip)]
+    pub labelled_map: SurfaceMap,
+    /// The filtered answers along them.
+    #[serde(skip)]
+    pub answered_map: SurfaceMap,
 }
 
 impl Scores {
@@ -167,7 +174,7 @@ impl<'a> Trials<'a> {
         scores
     }
 
-    fn finish(self, method: String) -> Evaluation {
+    fn finish(self, method: String, data: &Data, observer: &dyn Observer) -> Evaluation {
         let (classes, worst) = (self.dataset.classes.len(), self.worst());
         let slices: Vec<_> = self.recorded.iter().map(|own| own.0.clone()).collect();
         let recorded = self.recorded.iter().map(|own| &own.1);
@@ -178,7 +185,7 @@ impl<'a> Trials<'a> {
         let noticed: Vec<f32> = delays.iter().flatten().map(|&delay| delay as f32).collect();
 
         let shown = |(slice, trace): &(Slice<'_>, Trace), remark: &str| {
-            let start = slice.piece.start + slice.range.start as f64 / self.dataset.rate;
+            let start = slice.piece.times[slice.range.start];
             // Times since 1970 would not fit on an axis.
             trace.timeline(format!("{}{remark}", slice.piece.name), if start < 1e6 { start } else { 0.0 })
         };
@@ -202,6 +209,7 @@ impl<'a> Trials<'a> {
         let share =
             |status| steps().filter(|step| step.status == status).count() as f64 / steps().count().max(1) as f64;
         let spliced = SPLICED_DWELLS.into_iter().zip(&self.spliced).filter(|(_, traces)| !traces.is_empty());
+        let [labelled_map, answered_map] = held_out_maps(self.dataset, &self.recorded, data, observer);
         Evaluation {
             classes: self.dataset.classes.clone(),
             method,
@@ -224,6 +232,8 @@ impl<'a> Trials<'a> {
             worst,
             timelines,
             spectra: Spectra::of(self.dataset, &slices),
+            labelled_map,
+            answered_map,
         }
     }
 }
@@ -251,7 +261,7 @@ pub fn evaluate(data: &Data, options: &TrainOptions, observer: &dyn Observer) ->
         let step = |done, total| observer.progress("evaluating", fold * total + done, split.fold_count() * total);
         trials.add(&train::fit(&dataset, &Split::by_group(rest, &dataset), options, &step)?, held_out);
     }
-    Ok(trials.finish(describe(&dataset, &split)))
+    Ok(trials.finish(describe(&dataset, &split), data, observer))
 }
 
 /// Scores `model` on `data`. Groups that hold a recording which it was trained on are left out.
@@ -281,8 +291,6 @@ pub fn evaluate_model(model: &Model, data: &Data, observer: &dyn Observer) -> Re
     let groups = slices.iter().map(|slice| slice.piece.group).collect::<HashSet<_>>().len();
     let mut trials = Trials::new(&dataset);
     trials.add(model, slices);
-    Ok(trials.finish(format!(
-        "the given model, on {groups} {} that it was not trained on",
-        if groups == 1 { "group" } else { "groups" }
-    )))
+    let noun = if groups == 1 { "group" } else { "groups" };
+    Ok(trials.finish(format!("the given model, on {groups} {noun} that it was not trained on"), data, observer))
 }

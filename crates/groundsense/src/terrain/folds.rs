@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use groundsense_data::{Error, Result};
+use groundsense_learn::path::stretches;
 use groundsense_learn::splits::{FOLDS, deal};
 
 use super::dataset::Dataset;
@@ -23,6 +24,8 @@ pub struct Slice<'a> {
 #[derive(Clone, Copy)]
 pub struct Window<'a> {
     pub frames: &'a [f32],
+    /// Its first frame, among those that it was cut from.
+    pub start: usize,
     pub label: u32,
     pub fold: u32,
 }
@@ -54,14 +57,19 @@ impl<'a> Slice<'a> {
     pub fn windows(&self, len: usize, stride: usize) -> impl Iterator<Item = Window<'a>> + use<'a> {
         windows(self.frames(), self.labels(), len, stride, self.fold)
     }
-}
 
-/// The ranges over which `labels` stay the same.
-pub fn stretches(labels: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    labels.chunk_by(|a, b| a == b).scan(0, |end, own| {
-        *end += own.len();
-        Some(*end - own.len()..*end)
-    })
+    /// As [`Self::windows`], but a class that the stride would miss gets one still.
+    pub fn windows_of_every_class(&self, len: usize, stride: usize) -> Vec<Window<'a>> {
+        let mut all: Vec<_> = self.windows(len, stride).collect();
+        let mut seen = all.iter().fold(0_u64, |seen, window| seen | 1 << window.label);
+        if self.labels().iter().any(|&label| seen >> label & 1 == 0) {
+            for window in self.windows(len, 1) {
+                all.extend((seen >> window.label & 1 == 0).then_some(window));
+                seen |= 1 << window.label;
+            }
+        }
+        all
+    }
 }
 
 /// A window of `len` frames every `stride` frames.
@@ -75,6 +83,7 @@ pub fn windows<'a>(
     let width = frames.len() / labels.len().max(1);
     let window = move |start: usize| Window {
         frames: &frames[start * width..][..len * width],
+        start,
         label: labels[start + len / 2].into(),
         fold,
     };
@@ -227,20 +236,8 @@ impl<'a> Split<'a> {
         self.lone_classes.iter().map(|&class| dataset.classes[class].clone()).collect()
     }
 
-    /// Windows of `len` frames, one every `stride` frames. A class that this would miss in a slice gets one still.
+    /// Windows of `len` frames, about one every `stride` frames, slice by slice.
     pub fn windows(&self, len: usize, stride: usize) -> Vec<Window<'a>> {
-        let mut all = Vec::new();
-        for slice in &self.slices {
-            let (before, mut seen) = (all.len(), 0_u64);
-            all.extend(slice.windows(len, stride));
-            all[before..].iter().for_each(|window: &Window<'_>| seen |= 1 << window.label);
-            if slice.labels().iter().any(|&label| seen >> label & 1 == 0) {
-                for window in slice.windows(len, 1) {
-                    all.extend((seen >> window.label & 1 == 0).then_some(window));
-                    seen |= 1 << window.label;
-                }
-            }
-        }
-        all
+        self.slices.iter().flat_map(|slice| slice.windows_of_every_class(len, stride)).collect()
     }
 }

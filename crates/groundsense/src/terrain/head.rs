@@ -72,7 +72,7 @@ impl Design {
         Recipe { layout: self.layout, samples: self.samples, features }
     }
 
-    fn rows(&self, windows: &[Window<'_>]) -> Vec<f32> {
+    pub fn rows(&self, windows: &[Window<'_>]) -> Vec<f32> {
         let recipe = self.recipe();
         let mut rows = vec![0.0; windows.len() * recipe.dims()];
         windows.par_chunks(CHUNK).zip(rows.par_chunks_mut(CHUNK * recipe.dims())).for_each(|(windows, rows)| {

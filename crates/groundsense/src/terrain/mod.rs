@@ -3,6 +3,8 @@
 //! [`train`] makes a [`Model`] from labelled recordings. [`classify`] runs it over files or standard
 //! input, and a [`Tracker`] over samples that a program already has. [`evaluate`] says how well it does
 //! on groups that it has not seen, and [`compare`] sets all ten classifiers side by side.
+//! [`segment`] sorts unlabelled recordings into stretches for a person to name, and
+//! [`classify_along_track`] draws the classes where the robot drove.
 
 mod answers;
 mod channels;
@@ -19,8 +21,11 @@ mod model;
 mod options;
 mod pieces;
 mod recording;
+mod segment;
 mod spectra;
+mod suspects;
 mod trace;
+mod track;
 mod tracker;
 mod train;
 
@@ -30,7 +35,10 @@ pub use compare::{Comparison, Contender, DwellScores, compare};
 pub use evaluate::{Delay, Evaluation, RecordingScore, SplicedScores, Timeline, evaluate, evaluate_model};
 pub use model::{Model, Summary};
 pub use options::TrainOptions;
+pub use segment::{Group, LeftOut, SegmentOptions, Segmentation, Stretch, Survey, check_manifest, segment};
 pub use spectra::Spectra;
+pub use suspects::Suspect;
+pub use track::{Coordinates, SurfaceMap, TrackLine, classify_along_track};
 pub use tracker::{Answer, Status, Tracker};
 pub use train::train;
 

@@ -5,7 +5,7 @@ use groundsense_data::{Error, Result};
 use groundsense_learn::Words;
 use serde::{Deserialize, Serialize};
 
-use super::Tried;
+use super::{Suspect, Tried};
 use crate::model_file;
 
 /// A trained terrain model: the whole chain from samples to a filtered class.
@@ -13,6 +13,7 @@ use crate::model_file;
 pub struct Model {
     file: Words,
     summary: Summary,
+    pub(super) suspects: Vec<Suspect>,
 }
 
 /// What training chose, and how that did on its own held-out folds.
@@ -44,7 +45,7 @@ impl Model {
         let file = model_file::aligned(bytes, Job::Terrain)?;
         let view = TerrainModel::from_body(&file.bytes()[HEADER_BYTES..]).map_err(Error::new)?;
         let summary = model_file::summary(view.summary)?;
-        Ok(Self { file, summary })
+        Ok(Self { file, summary, suspects: Vec::new() })
     }
 
     /// Reads a model file.
@@ -80,5 +81,11 @@ impl Model {
     /// What training chose and scored.
     pub fn summary(&self) -> &Summary {
         &self.summary
+    }
+
+    /// The stretches whose label training's held-out predictions contradict, the surest first. They name
+    /// files, so they are not saved: a model that was loaded has none.
+    pub fn suspects(&self) -> &[Suspect] {
+        &self.suspects
     }
 }

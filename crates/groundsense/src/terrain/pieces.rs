@@ -1,30 +1,50 @@
 //! Cuts recordings into labelled pieces, and settles their classes and groups.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use groundsense_data::{Error, Notice, Result, Span, label_key};
+use groundsense_learn::path::stretches;
 
 use super::copies;
-use super::dataset::Dataset;
+use super::dataset::{Dataset, NAMELESS};
 use super::recording::{Recording, Run};
 use crate::input::classes::Classes;
 use crate::input::{MARKS, STALE, UNLABELLED, spans};
+use crate::plan::rounded;
 use crate::{Data, Observer};
 
 /// An unbroken, labelled stretch of one recording and one group, at least a window long.
 pub struct Piece {
     /// The recording, as the user named it.
     pub name: String,
-    /// The first frame's time.
-    pub start: f64,
+    /// Its place in [`Dataset::entries`].
+    pub entry: usize,
+    /// Each frame's time.
+    pub times: Vec<f64>,
     pub frames: Vec<f32>,
     /// Each frame's class.
     pub labels: Vec<u8>,
     pub group: usize,
     /// The row that put it in its group and fold.
     pub span: Span,
+    /// Each frame at which the row or the class changes, and the row's place among the entry's spans.
+    pub rows: Vec<(usize, usize)>,
     /// By which a copy of it, or of a part of it, is recognised.
     pub fingerprints: Vec<u32>,
+}
+
+impl Piece {
+    /// The times that `frames` span, to one period after the last.
+    pub fn seconds(&self, frames: Range<usize>, rate: f64) -> Range<f64> {
+        self.times[frames.start]..self.times.get(frames.end).copied().unwrap_or(self.times[frames.end - 1] + 1.0 / rate)
+    }
+
+    /// As [`Self::seconds`], to the microsecond and never -0, for results.
+    pub fn edges(&self, frames: Range<usize>, rate: f64) -> [f64; 2] {
+        let Range { start, end } = self.seconds(frames, rate);
+        [start, end].map(|time| rounded(time, 6))
+    }
 }
 
 /// Rows of unreadable files count too, so that a class cannot vanish with its files.
@@ -74,7 +94,10 @@ fn claim(recording: &Recording) -> Result<Vec<Vec<Option<u32>>>> {
 
 /// Adds the pieces of `recordings` to `dataset`, and sets its classes if it has none.
 pub fn cut(dataset: &mut Dataset, data: &Data, recordings: Vec<Recording>, observer: &dyn Observer) -> Result<()> {
-    let classes = gather_classes(&dataset.classes, data, &recordings)?;
+    let classes = match dataset.classes == [NAMELESS] {
+        true => Classes::gather(&dataset.classes, std::iter::empty())?,
+        false => gather_classes(&dataset.classes, data, &recordings)?,
+    };
     let (width, mut groups) = (dataset.width(), HashMap::new());
     for recording in recordings {
         let (entry, pieces_before) = (&recording.entry, dataset.pieces.len());
@@ -105,7 +128,9 @@ pub fn cut(dataset: &mut Dataset, data: &Data, recordings: Vec<Recording>, obser
                     let group_count = groups.len();
                     dataset.pieces.push(Piece {
                         name: entry.name.clone(),
-                        start: times[start],
+                        entry: dataset.entries.len(),
+                        times: times[start..][..own.len()].to_vec(),
+                        rows: stretches(own).filter_map(|row| Some((row.start, own[row.start]?.0))).collect(),
                         fingerprints: copies::fingerprints(&values, dataset.channels.layout),
                         frames: values,
                         labels: own.iter().flatten().map(|&(_, class)| class).collect(),
@@ -123,7 +148,8 @@ pub fn cut(dataset: &mut Dataset, data: &Data, recordings: Vec<Recording>, obser
             note(format!("{:.1} s without a label were left out", unlabelled as f64 / dataset.rate));
         }
         if dataset.pieces.len() == pieces_before {
-            note(format!("too short for one labelled window of {:.2} s", dataset.window as f64 / dataset.rate));
+            let kind = if dataset.classes == [NAMELESS] { "" } else { "labelled " };
+            note(format!("too short for one {kind}window of {:.2} s", dataset.window as f64 / dataset.rate));
         } else if let Some(first) = too_short.first() {
             let cause = format!(
                 "labelled stretches of {} that are shorter than a window were left out: {}",
@@ -132,6 +158,7 @@ pub fn cut(dataset: &mut Dataset, data: &Data, recordings: Vec<Recording>, obser
             );
             observer.notice(Notice::Note(spans::error(first, &entry.name, cause)));
         }
+        dataset.entries.push(recording.entry);
     }
     if dataset.classes.is_empty() {
         dataset.classes = classes.names();

@@ -8,6 +8,7 @@ use groundsense_formats::audacity;
 use groundsense_learn::scores::quantile;
 
 use super::channels::Channels;
+use super::dataset::NAMELESS;
 use crate::input::clock::{Clock, Runs};
 use crate::input::rate::ToRate;
 use crate::input::source::{Next, Source};
@@ -73,7 +74,8 @@ impl Recording {
         let (layout, names) = (channels.layout, channels.names.iter().map(String::as_str).collect::<Vec<_>>());
         let mut source = Source::open(&entry.path, || data.companions(entry), &names, data.reading(), observer)?;
         let needs_labels = entry.spans.iter().any(|span| span.label.is_none());
-        let folder_label = entry.spans[0].label.as_ref().filter(|_| entry.spans[0].origin.is_none());
+        let folder_label =
+            entry.spans[0].label.as_ref().filter(|&label| label != NAMELESS && entry.spans[0].origin.is_none());
         let has_label_column = (needs_labels || folder_label.is_some()) && source.read_labels();
         let mut clock = Clock::new(layout.width() + MARKS, layout.vibration(), window);
         let (mut runs, mut gravity, mut first_stamp) = (Vec::<Run>::new(), GravityGauge::default(), None);

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use groundsense_learn::path::stretches;
+
 use super::drives::due_class;
-use super::folds::stretches;
 use super::{Model, Status, Timeline, Tracker};
 
 /// An answer, and how sure it was.

@@ -15,7 +15,7 @@ use super::dataset::Dataset;
 use super::drives::{self, Drive};
 use super::folds::{self, Split, Window};
 use super::head::{Design, Head, Quick};
-use super::{Model, Preset, Summary, TrainOptions, Tried};
+use super::{Model, Preset, Summary, TrainOptions, Tried, suspects};
 use crate::{Data, Observer};
 
 /// What `auto` tries. LDA wins on very little data; the others win, and blend well, on more.
@@ -215,5 +215,7 @@ pub(super) fn fit(
         summary: &serde_json::to_string(&summary).map_err(Error::new)?,
     };
     step(3, 3);
-    Model::from_bytes(&parts.to_bytes())
+    let mut model = Model::from_bytes(&parts.to_bytes())?;
+    model.suspects = suspects::find(dataset, split, stride, &held_out, &is_moving);
+    Ok(model)
 }

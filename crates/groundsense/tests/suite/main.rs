@@ -3,9 +3,11 @@
 mod bad_input;
 mod field;
 mod inputs;
+mod labelling;
 mod live;
 mod map_build;
 mod planning;
 mod scoring;
 mod support;
+mod tracks;
 mod vehicle;

@@ -4,6 +4,7 @@ mod contract;
 mod counting;
 mod scikit_learn;
 mod scoring;
+mod segments;
 
 use groundsense_learn::{Examples, Random};
 use rand::prelude::*;

@@ -1,0 +1,151 @@
+//! Surfaces along the track that a recording's GPS fixes or poses give.
+
+mod columns;
+mod fixes;
+mod geojson;
+mod held_out;
+mod pen;
+
+use std::io;
+
+use groundsense_data::{Entry, Error, Notice, Result};
+
+use super::{Answer, Answers, Model, Status, classify};
+use crate::input::is_stream;
+use crate::{Data, Observer};
+use columns::Columns;
+pub(super) use fixes::Track;
+pub(super) use held_out::held_out_maps;
+use pen::Pen;
+
+/// What the two numbers of a position are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coordinates {
+    /// Longitude and latitude.
+    Degrees,
+    /// `x` and `y`, in the frame of the poses.
+    Metres,
+}
+
+/// An unbroken stretch of the track, of one class and status.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TrackLine {
+    /// The recording, as it was named.
+    pub file: String,
+    /// In seconds on the recording's clock.
+    pub start: f64,
+    #[allow(missing_docs)]
+    pub end: f64,
+    /// Its place in [`SurfaceMap::classes`].
+    pub class: usize,
+    #[allow(missing_docs)]
+    pub status: Status,
+    /// The mean confidence of its answers.
+    pub confidence: f32,
+    #[allow(missing_docs)]
+    pub coordinates: Coordinates,
+    /// Two or more, which are equal where the robot stood.
+    pub points: Vec<[f64; 2]>,
+}
+
+/// Classes along the tracks of recordings.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[allow(missing_docs)]
+pub struct SurfaceMap {
+    pub classes: Vec<String>,
+    pub lines: Vec<TrackLine>,
+}
+
+/// The track of each of `entries` that has one. A page can do without, so whatever is amiss is only noted.
+pub(super) fn tracks_for_page(entries: &[Entry], data: &Data, observer: &dyn Observer) -> Vec<Option<Track>> {
+    let track = |entry: &Entry| {
+        let columns = Columns::find(entry, data).into_iter().next()?;
+        let note = |what| observer.notice(Notice::Note(what));
+        Track::read(&columns, entry, data, &note).map_err(note).ok()
+    };
+    entries.iter().map(track).collect()
+}
+
+/// The track of every recording, all in degrees or else all in metres.
+fn tracks(data: &Data, observer: &dyn Observer) -> Result<Vec<Track>> {
+    let mut offers = Vec::new();
+    for entry in data.entries() {
+        if is_stream(&entry.path) {
+            return Err(Error::in_file(&entry.name, "a track is drawn from files, not from a live stream"));
+        }
+        let found = Columns::find(entry, data);
+        if found.is_empty() {
+            return Err(Columns::lacking(entry, data));
+        }
+        offers.push((entry, found));
+    }
+    let without = |kind| offers.iter().find(|(_, found)| found.iter().all(|own| own.coordinates != kind));
+    let kind = match (without(Coordinates::Degrees), without(Coordinates::Metres)) {
+        (None, _) => Coordinates::Degrees,
+        (_, None) => Coordinates::Metres,
+        (Some((posed, _)), Some((located, _))) => {
+            let cause = format!("its positions are metres, and those of {} degrees; draw them apart", located.name);
+            return Err(Error::in_file(&posed.name, cause));
+        }
+    };
+    let chosen =
+        offers.iter().filter_map(|(entry, found)| Some((entry, found.iter().find(|own| own.coordinates == kind)?)));
+    chosen
+        .map(|(entry, columns)| Track::read(columns, entry, data, &|what| observer.notice(Notice::Damage(what))))
+        .collect()
+}
+
+/// Draws answers, and passes them on.
+struct Drawing<'a> {
+    pens: Vec<Pen<'a>>,
+    current: usize,
+    out: &'a mut dyn Answers,
+}
+
+impl Answers for Drawing<'_> {
+    fn begin(&mut self, recording: usize) {
+        self.current = recording;
+        self.out.begin(recording);
+    }
+
+    fn answer(&mut self, file: &str, answer: &Answer<'_>) -> io::Result<()> {
+        self.pens[self.current].add(answer.start..answer.end, answer.label, answer.status, answer.confidence());
+        self.out.answer(file, answer)
+    }
+
+    fn finish(&mut self) -> io::Result<()> {
+        self.out.finish()
+    }
+}
+
+/// As [`classify`], and draws the filtered classes along each recording's track.
+///
+/// Before anything is classified, it is an error if a recording has no positions.
+pub fn classify_along_track(
+    model: &Model,
+    data: &Data,
+    out: &mut dyn Answers,
+    observer: &dyn Observer,
+) -> Result<SurfaceMap> {
+    let (tracks, chain) = (tracks(data, observer)?, model.chain());
+    let hop = chain.hop as f64 / f64::from(chain.rate);
+    let pens = tracks.iter().zip(data.entries()).map(|(track, entry)| Pen::new(track, &entry.name, hop)).collect();
+    let mut drawing = Drawing { pens, current: 0, out };
+    classify(model, data, &mut drawing, observer)?;
+    let mut lines = Vec::new();
+    for (pen, entry) in drawing.pens.into_iter().zip(data.entries()) {
+        let (answered, drawn) = (pen.seconds(), pen.lines());
+        let lost = answered - drawn.iter().map(|line| line.end - line.start).sum::<f64>();
+        if drawn.is_empty() && answered > 0.0 {
+            let cause = "it has no positions at the times of its samples; the two must be on one clock";
+            return Err(Error::in_file(&entry.name, cause));
+        } else if lost > 2.0 {
+            observer.notice(Notice::Note(Error::in_file(
+                &entry.name,
+                format!("{lost:.1} s have no position, and are not drawn"),
+            )));
+        }
+        lines.extend(drawn);
+    }
+    Ok(SurfaceMap { classes: model.classes().into_iter().map(str::to_owned).collect(), lines })
+}
