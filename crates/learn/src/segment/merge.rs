@@ -2,8 +2,8 @@
 
 use crate::Examples;
 
-/// Clusters whose means lie within this many deviations are alike. The halves of one even spread lie 3.5 apart.
-const ALIKE: f64 = 4.0;
+/// Clusters whose means lie within this many deviations are alike, as the two halves of one even spread are.
+const ALIKE: f64 = 3.5;
 /// A cluster's variance starts from 1, with the weight of this many rows.
 const PRIOR_ROWS: f64 = 10.0;
 
@@ -45,8 +45,7 @@ pub fn join(rows: &Examples, groups: std::ops::RangeInclusive<usize>) -> Vec<u32
         };
         // Where unlike groups must be joined, Ward's cost mixes the fewest rows.
         let forced = || cheapest(&|a, b| apart[a][b].powi(2) * sizes[a] * sizes[b] / (sizes[a] + sizes[b]));
-        let alike = cheapest(&|a, b| apart[a][b])
-            .filter(|&(a, b)| apart[a][b] < std::env::var("TAU").map_or(ALIKE, |v| v.parse().unwrap()));
+        let alike = cheapest(&|a, b| apart[a][b]).filter(|&(a, b)| apart[a][b] < ALIKE);
         let Some((kept, gone)) = alike.or_else(|| forced().filter(|_| left.len() > *groups.end())) else { break };
         for &other in &left {
             let sum = sizes[kept] * apart[kept][other] + sizes[gone] * apart[gone][other];

@@ -48,15 +48,16 @@ fn settle(rows: &mut Examples, runs: &[Range<usize>], least: usize, rounds: usiz
 
 /// The group of each of `rows`, whose windows overlap by half within each of `runs`, which cover them in order.
 ///
-/// `nuisance` is a change of the features that says little about the group. `groups` is their number, if it is known.
-pub fn group(mut rows: Examples, runs: &[Range<usize>], nuisance: &[f32], groups: Option<usize>) -> Vec<u32> {
+/// Each row of `nuisances` is a change of the features that says little. `groups` is their number, if it is known.
+pub fn group(mut rows: Examples, runs: &[Range<usize>], nuisances: &[f32], groups: Option<usize>) -> Vec<u32> {
     if rows.is_empty() {
         return Vec::new();
     }
     let scaling = Scaling::standard(&rows);
     scaling.scaler().apply(&mut rows.rows);
-    let nuisance: Vec<f32> = nuisance.iter().zip(&scaling.gains).map(|(step, gain)| step * gain).collect();
-    let mut rows = slow::project(&rows, runs, &nuisance);
+    let nuisances: Vec<f32> =
+        nuisances.iter().zip(scaling.gains.iter().cycle()).map(|(step, gain)| step * gain).collect();
+    let mut rows = slow::project(&rows, runs, &nuisances);
 
     let means = smoothed(&rows, runs.iter().cloned(), 2);
     rows.classes = (rows.len() / LEAST_ROWS).clamp(1, CLUSTERS).max(2 * groups.unwrap_or(0));

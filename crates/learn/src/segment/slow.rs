@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::{DMatrix, DMatrixView};
 
 use crate::Examples;
 
@@ -25,19 +25,15 @@ fn scatter(rows: &Examples, pairs: &[(usize, Option<usize>)]) -> DMatrix<f64> {
 }
 
 /// The z-scored `rows` along their slowest directions, in units of the deviation between neighbours.
-/// A step along `nuisance` counts as no more than that deviation.
-pub fn project(rows: &Examples, runs: &[Range<usize>], nuisance: &[f32]) -> Examples {
+/// A step along a row of `nuisances` counts as no more than that deviation.
+pub fn project(rows: &Examples, runs: &[Range<usize>], nuisances: &[f32]) -> Examples {
     let at_lag = |lag| runs.iter().flat_map(move |run| run.clone().skip(lag).map(move |row| (row, Some(row - lag))));
     let fast = scatter(rows, &LAGS.into_iter().flat_map(at_lag).collect::<Vec<_>>()) / 2.0;
     let slow = scatter(rows, &(0..rows.len()).map(|row| (row, None)).collect::<Vec<_>>()) - &fast;
     // With few rows for so many features, some directions would look slow by chance.
-    let ridge = DMatrix::from_diagonal_element(
-        rows.dims,
-        rows.dims,
-        RIDGE + std::env::var("DD").map_or(1.0, |v| v.parse().unwrap()) * rows.dims as f64 / rows.len() as f64,
-    );
-    let nuisance = DVector::from_column_slice(nuisance).cast::<f64>();
-    let factor = (fast + ridge + &nuisance * nuisance.transpose()).cholesky().expect("the ridge makes it definite");
+    let ridge = DMatrix::from_diagonal_element(rows.dims, rows.dims, RIDGE + rows.dims as f64 / rows.len() as f64);
+    let nuisances = DMatrix::from_column_slice(rows.dims, nuisances.len() / rows.dims, nuisances).cast::<f64>();
+    let factor = (fast + ridge + &nuisances * nuisances.transpose()).cholesky().expect("the ridge makes it definite");
     let mut whitener = DMatrix::identity(rows.dims, rows.dims);
     factor.l_dirty().solve_lower_triangular_mut(&mut whitener);
     let eigen = (&whitener * slow * whitener.transpose()).symmetric_eigen();
@@ -52,6 +48,6 @@ pub fn project(rows: &Examples, runs: &[Range<usize>], nuisance: &[f32]) -> Exam
         direction *= (ratio / (1.0 + ratio)).sqrt();
     }
     let projection = (directions.transpose() * whitener).cast::<f32>();
-    let projected = projection * nalgebra::DMatrixView::from_slice(&rows.rows, rows.dims, rows.len());
+    let projected = projection * DMatrixView::from_slice(&rows.rows, rows.dims, rows.len());
     Examples::unlabelled(order.len(), projected.data.into())
 }

@@ -152,9 +152,9 @@ pub fn segment(data: &Data, options: &SegmentOptions, observer: &dyn Observer) -
     let mut dataset = Dataset::load_unlabelled(data, &recipe, observer)?;
     observer.progress("grouping", 0, 1);
     let windows = Windows::of(&dataset, options.still, observer);
-    let (rows, nuisance) = windows.features(&dataset);
+    let (rows, nuisances) = windows.features(&dataset);
     let runs: Vec<_> = windows.runs.iter().map(|run| run.rows.clone()).collect();
-    let found = cut(&dataset, &windows, &group(rows, &runs, &nuisance, options.groups));
+    let found = cut(&dataset, &windows, &group(rows, &runs, &nuisances, options.groups));
     if found.is_empty() {
         let (least, still) = (LEAST_GROUP as f64 * options.window, windows.still_seconds);
         let cause = format!(

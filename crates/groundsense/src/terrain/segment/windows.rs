@@ -24,6 +24,9 @@ const IDLING: f32 = 0.3;
 const STILL_SHARE: f32 = 0.1;
 /// Shaking this many times as hard says little about the ground, since speed does the same.
 const SPEED_GAIN: f32 = 1.22;
+/// Nor does a slope that moves this much of gravity, in m/s², to another axis.
+const SLOPE: f32 = 1.0;
+const NUISANCE_WINDOWS: usize = 200;
 
 /// Successive windows in which the robot moves.
 pub struct Run {
@@ -87,6 +90,22 @@ fn repeated_times(dataset: &Dataset, observer: &dyn Observer) -> Vec<Vec<Range<f
     repeated
 }
 
+/// The mean change of the features of `windows` with more speed, and with a slope along each axis.
+fn nuisances(design: &Design, dataset: &Dataset, windows: &[Window<'_>]) -> Vec<Vec<f32>> {
+    let sample: Vec<_> = windows.iter().step_by(windows.len().div_ceil(NUISANCE_WINDOWS).max(1)).collect();
+    let mean = |change: &dyn Fn(usize, f32) -> f32| {
+        let values = sample.iter().flat_map(|own| own.frames).zip((0..dataset.width()).cycle());
+        let frames: Vec<f32> = values.map(|(&value, channel)| change(channel, value)).collect();
+        let changed = sample.iter().zip(frames.chunks_exact(dataset.window * dataset.width()));
+        let rows = design.rows(&changed.map(|(&&own, frames)| Window { frames, ..own }).collect::<Vec<_>>());
+        Examples::unlabelled(design.recipe().dims(), rows).class_means()
+    };
+    let sloped = |axis| mean(&|channel, value| if channel == axis { value + SLOPE } else { value });
+    let changed = (0..dataset.channels.layout.accel).map(sloped).chain([mean(&|_, value| value * SPEED_GAIN)]);
+    let usual = mean(&|_, value| value);
+    changed.map(|own| own.iter().zip(&usual).map(|(own, usual)| (own - usual) as f32).collect()).collect()
+}
+
 impl Windows {
     /// `still` is the level up to which the robot stands, if it is known.
     pub fn of(dataset: &Dataset, still: Option<f64>, observer: &dyn Observer) -> Self {
@@ -121,7 +140,7 @@ impl Windows {
         all
     }
 
-    /// The features of the runs' windows, and how a little more speed would change them.
+    /// The features of the runs' windows, and how a little more speed or slope would change them.
     pub fn features(&self, dataset: &Dataset) -> (Examples, Vec<f32>) {
         let split = Split { slices: dataset.pieces.iter().map(Slice::whole).collect(), lone_classes: Vec::new() };
         let design = Design::new(dataset, &split, dataset.window, Preset::Default);
@@ -135,12 +154,8 @@ impl Windows {
         let kept = dims - design.recipe().held_dims();
         (1..windows.len()).for_each(|row| rows.copy_within(row * dims..row * dims + kept, row * kept));
         rows.truncate(windows.len() * kept);
-        let nuisance = windows.get(windows.len() / 2).map_or(Vec::new(), |&window| {
-            let harder: Vec<f32> = window.frames.iter().map(|value| value * SPEED_GAIN).collect();
-            let both = design.rows(&[window, Window { frames: &harder, ..window }]);
-            both[..kept].iter().zip(&both[dims..]).map(|(usual, harder)| harder - usual).collect()
-        });
-        (Examples::unlabelled(kept, rows), nuisance)
+        let nuisances = nuisances(&design, dataset, &windows).into_iter().flat_map(|own| own.into_iter().take(kept));
+        (Examples::unlabelled(kept, rows), nuisances.collect())
     }
 
     /// The frames that surely belong to `own` windows of `run`. A change lies within the window at either end, and
