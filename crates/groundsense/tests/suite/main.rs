@@ -9,5 +9,6 @@ mod map_build;
 mod planning;
 mod scoring;
 mod support;
+mod tables;
 mod tracks;
 mod vehicle;

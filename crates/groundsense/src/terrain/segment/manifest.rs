@@ -4,6 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use groundsense_data::{Entry, Error, Result, key};
+use groundsense_formats::container::file_of;
+use groundsense_formats::export::Export;
 use groundsense_formats::output;
 use groundsense_formats::recording::RecordingReader;
 
@@ -48,7 +50,14 @@ pub(super) fn companions(entry: &Entry, channels: &Channels, data: &Data) -> Vec
     let serves = |path: &&PathBuf| {
         RecordingReader::open(path, data.reading()).is_ok_and(|reader| reader.channels().any(|own| is_used(&own.name)))
     };
-    entry.with.iter().filter(|path| !entry.with_is_guessed || serves(path)).cloned().collect()
+    // An export brings its own.
+    let implied = Export::at(&entry.path, data.reading()).map_or(Vec::new(), |export| export.companions);
+    entry
+        .with
+        .iter()
+        .filter(|path| !implied.contains(path) && (!entry.with_is_guessed || serves(path)))
+        .cloned()
+        .collect()
 }
 
 /// The folder of `file`, without links, since `..` leads out of the folder that a link points to.
@@ -59,12 +68,18 @@ fn real_folder(file: &Path) -> Result<PathBuf> {
 
 /// How a manifest in `folder` names `file`.
 fn relative(file: &Path, folder: &Path) -> Result<String> {
-    let whole = real_folder(file)?.join(file.file_name().unwrap_or_default());
+    // A table may lie within a zip, and an export is a folder.
+    let outer = file_of(file);
+    let whole = match outer.is_dir() {
+        true => outer.canonicalize().map_err(|error| Error::in_file(file.display(), error))?,
+        false => real_folder(outer)?.join(file.strip_prefix(outer.parent().unwrap_or(outer)).unwrap_or(file)),
+    };
     let path = pathdiff::diff_paths(&whole, folder).unwrap_or(whole);
     let name = path
         .to_str()
         .ok_or_else(|| Error::in_file(file.display(), "a manifest cannot hold a name that is not Unicode"))?;
     // A leading sign would be escaped for spreadsheets, and `#` would begin a comment.
+    let name = if name.is_empty() { "." } else { name };
     let is_plain = path.is_absolute() || name.starts_with(|first: char| first.is_alphanumeric() || first == '.');
     Ok(format!("{}{}", if is_plain { "" } else { "./" }, name.replace(std::path::MAIN_SEPARATOR, "/")))
 }

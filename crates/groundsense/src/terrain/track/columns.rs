@@ -8,12 +8,11 @@ use groundsense_formats::recording::RecordingReader;
 use super::Coordinates;
 use crate::Data;
 
-const DEGREES: [&[&str]; 2] = [&["longitude", "lon", "lng", "long"], &["latitude", "lat"]];
-const METRES: [&[&str]; 2] = [&["x", "easting", "posx", "positionx"], &["y", "northing", "posy", "positiony"]];
-/// Words that may stand before those names, or after them.
-const AROUND: [&str; 9] = ["field", "gps", "gnss", "fix", "location", "odom", "pose", "degrees", "deg"];
+/// What the names of `x` and `y` may begin with, as keys. `prsr` is EuRoC's, and `t` is TUM's.
+const BEFORE_AXIS: [&str; 8] = ["", "pos", "pose", "position", "poseposition", "poseposeposition", "prsr", "t"];
 /// Words, in a file's name or columns, that tell poses from a sensor's three axes.
-const OF_POSES: [&str; 10] = ["pos", "odom", "traj", "track", "trail", "yaw", "theta", "heading", "qw", "orientation"];
+const OF_POSES: [&str; 11] =
+    ["pos", "odom", "traj", "track", "trail", "yaw", "theta", "heading", "qw", "orientation", "qrsw"];
 
 /// Two columns of a recording, or of a companion.
 pub struct Columns {
@@ -22,9 +21,13 @@ pub struct Columns {
     names: [String; 2],
 }
 
-fn pair(channels: &[Channel], names: [&[&str]; 2]) -> Option<[String; 2]> {
-    let bare = |own: &Channel| AROUND.iter().fold(key(&own.name), |rest, word| rest.replace(word, ""));
-    let [first, second] = names.map(|names| channels.iter().find(|own| names.contains(&&*bare(own))));
+/// The names of the two `channels` that have these keys, unless a unit shows them to be something else.
+fn pair(channels: &[Channel], keys: [String; 2]) -> Option<[String; 2]> {
+    let has_other_unit = |own: &Channel| {
+        let unit = own.header.split_once(['(', '[']).map(|(_, unit)| key(unit));
+        unit.is_some_and(|unit| !["", "m", "metres", "meters"].contains(&&*unit) && !unit.starts_with("deg"))
+    };
+    let [first, second] = keys.map(|name| channels.iter().find(|own| key(&own.name) == name && !has_other_unit(own)));
     Some([first?.name.clone(), second?.name.clone()])
 }
 
@@ -45,9 +48,12 @@ impl Columns {
         for path in [entry.path.clone()].into_iter().chain(data.companions(entry)) {
             let Ok(reader) = RecordingReader::open(&path, data.reading()) else { continue };
             let channels: Vec<Channel> = reader.channels().cloned().collect();
-            let metres = pair(&channels, METRES).filter(|_| may_hold_poses(&path, &channels, entry));
+            let named = |keys: [&str; 2]| pair(&channels, keys.map(String::from));
+            let axes =
+                BEFORE_AXIS.iter().find_map(|before| pair(&channels, ["x", "y"].map(|axis| format!("{before}{axis}"))));
+            let metres = named(["easting", "northing"]).or(axes.filter(|_| may_hold_poses(&path, &channels, entry)));
             for (coordinates, names) in
-                [(Coordinates::Degrees, pair(&channels, DEGREES)), (Coordinates::Metres, metres)]
+                [(Coordinates::Degrees, named(["longitude", "latitude"])), (Coordinates::Metres, metres)]
             {
                 found.extend(names.map(|names| Self { path: path.clone(), coordinates, names }));
             }
