@@ -28,6 +28,7 @@ mod trace;
 mod track;
 mod tracker;
 mod train;
+mod trials;
 
 pub use answers::{AnswerRows, Answers, CsvAnswers, JsonAnswers};
 pub use classify::classify;

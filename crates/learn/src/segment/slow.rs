@@ -1,5 +1,6 @@
 //! Slow feature analysis: the directions in which rows differ much overall, and little from their neighbours in time.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use nalgebra::{DMatrix, DMatrixView};
@@ -30,8 +31,9 @@ pub fn project(rows: &Examples, runs: &[Range<usize>], nuisances: &[f32]) -> Exa
     let at_lag = |lag| runs.iter().flat_map(move |run| run.clone().skip(lag).map(move |row| (row, Some(row - lag))));
     let fast = scatter(rows, &LAGS.into_iter().flat_map(at_lag).collect::<Vec<_>>()) / 2.0;
     let slow = scatter(rows, &(0..rows.len()).map(|row| (row, None)).collect::<Vec<_>>()) - &fast;
-    // With few rows for so many features, some directions would look slow by chance.
-    let ridge = DMatrix::from_diagonal_element(rows.dims, rows.dims, RIDGE + rows.dims as f64 / rows.len() as f64);
+    // With few rows for so many features, some directions would look slow by chance. A copy adds no rows.
+    let distinct = rows.iter().map(|(row, _)| bytemuck::cast_slice(row)).collect::<HashSet<&[u32]>>().len();
+    let ridge = DMatrix::from_diagonal_element(rows.dims, rows.dims, RIDGE + rows.dims as f64 / distinct as f64);
     let nuisances = DMatrix::from_column_slice(rows.dims, nuisances.len() / rows.dims, nuisances).cast::<f64>();
     let factor = (fast + ridge + &nuisances * nuisances.transpose()).cholesky().expect("the ridge makes it definite");
     let mut whitener = DMatrix::identity(rows.dims, rows.dims);
