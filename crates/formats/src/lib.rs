@@ -3,13 +3,16 @@
 //! [`recording`], [`sound`], [`manifest`], [`event_list`] and [`audacity`] read. [`output`] writes files whole
 //! or not at all, [`rows`] writes results as CSV, and [`database`] keeps vehicles in SQLite.
 //! [`raster`] reads and writes maps. [`container`] and [`export`] find tables inside files and folders.
+//! [`raster`] reads and writes maps, and [`bag`] reads ROS bags.
 
 pub mod audacity;
+pub mod bag;
 pub mod cloud;
 mod columns;
 pub mod container;
 pub mod database;
 mod dates;
+mod decimal;
 pub mod event_list;
 pub mod export;
 mod lines;
