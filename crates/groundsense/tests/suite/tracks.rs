@@ -88,6 +88,8 @@ fn poses_keep_their_millimetres_and_never_mix_with_degrees() {
     let (site, place) = (Site::new(), |time: f64| [500_000.125 + 0.3 * time, 6_700_000.001 + time]);
     site.write("posed.csv", tour_with("x,y", |row| place(row as f64 / 100.0).map(|at| format!("{at:.4}")).join(",")));
     assert!(check(&draw(&site, "posed.csv").done(), place, 0.002) > 29.9);
+    site.write("indoors.csv", tour_with("lat,lon,x,y", |row| format!("0,0,{},0", row as f64 / 100.0)));
+    assert!(check(&draw(&site, "indoors.csv").noting("the poses are drawn instead"), |time| [time, 0.0], 0.002) > 29.9);
     site.write("located.csv", tour_with("lat,lon", |row| fix(row as f64 / 100.0)));
     site.write("both.csv", "file\nlocated.csv\nposed.csv\n");
     draw(&site, "both.csv").fails_with("posed.csv: its positions are metres, and those of located.csv degrees");

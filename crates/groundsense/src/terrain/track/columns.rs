@@ -8,15 +8,24 @@ use groundsense_formats::recording::RecordingReader;
 use super::Coordinates;
 use crate::Data;
 
+const DEGREES: [&str; 2] = ["longitude", "latitude"];
 /// What the names of `x` and `y` may begin with, as keys. `prsr` is EuRoC's, and `t` is TUM's.
 const BEFORE_AXIS: [&str; 8] = ["", "pos", "pose", "position", "poseposition", "poseposeposition", "prsr", "t"];
 /// Words, in a file's name or columns, that tell poses from a sensor's three axes.
 const OF_POSES: [&str; 11] =
     ["pos", "odom", "traj", "track", "trail", "yaw", "theta", "heading", "qw", "orientation", "qrsw"];
 
-/// Two columns of a recording, or of a companion.
+#[derive(Clone, PartialEq)]
+enum Holder {
+    Recording,
+    Companion(PathBuf),
+    /// Another topic of its bag.
+    Topic,
+}
+
+/// Two columns that hold positions.
 pub struct Columns {
-    pub path: PathBuf,
+    holder: Holder,
     pub coordinates: Coordinates,
     names: [String; 2],
 }
@@ -42,39 +51,61 @@ fn may_hold_poses(path: &Path, channels: &[Channel], entry: &Entry) -> bool {
 }
 
 impl Columns {
-    /// All that `entry` and its companions have, degrees first.
-    pub fn find(entry: &Entry, data: &Data) -> Vec<Self> {
-        let mut found = Vec::new();
-        for path in [entry.path.clone()].into_iter().chain(data.companions(entry)) {
-            let Ok(reader) = RecordingReader::open(&path, data.reading()) else { continue };
-            let channels: Vec<Channel> = reader.channels().cloned().collect();
-            let named = |keys: [&str; 2]| pair(&channels, keys.map(String::from));
-            let axes =
-                BEFORE_AXIS.iter().find_map(|before| pair(&channels, ["x", "y"].map(|axis| format!("{before}{axis}"))));
-            let metres = named(["easting", "northing"]).or(axes.filter(|_| may_hold_poses(&path, &channels, entry)));
-            for (coordinates, names) in
-                [(Coordinates::Degrees, named(["longitude", "latitude"])), (Coordinates::Metres, metres)]
-            {
-                found.extend(names.map(|names| Self { path: path.clone(), coordinates, names }));
+    fn in_table(
+        holder: Holder,
+        path: &Path,
+        reader: &RecordingReader,
+        entry: &Entry,
+    ) -> impl Iterator<Item = Self> + use<> {
+        let channels: Vec<Channel> = reader.channels().cloned().collect();
+        let named = |keys: [&str; 2]| pair(&channels, keys.map(String::from));
+        let axes =
+            BEFORE_AXIS.iter().find_map(|before| pair(&channels, ["x", "y"].map(|axis| format!("{before}{axis}"))));
+        let metres = named(["easting", "northing"]).or(axes.filter(|_| may_hold_poses(path, &channels, entry)));
+        let found = [(Coordinates::Degrees, named(DEGREES)), (Coordinates::Metres, metres)];
+        found
+            .into_iter()
+            .filter_map(move |(coordinates, names)| Some(Self { holder: holder.clone(), coordinates, names: names? }))
+    }
+
+    /// All that `entry`, its companions and its bag have, degrees first. It is an error if there are none.
+    pub fn find(entry: &Entry, data: &Data) -> Result<Vec<Self>> {
+        let main = RecordingReader::open(&entry.path, data.reading())?;
+        let mut found: Vec<Self> = Self::in_table(Holder::Recording, &entry.path, &main, entry).collect();
+        let mut unreadable = None;
+        for path in data.companions(entry) {
+            match main.open_companion(&path, data.reading()) {
+                Ok(reader) => found.extend(Self::in_table(Holder::Companion(path.clone()), &path, &reader, entry)),
+                Err(error) => unreadable = Some(error),
+            }
+        }
+        for (coordinates, names) in [(Coordinates::Degrees, DEGREES), (Coordinates::Metres, ["x", "y"])] {
+            // A bare vector has an `x` too. If several topics fit, opening them says so.
+            let is_place = |own: &Channel| coordinates == Coordinates::Degrees || own.header.contains("position");
+            let fits = |topics: Vec<RecordingReader>| matches!(&topics[..], [only] if only.channels().all(is_place));
+            if main.siblings(&names).map_or(true, fits) {
+                found.push(Self { holder: Holder::Topic, coordinates, names: names.map(String::from) });
             }
         }
         found.sort_by_key(|own| own.coordinates == Coordinates::Metres);
-        found
+        let cause =
+            "no positions to draw a track by; it needs latitude and longitude, or x and y, itself or in a `with` file";
+        if found.is_empty() { Err(unreadable.unwrap_or_else(|| Error::in_file(&entry.name, cause))) } else { Ok(found) }
     }
 
-    /// Why [`Self::find`] found none.
-    pub fn lacking(entry: &Entry, data: &Data) -> Error {
-        let mut files = [&entry.path].into_iter().chain(&entry.with);
-        files.find_map(|path| RecordingReader::open(path, data.reading()).err()).unwrap_or_else(|| {
-            let cause = "no positions to draw a track by; it needs latitude and longitude, or x and y, \
-                         itself or in a `with` file";
-            Error::in_file(&entry.name, cause)
-        })
+    /// Whether they lie in the rows of the samples.
+    pub fn are_own(&self) -> bool {
+        self.holder == Holder::Recording
     }
 
     /// A reader of the two, whose empty cells are NaN.
-    pub fn open(&self, data: &Data) -> Result<RecordingReader> {
-        let mut reader = RecordingReader::open(&self.path, data.reading())?;
+    pub fn open(&self, entry: &Entry, data: &Data) -> Result<RecordingReader> {
+        let main = RecordingReader::open(&entry.path, data.reading())?;
+        let mut reader = match &self.holder {
+            Holder::Recording => main,
+            Holder::Companion(path) => main.open_companion(path, data.reading())?,
+            Holder::Topic => main.siblings(&self.names.each_ref().map(String::as_str))?.pop().unwrap_or(main),
+        };
         reader.allow_missing();
         for (place, name) in self.names.iter().enumerate() {
             reader.select(name, place)?;

@@ -33,14 +33,14 @@ pub struct Track {
 
 /// The fixes in order. `complain` hears of the first row that is unusable, with their number.
 fn read_fixes(columns: &Columns, entry: &Entry, data: &Data, complain: &dyn Fn(Error)) -> Result<Vec<Fix>> {
-    let (mut reader, is_degrees) = (columns.open(data)?, columns.coordinates == Coordinates::Degrees);
+    let (mut reader, is_degrees) = (columns.open(entry, data)?, columns.coordinates == Coordinates::Degrees);
     let (mut fixes, mut follows_loss, mut point) = (Vec::<Fix>::new(), false, [f64::NAN; 2]);
     let (mut first_unusable, mut unusable) = (None, 0);
     loop {
         let fault = match reader.next_exact_row(&mut point)? {
             Row::End => break,
             // Reading its samples names the recording's own damage.
-            Row::Damaged(error) if columns.path != entry.path => error,
+            Row::Damaged(error) if !columns.are_own() => error,
             Row::Sample(_) if is_degrees && point == [0.0; 2] => {
                 follows_loss = true;
                 continue;

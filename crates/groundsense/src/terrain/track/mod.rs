@@ -58,41 +58,40 @@ pub struct SurfaceMap {
 
 /// The track of each of `entries` that has one. A page can do without, so whatever is amiss is only noted.
 pub(super) fn tracks_for_page(entries: &[Entry], data: &Data, observer: &dyn Observer) -> Vec<Option<Track>> {
+    let note = |what| observer.notice(Notice::Note(what));
     let track = |entry: &Entry| {
-        let columns = Columns::find(entry, data).into_iter().next()?;
-        let note = |what| observer.notice(Notice::Note(what));
-        Track::read(&columns, entry, data, &note).map_err(note).ok()
+        let found = Columns::find(entry, data).ok()?;
+        found.iter().find_map(|columns| Track::read(columns, entry, data, &note).map_err(note).ok())
     };
     entries.iter().map(track).collect()
 }
 
 /// The track of every recording, all in degrees or else all in metres.
 fn tracks(data: &Data, observer: &dyn Observer) -> Result<Vec<Track>> {
-    let mut offers = Vec::new();
-    for entry in data.entries() {
-        if is_stream(&entry.path) {
-            return Err(Error::in_file(&entry.name, "a track is drawn from files, not from a live stream"));
-        }
-        let found = Columns::find(entry, data);
-        if found.is_empty() {
-            return Err(Columns::lacking(entry, data));
-        }
-        offers.push((entry, found));
+    if let Some(live) = data.entries().iter().find(|entry| is_stream(&entry.path)) {
+        return Err(Error::in_file(&live.name, "a track is drawn from files, not from a live stream"));
     }
-    let without = |kind| offers.iter().find(|(_, found)| found.iter().all(|own| own.coordinates != kind));
-    let kind = match (without(Coordinates::Degrees), without(Coordinates::Metres)) {
-        (None, _) => Coordinates::Degrees,
-        (_, None) => Coordinates::Metres,
-        (Some((posed, _)), Some((located, _))) => {
-            let cause = format!("its positions are metres, and those of {} degrees; draw them apart", located.name);
-            return Err(Error::in_file(&posed.name, cause));
-        }
+    let offers =
+        data.entries().iter().map(|entry| Ok((entry, Columns::find(entry, data)?))).collect::<Result<Vec<_>>>()?;
+    // The outer error is a recording that has no such columns.
+    let read = |kind| -> std::result::Result<Result<Vec<Track>>, &Entry> {
+        let chosen = offers.iter().map(|(entry, found)| found.iter().find(|own| own.coordinates == kind).ok_or(*entry));
+        let complain = |what| observer.notice(Notice::Damage(what));
+        let chosen = chosen.collect::<std::result::Result<Vec<_>, _>>()?.into_iter().zip(data.entries());
+        Ok(chosen.map(|(columns, entry)| Track::read(columns, entry, data, &complain)).collect())
     };
-    let chosen =
-        offers.iter().filter_map(|(entry, found)| Some((entry, found.iter().find(|own| own.coordinates == kind)?)));
-    chosen
-        .map(|(entry, columns)| Track::read(columns, entry, data, &|what| observer.notice(Notice::Damage(what))))
-        .collect()
+    match read(Coordinates::Degrees) {
+        Ok(Ok(tracks)) => Ok(tracks),
+        Ok(Err(error)) => {
+            let tracks = read(Coordinates::Metres).ok().and_then(Result::ok).ok_or_else(|| error.clone())?;
+            observer.notice(Notice::Note(Error { cause: error.cause + "; the poses are drawn instead", ..error }));
+            Ok(tracks)
+        }
+        Err(posed) => read(Coordinates::Metres).unwrap_or_else(|located| {
+            let cause = format!("its positions are metres, and those of {} degrees; draw them apart", located.name);
+            Err(Error::in_file(&posed.name, cause))
+        }),
+    }
 }
 
 /// Draws answers, and passes them on.
