@@ -2,6 +2,7 @@
 
 mod bags;
 mod cost;
+mod labelling;
 mod map_build;
 mod plan;
 mod vehicle;

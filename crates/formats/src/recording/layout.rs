@@ -2,6 +2,7 @@
 
 use groundsense_data::{Channel, Reading, Sensor, key};
 
+use super::Exact;
 use super::header::WANTED;
 use crate::columns::{channel_named, label_column, renamed, sensor_named, time_column};
 use crate::table::quote;
@@ -32,6 +33,7 @@ pub struct Layout {
     pub uses: Vec<Use>,
     pub clock: Clock,
     pub label: Vec<u8>,
+    pub exact: Exact,
     /// Whether a cell without a number gives NaN, and not a damaged row.
     pub allows_missing: bool,
     /// The column of each channel.
@@ -87,6 +89,7 @@ impl Layout {
             uses,
             clock,
             label: Vec::new(),
+            exact: Exact::default(),
             allows_missing: false,
             columns,
             label_column: label.map(|(_, column)| column),
@@ -129,7 +132,9 @@ impl Layout {
             }
             let Use::Value { place, to_si } = what else { continue };
             let value = filled(column).and_then(|cell| {
-                let value = values::number(cell).map(|value| value as f32 * to_si).filter(|value| value.is_finite());
+                let value = values::number(cell)
+                    .map(|value| self.exact.narrow(place, value) * to_si)
+                    .filter(|value| value.is_finite());
                 value.ok_or_else(|| format!("{} is {}, not a finite number", header[column], quote(cell)))
             });
             frame[place] = match (value, self.held.as_mut().map(|held| &mut held[column])) {

@@ -32,6 +32,19 @@ pub enum Row {
     End,
 }
 
+/// What [`Samples::exact`] gives.
+#[derive(Default)]
+pub(crate) struct Exact(pub [f64; 2]);
+
+impl Exact {
+    /// The `value` for `place` in a frame.
+    #[inline]
+    pub fn narrow(&mut self, place: usize, value: f64) -> f32 {
+        self.0.get_mut(place).into_iter().for_each(|exact| *exact = value);
+        value as f32
+    }
+}
+
 /// One format's side of a [`RecordingReader`].
 pub trait Samples: Send {
     /// The recording's name in messages.
@@ -46,6 +59,8 @@ pub trait Samples: Send {
     fn select_label(&mut self) -> bool;
     /// Has a cell without a number read as NaN, where it would damage its row.
     fn allow_missing(&mut self) {}
+    /// The last sample's values at places 0 and 1 as the file has them, before they were narrowed.
+    fn exact(&self) -> [f64; 2];
     /// The last sample's label; empty if it has none.
     fn label(&self) -> &[u8];
     /// Reads a row, and puts its selected values in `frame`.
@@ -177,5 +192,13 @@ impl RecordingReader {
     #[inline]
     pub fn next_row(&mut self, frame: &mut [f32]) -> Result<Row> {
         self.0.next_row(frame)
+    }
+
+    /// As [`Self::next_row`], for two coordinates, which need all their digits. No unit is converted.
+    pub fn next_exact_row(&mut self, point: &mut [f64; 2]) -> Result<Row> {
+        let mut frame = [f32::NAN; 2];
+        let row = self.0.next_row(&mut frame)?;
+        *point = if frame.iter().any(|value| value.is_nan()) { [f64::NAN; 2] } else { self.0.exact() };
+        Ok(row)
     }
 }

@@ -48,7 +48,8 @@ impl ParquetRows {
         for (column, &what) in self.table.columns.iter().zip(&layout.uses) {
             match what {
                 Use::Value { place, to_si } => {
-                    frame[place] = Some(column.number(row)? as f32 * to_si).filter(|value| value.is_finite())?;
+                    frame[place] = Some(layout.exact.narrow(place, column.number(row)?) * to_si)
+                        .filter(|value| value.is_finite())?;
                 }
                 Use::Time => (ticks, is_seconds) = (column.number(row)?, column.is_instant()),
                 Use::Fraction => fraction = column.number(row)?,

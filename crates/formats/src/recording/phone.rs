@@ -86,6 +86,10 @@ impl Samples for Phone {
         self.accelerometer.allow_missing();
     }
 
+    fn exact(&self) -> [f64; 2] {
+        self.accelerometer.exact()
+    }
+
     fn label(&self) -> &[u8] {
         self.accelerometer.label()
     }

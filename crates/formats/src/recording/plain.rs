@@ -34,7 +34,7 @@ pub fn row<S: Simd>(simd: S, lines: &Lines, separator: u8, layout: &mut Layout, 
         at += match what {
             Use::Value { place, to_si } => {
                 let (value, len) = number()?;
-                frame[place] = Some(value as f32 * to_si).filter(|value| value.is_finite())?;
+                frame[place] = Some(layout.exact.narrow(place, value) * to_si).filter(|value| value.is_finite())?;
                 len
             }
             Use::Time => {

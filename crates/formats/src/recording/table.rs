@@ -43,6 +43,10 @@ impl<R: Rows> Samples for TableSamples<R> {
         self.layout.allows_missing = true;
     }
 
+    fn exact(&self) -> [f64; 2] {
+        self.layout.exact.0
+    }
+
     fn label(&self) -> &[u8] {
         &self.layout.label
     }

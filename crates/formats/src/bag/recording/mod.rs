@@ -105,6 +105,10 @@ impl Samples for TopicSamples {
         self.allows_missing = true;
     }
 
+    fn exact(&self) -> [f64; 2] {
+        self.rows.as_ref().map_or([f64::NAN; 2], |rows| rows.exact.0)
+    }
+
     fn label(&self) -> &[u8] {
         if let Ok(Some(labels)) = &self.labels { &labels.current } else { &[] }
     }

@@ -5,7 +5,7 @@ use groundsense_data::{Error, Notice, Result};
 use super::joints;
 use super::stream::{FIX, Stream};
 use crate::bag::{Bag, Plan, Reader};
-use crate::recording::Row;
+use crate::recording::{Exact, Row};
 
 /// Topics whose lags differ by more than this many seconds are stamped by different clocks.
 const MOST_LATENCY: f64 = 0.5;
@@ -35,6 +35,7 @@ pub struct Rows {
     lag: f64,
     /// The last message's log time.
     pub logged: f64,
+    pub exact: Exact,
 }
 
 impl Rows {
@@ -75,6 +76,7 @@ impl Rows {
             reference,
             lag,
             logged: f64::NAN,
+            exact: Exact::default(),
         })
     }
 
@@ -120,7 +122,7 @@ impl Rows {
                 _ => {}
             }
             for ((place, to_si, name), &value) in self.selected.iter().zip(values) {
-                frame[*place] = value as f32 * *to_si as f32;
+                frame[*place] = self.exact.narrow(*place, value) * *to_si as f32;
                 if !frame[*place].is_finite() && !allows_missing {
                     return Err(format!("{name} is {value}, not a finite number"));
                 }
