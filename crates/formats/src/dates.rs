@@ -47,7 +47,8 @@ pub fn time_of_day(text: &str) -> Option<f64> {
 pub fn fault(text: &str) -> &'static str {
     match dated(text, &mut Order::DayFirst).or(dated(text, &mut Order::MonthFirst)) {
         Some(_) => {
-            "a date whose day could be its month; put the year first, or \"(dd/mm/yyyy)\" or \"(mm/dd/yyyy)\" in the header"
+            "a date whose day could be its month; put the year first, or \
+             \"(dd/mm/yyyy)\" or \"(mm/dd/yyyy)\" in the header"
         }
         None => "not seconds, h:m:s or a date",
     }

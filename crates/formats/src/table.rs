@@ -9,6 +9,7 @@ use groundsense_data::{Error, Result};
 use crate::lines::Lines;
 use crate::units;
 
+pub const EMPTY: &str = "the file is empty";
 const SEPARATORS: [u8; 4] = *b",;\t|";
 pub const MOST_TITLE_LINES: u64 = 200;
 const LONGEST_ROW: usize = 1 << 16;
@@ -161,7 +162,7 @@ pub fn split_header(line: &[u8], is_header: impl Fn(&[String]) -> bool) -> Optio
 
 /// The complaint about a file whose `first` line that is not empty, and all after it, are no header.
 pub fn no_header(name: &str, first: Option<(u64, &[u8])>, wanted: &str) -> Error {
-    first.map_or(Error::in_file(name, "the file is empty"), |(number, line)| {
+    first.map_or(Error::in_file(name, EMPTY), |(number, line)| {
         Error::at(name, number, format!("found no header with {wanted}; the file begins {}", quote(line)))
     })
 }

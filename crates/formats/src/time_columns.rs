@@ -87,7 +87,7 @@ impl TimeColumns {
     #[inline]
     pub fn of_numbers(&mut self, ticks: f64, fraction: f64) -> f64 {
         let seconds = ticks * *self.seconds_per_tick.get_or_insert_with(|| values::seconds_per_tick(ticks));
-        self.fraction.map_or(seconds, |(_, unit)| seconds + fraction * unit)
+        seconds + fraction * self.fraction.map_or(0.0, |(_, unit)| unit)
     }
 
     /// Thousands of rows share a minute, so the calendar is consulted only when that changes.

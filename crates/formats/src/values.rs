@@ -8,11 +8,19 @@ use crate::table::quote;
 
 /// A finite number, with a decimal point or comma, and a hyphen or a typographer's minus.
 pub fn number(cell: &[u8]) -> Option<f64> {
+    if let Ok(value) = fast_float2::parse::<f64, _>(cell) {
+        return value.is_finite().then_some(value);
+    }
     let (sign, cell) = cell.strip_prefix("\u{2212}".as_bytes()).map_or((1.0, cell), |digits| (-1.0, digits));
     let mut spelled = [0; 64];
     let spelled = spelled.get_mut(..cell.len())?;
     spelled.iter_mut().zip(cell).for_each(|(to, &from)| *to = if from == b',' { b'.' } else { from });
     fast_float2::parse(spelled).ok().map(|size: f64| sign * size).filter(|value| value.is_finite())
+}
+
+/// A number times `factor`, if a 32-bit float can hold that.
+pub fn value(cell: &[u8], factor: f32) -> Option<f32> {
+    Some(number(cell)? as f32 * factor).filter(|value| value.is_finite())
 }
 
 /// The number that `text` begins with, and its length. A comma is a decimal one unless it is the `separator`.

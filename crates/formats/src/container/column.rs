@@ -140,7 +140,7 @@ impl Column {
     }
 
     /// A cell that is a number, or an instant as seconds since 1970.
-    #[inline]
+    #[inline(always)]
     pub fn number(&self, row: usize) -> Option<f64> {
         let place = self.place(row);
         let integer = || self.integers.get(place).copied();

@@ -46,7 +46,8 @@ impl Export {
         let has = |path: &Path, is_it: &dyn Fn(&groundsense_data::Channel) -> bool| {
             RecordingReader::open(path, reading).is_ok_and(|reader| reader.channels().any(is_it))
         };
-        if all(best).count() > 1 {
+        let is_elsewhere = |own: &(Role, PathBuf)| own.0 <= Role::Gravity && own.1.parent() != accelerometer.parent();
+        if all(best).count() > 1 || roles.iter().any(is_elsewhere) {
             return None;
         }
         // Sensor Logger's Accelerometer.csv, known by its bare axes, is without gravity.

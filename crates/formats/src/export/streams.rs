@@ -6,6 +6,7 @@ use groundsense_data::{Error, Reading, Result, Sensor, key};
 
 use crate::container::{self, TABLE_EXTENSIONS, TEXT_EXTENSIONS, is_named, short_name};
 use crate::recording::{RecordingReader, Row};
+use crate::table;
 
 /// What a table holds. Of the accelerometers, the best comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,7 +29,7 @@ pub enum Role {
 
 const NAMES: [(Role, &str); 11] = [
     (Role::TotalAcceleration, "totalacceleration"),
-    (Role::Accelerometer, "accelerometer imu0"),
+    (Role::Accelerometer, "accelerometer"),
     (Role::RawAccelerometer, "accelerometeruncalibrated"),
     (Role::WithoutGravity, "linearacceleration linearaccelerometer"),
     (Role::Gyroscope, "gyroscope"),
@@ -66,6 +67,7 @@ impl Stream {
         match NAMES.iter().find(|(_, names)| names.split(' ').any(|own| own == name)) {
             _ if self.path.parent().is_some_and(|folder| folder.ends_with("meta")) => Role::Metadata,
             Some(found) => found.0,
+            None if self.path.ends_with("imu0/data.csv") => Role::Accelerometer,
             None if name.starts_with("watch") || name.starts_with("bluetooth") => Role::Other,
             None => Role::Unknown,
         }
@@ -77,9 +79,14 @@ impl Stream {
         if (Role::Annotations..Role::Unknown).contains(&named) {
             return Some(named);
         }
-        let reader = with_samples(&self.path, reading)?;
+        let reader = match with_samples(&self.path, reading) {
+            // A sensor that cannot be read must fail in its turn, and not go missing.
+            Err(_) => return Some(named).filter(|&named| named != Role::Unknown),
+            Ok(reader) => reader?,
+        };
         let of = |sensor| reader.channels().find(|channel| channel.sensor == sensor);
-        let lacks_gravity = |text: &str| ["line", "linéa", "without"].iter().any(|word| key(text).contains(word));
+        let lacks_gravity =
+            |text: &str| ["linear", "lineal", "linéaire", "without"].iter().any(|word| key(text).contains(word));
         Some(match of(Sensor::Accelerometer) {
             _ if named != Role::Unknown => named,
             Some(axis) if lacks_gravity(&self.name) || (lacks_gravity(&axis.header) && axis.header.contains(' ')) => {
@@ -93,11 +100,14 @@ impl Stream {
     }
 }
 
-/// The apps write a file for a sensor that gave nothing, too.
-fn with_samples(path: &Path, reading: &Reading) -> Option<RecordingReader> {
-    let mut reader = RecordingReader::open(path, reading).ok()?;
+/// `None` if the table is empty: the apps write a file for a sensor that gave nothing, too.
+fn with_samples(path: &Path, reading: &Reading) -> Result<Option<RecordingReader>> {
+    let mut reader = match RecordingReader::open(path, reading) {
+        Err(error) if error.cause == table::EMPTY => return Ok(None),
+        opened => opened?,
+    };
     let first = std::iter::repeat_with(|| reader.next_row(&mut [])).find(|row| *row != Ok(Row::Drained));
-    (first != Some(Ok(Row::End))).then_some(reader)
+    Ok((first != Some(Ok(Row::End))).then_some(reader))
 }
 
 fn listed(folder: &Path) -> Vec<PathBuf> {
@@ -120,12 +130,13 @@ fn in_folder(folder: &Path, reading: &Reading) -> Option<Vec<Stream>> {
         .retain(|path| is_named(path, TABLE_EXTENSIONS) || is_named(path, TEXT_EXTENSIONS) || is_named(path, &["zip"]));
     let streams: Vec<Stream> = files.into_iter().map(Stream::at).collect();
     let is_phyphoxs = folder.join("meta/device.csv").is_file();
+    let is_sensor_loggers = streams.iter().any(|stream| key(&stream.name) == "metadata");
     let is_own = |stream: &Stream| {
-        let axes = || {
-            with_samples(&stream.path, reading).map(|reader| reader.channels().any(|own| own.sensor != Sensor::Unknown))
+        let is_beside = || match stream.role(reading) {
+            None | Some(Role::Location) => true,
+            Some(role) => role == Role::Unknown && is_sensor_loggers,
         };
-        stream.role_by_name() != Role::Unknown
-            || (stream.path.is_file() && axes() != Some(true) && !is_named(&stream.path, &["zip"]))
+        stream.role_by_name() != Role::Unknown || (!is_named(&stream.path, &["zip"]) && is_beside())
     };
     let holds_more = |folder: &PathBuf| {
         !folder.ends_with("meta")
@@ -156,7 +167,7 @@ pub fn streams(path: &Path, reading: &Reading) -> Result<Vec<Stream>> {
         };
     };
     let is_sensor = |stream: &Stream| !matches!(stream.role_by_name(), Role::Annotations | Role::Metadata);
-    streams.retain(|stream| is_sensor(stream) && with_samples(&stream.path, reading).is_some());
+    streams.retain(|stream| is_sensor(stream) && stream.role(reading).is_some());
     if streams.is_empty() {
         RecordingReader::open(path, reading)?;
     }

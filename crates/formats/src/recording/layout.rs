@@ -129,8 +129,8 @@ impl Layout {
             }
             let Use::Value { place, to_si } = what else { continue };
             let value = filled(column).and_then(|cell| {
-                let value = values::number(cell).map(|value| value as f32 * to_si).filter(|value| value.is_finite());
-                value.ok_or_else(|| format!("{} is {}, not a finite number", header[column], quote(cell)))
+                values::value(cell, to_si)
+                    .ok_or_else(|| format!("{} is {}, not a finite number", header[column], quote(cell)))
             });
             frame[place] = match (value, self.held.as_mut().map(|held| &mut held[column])) {
                 (Ok(value), held) => {

@@ -126,8 +126,17 @@ fn euroc_and_tum_folders_give_an_imu_and_a_trail() {
 
 #[test]
 fn a_folder_that_holds_other_recordings_too_is_no_export() {
-    for other in ["run2.csv", "gravel/run2.csv"] {
-        let site = folder(&[("accelerometer.csv", "t,az\n0,1\n"), (other, "t,az\n0,1\n")]);
-        assert_eq!(Export::at(site.path(), &Reading::default()), None);
+    for [one, other] in
+        [["accelerometer.csv", "run2.csv"], ["accelerometer.csv", "gravel/a.csv"], ["imu_0.csv", "a.txt"]]
+    {
+        for text in ["t,az\n0,1\n", "t,piezo\n0,1\n"] {
+            assert_eq!(Export::at(folder(&[(one, text), (other, text)]).path(), &Reading::default()), None);
+        }
     }
+}
+
+#[test]
+fn a_sensor_that_cannot_be_read_does_not_go_missing() {
+    let site = folder(&[("Accelerometer.csv", "t,az\n0,1\n"), ("Gyroscope.csv", "0,1\n")]);
+    assert_eq!(export(site.path()).companions, [site.path().join("Gyroscope.csv")]);
 }

@@ -191,9 +191,10 @@ impl<'a> Source<'a> {
         if !missing.is_empty() {
             let wanted = missing.iter().map(|&place| channels[place]).collect::<Vec<_>>().join(", ");
             let found = rows.reader.channels().map(|channel| &*channel.name).collect::<Vec<_>>().join(", ");
-            return Err(rows
-                .reader
-                .error(format!("no column for {wanted}, here or in a `with` file; the channels are {found}; --column NAME=HEADER renames one")));
+            return Err(rows.reader.error(format!(
+                "no column for {wanted}, here or in a `with` file; the channels are {found}; \
+                 --column NAME=HEADER renames one"
+            )));
         }
 
         let mut gravity_places = [0, 1, 2].map(|axis| channels.len() + MARKS + axis);
