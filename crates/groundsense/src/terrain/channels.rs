@@ -5,7 +5,7 @@ use groundsense_data::{Channel, Entry, Error, Notice, Reading, Result, Sensor, k
 use groundsense_formats::channel_named;
 use groundsense_formats::recording::RecordingReader;
 
-use crate::Observer;
+use crate::{Data, Notices, Observer};
 
 /// The channels of a frame.
 #[derive(Clone, Debug)]
@@ -23,11 +23,18 @@ pub struct Offer {
 }
 
 impl Offer {
-    pub fn read(entry: &Entry, reading: &Reading) -> Result<Self> {
-        let channels =
-            |path| RecordingReader::open(path, reading).map(|reader| reader.channels().cloned().collect::<Vec<_>>());
-        let own = channels(&entry.path)?;
-        let companions = entry.with.iter().map(|path| channels(path)).collect::<Result<Vec<_>>>()?.concat();
+    /// A bag's other topics offer only an IMU's axes, the `wanted` channels, and those that the user named.
+    pub fn read(entry: &Entry, reading: &Reading, wanted: &[String]) -> Result<Self> {
+        let reader = RecordingReader::open(&entry.path, reading)?;
+        let channels = |reader: &RecordingReader| reader.channels().cloned().collect::<Vec<_>>();
+        let with = entry.with.iter().map(|path| reader.open_companion(path, reading).map(|other| channels(&other)));
+        let (own, mut companions) = (channels(&reader), with.collect::<Result<Vec<_>>>()?.concat());
+        let usual = ["ax", "ay", "az", "wx", "wy", "wz"].into_iter().chain(reading.columns.iter().map(|own| &*own.0));
+        let asked = wanted.iter().map(String::as_str).chain(usual.filter(|_| wanted.is_empty()));
+        let mut asked: Vec<String> = asked.map(|name| channel_named(name).name).collect();
+        asked.retain(|name| own.iter().chain(&companions).all(|own| key(&own.name) != key(name)));
+        companions
+            .extend(reader.siblings(&asked.iter().map(String::as_str).collect::<Vec<_>>())?.iter().flat_map(channels));
         Ok(Self {
             file: entry.path.display().to_string(),
             own,
@@ -39,6 +46,12 @@ impl Offer {
     fn has(&self, channel: &Channel) -> bool {
         self.own.iter().chain(&self.companions).any(|own| key(&own.name) == key(&channel.name))
     }
+}
+
+/// What a model of `data` would read, if no channels were asked for.
+pub fn usual_channels(data: &Data) -> Result<Vec<String>> {
+    let offers = data.entries().iter().map(|entry| Offer::read(entry, data.reading())).collect::<Result<Vec<_>>>()?;
+    Ok(Channels::choose(&offers, &[], &Notices::default())?.names)
 }
 
 /// The name of the right-hand twin of a left-hand channel, as a key.
