@@ -6,7 +6,7 @@ use groundsense_data::{Moment, Result, Span, key};
 
 use crate::dates::Order;
 use crate::lines::Lines;
-use crate::table::{Cells, Table, quote};
+use crate::table::{Cells, Table, is_comment, quote};
 use crate::{channel_named, container, values};
 
 const ENDINGS: [&str; 6] = ["txt", "txt.gz", "labels.csv", "labels.csv.gz", "labels.xlsx", "labels.parquet"];
@@ -69,14 +69,20 @@ fn without_header(mut lines: Lines) -> Result<Vec<Span>> {
     while lines.advance()? {
         let line = lines.line().trim_ascii();
         // A line that begins with a backslash gives the frequencies of the label before it.
-        if line.iter().all(|byte| b",;".contains(byte)) || matches!(line, [b'\\' | b'#', ..] | [b'"', b'\\', ..]) {
+        if line.iter().all(|byte| b",;".contains(byte))
+            || is_comment(line)
+            || matches!(line, [b'\\', ..] | [b'"', b'\\', ..])
+        {
             continue;
         }
         let split = |&separator: &u8| {
             let mut cells = Cells::new(separator);
-            // Audacity quotes nothing, so a quote in its text is part of it.
+            // Audacity quotes nothing, so a quote inside its text is part of it.
             let row: Vec<&[u8]> = match separator {
-                b'\t' if !line.starts_with(b"\"") => {
+                b'\t'
+                    if !line.starts_with(b"\"")
+                        && !line.windows(2).any(|pair| pair == b"\t\"" && line.ends_with(b"\"")) =>
+                {
                     line.splitn(3, |&byte| byte == b'\t').map(<[u8]>::trim_ascii).collect()
                 }
                 _ => cells.split(line).then(|| cells.iter().take(cells.filled()).collect())?,

@@ -8,7 +8,7 @@ use groundsense_data::{Error, Moment, Result, key};
 
 use crate::dates::Order;
 use crate::lines::Lines;
-use crate::table::{Table, quote};
+use crate::table::{Table, is_comment, quote};
 use crate::when::When;
 use crate::{audacity, channel_named, columns, container, values};
 
@@ -84,7 +84,7 @@ pub fn read(path: &Path) -> Result<EventList> {
 
 fn read_part(path: &Path) -> Result<EventList> {
     let mut lines = Lines::open(path)?;
-    while lines.advance()? && (lines.line().trim_ascii().is_empty() || lines.line().starts_with(b"#")) {}
+    while lines.advance()? && (lines.line().trim_ascii().is_empty() || is_comment(lines.line())) {}
     let first = String::from_utf8_lossy(lines.line()).into_owned();
     let (name, mut cells) = (lines.name.clone(), first.split('\t').map(|cell| values::number(cell.as_bytes())));
     let (columns, rows) = if matches!((cells.next(), cells.next()), (Some(Some(_)), Some(Some(_)))) {
@@ -147,7 +147,7 @@ fn bare_times(mut lines: Lines) -> Result<Vec<Listed>> {
     let mut rows = Vec::new();
     loop {
         let text = String::from_utf8_lossy(lines.line());
-        if !text.trim().is_empty() && !text.starts_with('#') {
+        if !text.trim().is_empty() && !is_comment(lines.line()) {
             let time = text.parse().map_err(|cause| lines.error(format!("{cause}; a table needs a header")))?;
             rows.push(Listed { line: lines.number, time: Some(time), ..Listed::default() });
         }

@@ -96,7 +96,7 @@ impl Table {
             let row = cells.words(lines.line());
             if units::add_row(&mut header, &row) {
                 read.clear();
-            } else if cells.filled() > 0 && !lines.line().starts_with(b"#") {
+            } else if cells.filled() > 0 && !is_comment(lines.line()) {
                 first_row = row;
             }
         }
@@ -108,10 +108,7 @@ impl Table {
     pub fn split_line(&mut self) -> Option<Result<()>> {
         let is_whole = self.cells.split(self.lines.line());
         let is_header = || self.cells.iter().eq(self.header.iter().map(String::as_bytes));
-        if self.lines.line().trim_ascii_start().starts_with(b"#")
-            || (is_whole && self.cells.filled() == 0)
-            || is_header()
-        {
+        if is_comment(self.lines.line()) || (is_whole && self.cells.filled() == 0) || is_header() {
             return None;
         }
         Some(if is_whole { self.check_width() } else { Err(self.lines.error("a quote is not closed")) })
@@ -150,6 +147,13 @@ impl Table {
             }
         }
     }
+}
+
+/// A spreadsheet's error begins with `#` too, and its row must not vanish.
+pub fn is_comment(line: &[u8]) -> bool {
+    let errors = ["DIV/0!", "N/A", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!"];
+    let rest = line.trim_ascii_start().strip_prefix(b"#");
+    rest.is_some_and(|rest| !errors.iter().any(|error| rest.starts_with(error.as_bytes())))
 }
 
 /// The cells of `line`, if they are a header.

@@ -64,9 +64,11 @@ fn is_unit(cell: &str) -> bool {
 /// Adds the `cells` to the `header` if they are a row of units.
 pub fn add_row(header: &mut [String], cells: &[String]) -> bool {
     let filled: Vec<_> = cells.iter().filter(|cell| cell.contains('°') || !key(cell).is_empty()).collect();
-    let is_a_row = filled.first().is_some_and(|first| is_unit(first))
+    let has_units = filled.first().is_some_and(|first| is_unit(first))
         && 2 * filled.iter().filter(|cell| is_unit(cell)).count() > filled.len()
         && filled.iter().all(|cell| values::number(cell.as_bytes()).is_none());
+    // A dash says that a column has no unit.
+    let is_a_row = has_units || (filled.is_empty() && cells.iter().any(|cell| cell.contains('-')));
     for (name, cell) in header.iter_mut().zip(cells).filter(|(_, cell)| is_a_row && is_unit(cell)) {
         *name += &format!(" ({})", cell.trim_matches(['(', ')', '[', ']', '#', ' ']));
     }

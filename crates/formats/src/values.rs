@@ -6,10 +6,16 @@ use jiff::tz::Offset;
 use crate::dates::{self, Order};
 use crate::table::quote;
 
+/// What spreadsheets put between thousands. Commas and points are not taken so, since `1,500` could be either.
+const GROUPING_SPACES: [char; 2] = ['\u{a0}', '\u{202f}'];
+
 /// A finite number, with a decimal point or comma, and a hyphen or a typographer's minus.
 pub fn number(cell: &[u8]) -> Option<f64> {
     if let Ok(value) = fast_float2::parse::<f64, _>(cell) {
         return value.is_finite().then_some(value);
+    }
+    if let Some(text) = std::str::from_utf8(cell).ok().filter(|text| text.contains(GROUPING_SPACES)) {
+        return number(text.replace(GROUPING_SPACES, "").as_bytes());
     }
     let (sign, cell) = cell.strip_prefix("\u{2212}".as_bytes()).map_or((1.0, cell), |digits| (-1.0, digits));
     let mut spelled = [0; 64];

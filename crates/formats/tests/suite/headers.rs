@@ -86,10 +86,18 @@ fn units_may_have_a_row_and_titles_may_speak_of_time() {
         "time;az;wx;label\n[ms];[m/s²];[rad/s];-\n\n500;2,0;3;\n",
         "Time log of the drive\nDate,Operator\nRate,100\ntime az wx\n0.5 2 3\n",
         "# time in seconds\n# timestamp az wx\n0.5 2 3\n",
+        "time,az,wx\n-,-,-\n0.5,2,3\n",
+        "time (us);az;wx\n500\u{a0}000,0;2;3\n",
         "time,az,wx\n0.5,2,3\ntime,az,wx\n",
     ] {
         assert_times(text, &Reading::default(), &[0.5]);
     }
+}
+
+#[test]
+fn a_spreadsheets_error_is_no_comment() {
+    let (_, damage) = read("time,az,wx\n#DIV/0!,2,3\n#paused\n#N/A,2,3\n", &Reading::default()).unwrap();
+    assert!(damage.len() == 2 && damage[1].contains("line 4: time is \"#N/A\""), "{damage:?}");
 }
 
 #[test]
