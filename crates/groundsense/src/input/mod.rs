@@ -16,6 +16,7 @@ pub(crate) mod folders;
 mod late;
 mod pairing;
 pub(crate) mod rate;
+mod rows;
 pub(crate) mod source;
 pub(crate) mod spans;
 pub(crate) mod units;

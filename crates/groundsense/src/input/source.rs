@@ -1,4 +1,4 @@
-//! Reads a recording together with its companion streams, and accounts for damaged rows.
+//! Reads a recording together with its companion streams.
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -9,74 +9,12 @@ use groundsense_formats::recording::{RecordingReader, Row};
 
 use super::clock_estimate::LONGEST_LAG;
 use super::pairing::Pairing;
+use super::rows::Rows;
 use super::{MARKS, REAL, STALE, UNLABELLED};
 use crate::Observer;
 
-/// Damaged rows of one file are named up to this many, and counted beyond it.
-const MOST_NAMED: u64 = 20;
 /// A companion's value is held for this many seconds, or five of its own intervals if that is longer.
 const LONGEST_HOLD: f64 = 1.0;
-
-/// A reader that reports the rows that it skips.
-struct Rows<'a> {
-    reader: RecordingReader,
-    observer: &'a dyn Observer,
-    sound: u64,
-    damaged: u64,
-    /// Damage before the first sound row. If none comes, it is the file's error.
-    unreported: Vec<Error>,
-}
-
-impl<'a> Rows<'a> {
-    fn new(reader: RecordingReader, observer: &'a dyn Observer) -> Self {
-        Self { reader, observer, sound: 0, damaged: 0, unreported: Vec::new() }
-    }
-
-    fn report_losses(&mut self) {
-        self.reader.take_notices().into_iter().for_each(|notice| self.observer.notice(notice));
-    }
-
-    /// Never gives [`Row::Damaged`].
-    #[inline]
-    fn next(&mut self, frame: &mut [f32]) -> Result<Row> {
-        loop {
-            let row = self.reader.next_row(frame)?;
-            match &row {
-                Row::Sample(_) => self.sound += 1,
-                Row::Damaged(error) => {
-                    self.damaged += 1;
-                    self.unreported.extend((self.damaged <= MOST_NAMED).then(|| error.clone()));
-                }
-                Row::End => self.finish()?,
-                Row::Drained => {}
-            }
-            if self.sound > 0 && !self.unreported.is_empty() {
-                for error in self.unreported.drain(..) {
-                    self.observer
-                        .notice(Notice::Damage(Error { cause: error.cause + "; the row was left out", ..error }));
-                }
-            }
-            if !matches!(row, Row::Damaged(_)) {
-                return Ok(row);
-            }
-        }
-    }
-
-    fn finish(&mut self) -> Result<()> {
-        self.report_losses();
-        if self.sound == 0 {
-            let first = self.unreported.first().cloned();
-            let unusable =
-                first.map(|first| Error { cause: first.cause + ", and no other row is usable either", ..first });
-            return Err(unusable.unwrap_or_else(|| self.reader.error("there are no rows after the header")));
-        }
-        if self.damaged > MOST_NAMED {
-            let cause = format!("{} more damaged rows were left out", self.damaged - MOST_NAMED);
-            self.observer.notice(Notice::Damage(Error::in_file(self.reader.name(), cause)));
-        }
-        Ok(())
-    }
-}
 
 /// A stream whose latest values are added to each of the recording's samples.
 struct Companion<'a> {

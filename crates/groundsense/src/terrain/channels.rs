@@ -50,7 +50,8 @@ impl Offer {
 
 /// What a model of `data` would read, if no channels were asked for.
 pub fn usual_channels(data: &Data) -> Result<Vec<String>> {
-    let offers = data.entries().iter().map(|entry| Offer::read(entry, data.reading())).collect::<Result<Vec<_>>>()?;
+    let offers =
+        data.entries().iter().map(|entry| Offer::read(entry, data.reading(), &[])).collect::<Result<Vec<_>>>()?;
     Ok(Channels::choose(&offers, &[], &Notices::default())?.names)
 }
 
