@@ -9,6 +9,7 @@ use groundsense_data::{Error, Result};
 use crate::lines::Lines;
 use crate::units;
 
+pub const EMPTY: &str = "the file is empty";
 const SEPARATORS: [u8; 4] = *b",;\t|";
 pub const MOST_TITLE_LINES: u64 = 200;
 const LONGEST_ROW: usize = 1 << 16;
@@ -95,7 +96,7 @@ impl Table {
             let row = cells.words(lines.line());
             if units::add_row(&mut header, &row) {
                 read.clear();
-            } else if cells.filled() > 0 && !lines.line().starts_with(b"#") {
+            } else if cells.filled() > 0 && !is_comment(lines.line()) {
                 first_row = row;
             }
         }
@@ -107,10 +108,7 @@ impl Table {
     pub fn split_line(&mut self) -> Option<Result<()>> {
         let is_whole = self.cells.split(self.lines.line());
         let is_header = || self.cells.iter().eq(self.header.iter().map(String::as_bytes));
-        if self.lines.line().trim_ascii_start().starts_with(b"#")
-            || (is_whole && self.cells.filled() == 0)
-            || is_header()
-        {
+        if is_comment(self.lines.line()) || (is_whole && self.cells.filled() == 0) || is_header() {
             return None;
         }
         Some(if is_whole { self.check_width() } else { Err(self.lines.error("a quote is not closed")) })
@@ -151,6 +149,13 @@ impl Table {
     }
 }
 
+/// A spreadsheet's error begins with `#` too, and its row must not vanish.
+pub fn is_comment(line: &[u8]) -> bool {
+    let errors = ["DIV/0!", "N/A", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!"];
+    let rest = line.trim_ascii_start().strip_prefix(b"#");
+    rest.is_some_and(|rest| !errors.iter().any(|error| rest.starts_with(error.as_bytes())))
+}
+
 /// The cells of `line`, if they are a header.
 pub fn split_header(line: &[u8], is_header: impl Fn(&[String]) -> bool) -> Option<(Cells, Vec<String>)> {
     let split = separators(line).into_iter().map(Cells::new).map(|mut cells| (cells.words(line), cells));
@@ -161,7 +166,7 @@ pub fn split_header(line: &[u8], is_header: impl Fn(&[String]) -> bool) -> Optio
 
 /// The complaint about a file whose `first` line that is not empty, and all after it, are no header.
 pub fn no_header(name: &str, first: Option<(u64, &[u8])>, wanted: &str) -> Error {
-    first.map_or(Error::in_file(name, "the file is empty"), |(number, line)| {
+    first.map_or(Error::in_file(name, EMPTY), |(number, line)| {
         Error::at(name, number, format!("found no header with {wanted}; the file begins {}", quote(line)))
     })
 }

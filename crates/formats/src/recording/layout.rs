@@ -132,10 +132,9 @@ impl Layout {
             }
             let Use::Value { place, to_si } = what else { continue };
             let value = filled(column).and_then(|cell| {
-                let value = values::number(cell)
-                    .map(|value| self.exact.narrow(place, value) * to_si)
-                    .filter(|value| value.is_finite());
-                value.ok_or_else(|| format!("{} is {}, not a finite number", header[column], quote(cell)))
+                values::number(cell)
+                    .and_then(|number| self.exact.value(place, number, to_si))
+                    .ok_or_else(|| format!("{} is {}, not a finite number", header[column], quote(cell)))
             });
             frame[place] = match (value, self.held.as_mut().map(|held| &mut held[column])) {
                 (Ok(value), held) => {

@@ -43,6 +43,12 @@ impl Exact {
         self.0.get_mut(place).into_iter().for_each(|exact| *exact = value);
         value as f32
     }
+
+    /// The same times `to_si`, if a 32-bit float can hold that.
+    #[inline]
+    pub fn value(&mut self, place: usize, number: f64, to_si: f32) -> Option<f32> {
+        Some(self.narrow(place, number) * to_si).filter(|value| value.is_finite())
+    }
 }
 
 /// One format's side of a [`RecordingReader`].
