@@ -167,7 +167,8 @@ pub fn streams(path: &Path, reading: &Reading) -> Result<Vec<Stream>> {
         };
     };
     let is_sensor = |stream: &Stream| !matches!(stream.role_by_name(), Role::Annotations | Role::Metadata);
-    streams.retain(|stream| is_sensor(stream) && stream.role(reading).is_some());
+    let is_empty = |stream: &Stream| matches!(with_samples(&stream.path, reading), Ok(None));
+    streams.retain(|stream| is_sensor(stream) && !is_empty(stream) && stream.role(reading).is_some());
     if streams.is_empty() {
         RecordingReader::open(path, reading)?;
     }

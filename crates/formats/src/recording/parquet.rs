@@ -48,8 +48,7 @@ impl ParquetRows {
         for (column, &what) in self.table.columns.iter().zip(&layout.uses) {
             match what {
                 Use::Value { place, to_si } => {
-                    frame[place] = Some(layout.exact.narrow(place, column.number(row)?) * to_si)
-                        .filter(|value| value.is_finite())?;
+                    frame[place] = layout.exact.value(place, column.number(row)?, to_si)?;
                 }
                 Use::Time => (ticks, is_seconds) = (column.number(row)?, column.is_instant()),
                 Use::Fraction => fraction = column.number(row)?,

@@ -2,7 +2,7 @@
 
 use groundsense_data::{Georeference, Grid, Notice, Result};
 
-use super::{Log, frames, header};
+use super::{GRID_MAP, Log, frames, header};
 use crate::bag::{Cursor, Message, Numbers};
 use crate::cloud::unpacked;
 use crate::raster::check_size;
@@ -86,6 +86,11 @@ impl<'a> Window<'a> {
 }
 
 impl Log {
+    /// Its one topic of GridMaps, or the chosen one.
+    pub fn grid_map_topic(&self) -> Result<Option<usize>> {
+        self.bag.pick(&[GRID_MAP], &self.chosen, "maps")
+    }
+
     /// All that a GridMap `topic` ever showed of the `layer` of this name, or else of its heights.
     pub fn grid_map(&self, topic: usize, layer: Option<&str>, notices: &mut Vec<Notice>) -> Result<Grid> {
         let (name, wanted) =

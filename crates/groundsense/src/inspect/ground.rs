@@ -5,6 +5,7 @@ use std::path::Path;
 use groundsense_data::{Grid, Result};
 use groundsense_formats::cloud::CloudReader;
 use groundsense_formats::raster::{self, ReadOptions};
+use groundsense_formats::robot::Log;
 use groundsense_learn::scores::quantile;
 use serde::Serialize;
 
@@ -76,8 +77,20 @@ impl Map {
             unplaced.map_err(|_| error)
         })?;
         notices.into_iter().for_each(|notice| observer.notice(notice));
+        Ok(Self::of_grid(&map, has_cell, warnings))
+    }
+
+    /// The map that a bag's GridMap messages make together, if it has one topic of them or one is chosen.
+    pub(super) fn of_bag(log: &Log, layer: Option<&str>, warnings: &mut Vec<String>) -> Option<Self> {
+        // Damage is told with the bag's streams.
+        let read = log.grid_map(log.grid_map_topic().ok()??, layer, &mut Vec::new());
+        let map = read.map_err(|error| warnings.push(error.cause)).ok()?;
+        Some(Self::of_grid(&map, true, warnings))
+    }
+
+    fn of_grid(map: &Grid, has_cell: bool, warnings: &mut Vec<String>) -> Self {
         let (place, holes, known) =
-            (map.place, holes(&map), map.values.iter().copied().filter(|value| value.is_finite()));
+            (map.place, holes(map), map.values.iter().copied().filter(|value| value.is_finite()));
         let rises = map.values.windows(2).step_by(place.cells() / 100_000 + 1).map(|pair| (pair[1] - pair[0]).abs());
         let slope = quantile(rises.filter(|rise| rise.is_finite()).collect(), 0.75).unwrap_or(0.0) / place.cell as f32;
         if warnings.is_empty() && slope > IMPLAUSIBLE_SLOPE {
@@ -85,7 +98,7 @@ impl Map {
             warnings.push(format!("a quarter of it is steeper than {degrees:.0}°; if its heights are in centimetres, give --height-scale 0.01"));
         }
         let [east, south] = [place.west + place.cols as f64 * place.cell, place.north - place.rows as f64 * place.cell];
-        Ok(Self {
+        Self {
             rows: place.rows,
             cols: place.cols,
             cell_m: has_cell.then_some(place.cell),
@@ -97,7 +110,7 @@ impl Map {
             holes: holes.len(),
             largest_hole_cells: holes.into_iter().max().unwrap_or(0),
             has_colour: map.colours.is_some(),
-        })
+        }
     }
 }
 

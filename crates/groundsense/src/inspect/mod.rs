@@ -53,6 +53,9 @@ pub enum Contents {
     },
     Bag {
         streams: Vec<Stream>,
+        /// What its GridMap shows.
+        #[serde(flatten)]
+        map: Option<Map>,
     },
     Audio {
         streams: Vec<Stream>,
@@ -135,7 +138,10 @@ pub fn inspect(path: &Path, reading: &Reading, maps: &ReadOptions, observer: &dy
     let (mut warnings, quiet) = (Vec::new(), Notices::default());
     let motion = || Data::open_with(&[path], reading.clone(), &quiet);
     let (contents, has_motion) = if let Some(log) = Log::open(path, &reading.topics)? {
-        (Contents::Bag { streams: streams::of_bag(&log.bag, reading, &mut warnings, observer)? }, true)
+        let map = Map::of_bag(&log, maps.layer.as_deref(), &mut warnings);
+        let streams = streams::of_bag(&log.bag, reading, &mut warnings, observer)?;
+        let is_only_a_map = map.is_some() && streams.len() == 1;
+        (Contents::Bag { streams, map }, !is_only_a_map)
     } else if let Some(job) = model_file::job_of(path) {
         (model(path, job)?, false)
     } else if raster::is_raster(path) {

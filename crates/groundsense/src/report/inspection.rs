@@ -82,7 +82,10 @@ pub fn inspection_tables(inspection: &Inspection) -> Vec<Table> {
     let title = |kind: &str| format!("{}: {kind}", inspection.file);
     let mut tables = match &inspection.contents {
         Contents::Signals { streams } => stream_tables(&title("signals"), streams),
-        Contents::Bag { streams } => stream_tables(&title("a bag"), streams),
+        Contents::Bag { streams, map } => {
+            let map = map.iter().map(|map| map_table("Its GridMap", map));
+            stream_tables(&title("a bag"), streams).into_iter().chain(map).collect()
+        }
         Contents::Audio { streams } => stream_tables(&title("sound"), streams),
         Contents::Map(map) => vec![map_table(&title("a map"), map)],
         Contents::Cloud(cloud) => vec![cloud_table(&title("a cloud"), cloud)],

@@ -81,7 +81,7 @@ fn a_map_shows_its_extent_and_its_holes() {
 fn bags_clouds_sounds_and_folders_are_told_apart() {
     let expected = json!({
         "/kind": "bag", "/streams/1/name": "/imu", "/streams/1/samples": 602, "/streams/2/type": "grid_map_msgs/GridMap",
-        "/streams/2/samples": 16, "/streams/2/rate_hz": 0.5, "/terrain_channels/0": "ax",
+        "/streams/2/samples": 16, "/streams/2/rate_hz": 0.5, "/terrain_channels/0": "ax", "/holes": 0,
     });
     assert_holds(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/robot_bags/grid_map.bag"), expected);
     let site = Site::with_plain_logs();
