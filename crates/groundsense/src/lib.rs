@@ -56,7 +56,8 @@ pub mod vehicle;
 
 pub use demo::{Demo, demo};
 pub use groundsense_data::{
-    Entry, Error, Footprint, Georeference, Grid, Moment, Notice, Point, Pose, Reading, Result, Span, Tile,
+    Entry, Error, Footprint, Georeference, Grid, Interrupt, Moment, Notice, Point, Pose, Reading, Result, Span, Tile,
+    checkpoint,
 };
 pub use groundsense_formats::output::OutputFile;
 pub use groundsense_learn::Kind;

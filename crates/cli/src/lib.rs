@@ -1,0 +1,73 @@
+//! The `groundsense` command: it parses arguments, calls the library, and prints.
+
+mod arguments;
+mod cost;
+mod destination;
+mod inspect;
+mod job;
+mod map;
+mod map_arguments;
+mod plan;
+mod reading_arguments;
+mod terminal;
+mod terrain;
+mod vehicle;
+mod vehicle_arguments;
+
+use std::ffi::OsString;
+
+use clap::Parser;
+use groundsense::{Error, Result, report};
+
+use arguments::{Arguments, Command};
+use job::Job;
+use terminal::Terminal;
+
+const FAILED: u8 = 1;
+const DAMAGED_INPUT: u8 = 3;
+
+impl Job<'_> {
+    fn run(&self, command: Command) -> Result<()> {
+        match command {
+            Command::Inspect(asked) => self.inspect(&asked),
+            Command::Terrain(command) => self.terrain(*command),
+            Command::Vehicle(command) => self.vehicle(*command),
+            Command::Cost(command) => self.cost(*command),
+            Command::Plan(asked) => self.plan(&asked),
+            Command::Map(command) => self.map(*command),
+            Command::Demo { output } => {
+                let demo = groundsense::demo(&output, self.terminal)?;
+                let tables = [
+                    report::model_tables(&demo.model),
+                    report::evaluation_tables(&demo.evaluation),
+                    report::vehicle::count_tables(&demo.count),
+                    report::cost::evaluation_tables(&demo.cost),
+                ]
+                .concat();
+                self.show(None, &demo.evaluation, &tables)?;
+                let pages = [demo.report, demo.count_report, demo.cost_report].map(|page| page.display().to_string());
+                terminal::say(format!("\nAll of this is simulated. For the plots, open\n  {}", pages.join("\n  ")));
+                Ok(())
+            }
+        }
+    }
+}
+
+/// Runs a command line, whose first word is the program's name, and gives its exit status.
+pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
+    let Arguments { command, threads, json } = Arguments::parse_from(words);
+    let terminal = Terminal::new();
+    // With the job on one of the pool's own threads, `--threads 1` means one thread.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build();
+    let outcome =
+        pool.map_err(Error::new).and_then(|pool| pool.install(|| Job { terminal: &terminal, json }.run(command)));
+    terminal.clear();
+    match outcome {
+        Ok(()) if terminal.saw_damage() => DAMAGED_INPUT,
+        Ok(()) => 0,
+        Err(error) => {
+            terminal::say(format!("error: {error}"));
+            FAILED
+        }
+    }
+}
