@@ -15,8 +15,15 @@ class DamageWarning(Notice):
     """Some input was damaged or unreadable, and the result lacks it. The command exits with status 3 for this."""
 
 
+def _as_keywords(message: str) -> str:
+    """Spell the command's options as keywords: `--model-rate` is `model_rate=`."""
+    option = r"(?<![^ '(`])--([a-z][a-z-]*)(?: <[^>]*>)?(?![\w./])"
+    return re.sub(option, lambda found: found[1].replace("-", "_") + "=", message)
+
+
 def exception(message: str) -> Exception:
     """The subclass of OSError for a failure of the system, and ValueError for all else."""
+    message = _as_keywords(message)
     if found := re.search(r"\(os error (\d+)\)$", message):
         code = int(found[1])
         return OSError(code, message[: found.start()].rstrip(), None, code if sys.platform == "win32" else None)
@@ -28,7 +35,7 @@ def warn(message: str, is_damage: bool) -> None:
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_code.co_filename.startswith(os.path.dirname(__file__) + os.sep):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, DamageWarning if is_damage else Notice, stacklevel=level)
+    warnings.warn(_as_keywords(message), DamageWarning if is_damage else Notice, stacklevel=level)
 
 
 class Progress:

@@ -65,8 +65,8 @@ pub enum Terrain {
         #[arg(required = true)]
         data: Vec<PathBuf>,
         /// The manifest to write; one that you have edited is never replaced
-        #[arg(short, long, value_name = "MANIFEST")]
-        output: PathBuf,
+        #[arg(short, long, value_name = "MANIFEST", required = true)]
+        output: Option<PathBuf>,
         /// Also write a page with each recording's timeline, to name the groups by
         #[arg(long, value_name = "FILE.html")]
         report: Option<PathBuf>,
@@ -80,8 +80,8 @@ pub enum Terrain {
         #[arg(required = true, help = DATA)]
         data: Vec<PathBuf>,
         /// The model file to write
-        #[arg(short, long, value_name = "MODEL")]
-        output: PathBuf,
+        #[arg(short, long, value_name = "MODEL", required = true)]
+        output: Option<PathBuf>,
         #[command(flatten)]
         classifier: Classifier,
         #[command(flatten)]

@@ -26,8 +26,8 @@ pub enum Cost {
         #[arg(required = true, help = TRAILS)]
         data: Vec<PathBuf>,
         /// The model file to write
-        #[arg(short, long, value_name = "MODEL")]
-        output: PathBuf,
+        #[arg(short, long, value_name = "MODEL", required = true)]
+        output: Option<PathBuf>,
         #[command(flatten)]
         lesson: Lesson,
         #[command(flatten)]
@@ -72,8 +72,8 @@ pub struct CostMap {
     /// The elevation map
     map: PathBuf,
     /// A .tif, .asc or .png file, or .yaml for Nav2
-    #[arg(short, long, value_name = "FILE")]
-    output: PathBuf,
+    #[arg(short, long, value_name = "FILE", required = true)]
+    output: Option<PathBuf>,
     /// One heading, in radians from east, or as 90deg [default: the mean over eight]
     #[arg(long, visible_alias = "heading", value_parser = yaw, allow_hyphen_values = true)]
     yaw: Option<f64>,
@@ -182,13 +182,13 @@ impl Job<'_> {
         let others = [ground.map.as_deref(), ground.reading.colour.as_deref()]
             .into_iter()
             .chain(models.iter().copied().map(Some));
-        self.check(Data::open_with(paths, ground.reading.files(), self.terminal)?, &others.collect::<Vec<_>>(), outputs)
+        self.check(Data::open_with(paths, ground.reading.files(), self.observer)?, &others.collect::<Vec<_>>(), outputs)
     }
 
     fn cost_map(&self, asked: &CostMap) -> Result<()> {
         let inputs: Vec<&Path> =
             asked.trail.iter().chain([&asked.model]).chain(&asked.reading.colour).map(PathBuf::as_path).collect();
-        let mut files = cost::cost_files(&asked.output)?;
+        let mut files = asked.output.as_deref().map(cost::cost_files).transpose()?.unwrap_or_default();
         for file in asked.uncertainty.as_deref().map(cost::cost_files).transpose()?.into_iter().flatten() {
             if files.contains(&file) {
                 return Err(Error::in_file(file.display(), "cannot be part of both the costs and their uncertainty"));
@@ -196,47 +196,50 @@ impl Job<'_> {
             files.push(file);
         }
         files.iter().try_for_each(|file| plan::check_output(file, &asked.map, &inputs))?;
-        groundsense::OutputFile::create(&asked.output)?;
+        asked.output.as_deref().map(groundsense::OutputFile::create).transpose()?;
         let (model, stood_on) =
-            (Model::load(&asked.model)?, cost::read_stood_on(&asked.trail, &asked.reading.files(), self.terminal)?);
+            (Model::load(&asked.model)?, cost::read_stood_on(&asked.trail, &asked.reading.files(), self.observer)?);
         let options = MapOptions {
             yaw: asked.yaw,
             limits: asked.limits.options(),
             stood_on,
-            with_uncertainty: asked.uncertainty.is_some(),
+            with_uncertainty: asked.uncertainty.is_some() || self.wants_all,
         };
         let map = cost::map(
             &model,
-            &mut plan::read_map(&asked.map, &asked.reading.options(), self.terminal)?,
+            &mut plan::read_map(&asked.map, &asked.reading.options(), self.observer)?,
             &options,
-            self.terminal,
+            self.observer,
         )?;
-        cost::write_costs(&asked.output, &map.costs, None)?;
+        asked.output.iter().try_for_each(|path| cost::write_costs(path, &map.costs, None))?;
         asked
             .uncertainty
             .as_deref()
             .zip(map.uncertainty.as_ref())
             .map_or(Ok(()), |(path, grid)| cost::write_costs(path, grid, None))?;
         let figures = json!({ "rows": map.costs.place.rows, "cols": map.costs.place.cols, "max_step": map.limits.step, "max_slope": map.limits.slope });
-        self.show(None, &figures, &report::map_tables(&map))
+        self.show(None, &figures, &report::map_tables(&map))?;
+        self.keep(|outcome| outcome.grids = [map.costs].into_iter().chain(map.uncertainty).collect());
+        Ok(())
     }
 
     pub fn cost(&self, command: Cost) -> Result<()> {
         match command {
             Cost::Train { data, output, lesson, ground } => {
                 // A robot's own last model may be its teacher and its output at once.
-                let (data, teachers) = (self.open_trails(&data, &ground, &[], &[Some(&output)])?, lesson.teachers()?);
+                let (data, teachers) =
+                    (self.open_trails(&data, &ground, &[], &[output.as_deref()])?, lesson.teachers()?);
                 let options = lesson.options(&teachers, None, &ground)?;
                 let strangers = lesson
                     .teacher
                     .iter()
                     .zip(&teachers)
                     .filter(|own| (own.1.kind(), own.1.footprint()) != (&options.kind, options.footprint));
-                data.check_output(&output, &strangers.map(|own| own.0.as_path()).collect::<Vec<_>>())?;
-                let model = cost::train(&data, &options, self.terminal)?;
-                model.save(&output)?;
+                let strangers: Vec<_> = strangers.map(|own| own.0.as_path()).collect();
+                output.iter().try_for_each(|output| data.check_output(output, &strangers))?;
+                let model = cost::train(&data, &options, self.observer)?;
                 let figures = json!({ "held_out": model.summary(), "max_step": model.limits().step, "max_slope": model.limits().slope });
-                self.show(None, &figures, &report::model_tables(&model))
+                self.deliver(model.bytes(), output.as_deref(), &figures, &report::model_tables(&model))
             }
             Cost::Evaluate { data, model, outputs, lesson, ground } => {
                 let models: Vec<&Path> = lesson.teacher.iter().chain(&model).map(PathBuf::as_path).collect();
@@ -244,9 +247,9 @@ impl Job<'_> {
                     (self.open_trails(&data, &ground, &models, &outputs.paths()?)?, lesson.teachers()?);
                 let evaluation = match model.as_ref().map(Model::load).transpose()? {
                     Some(model) if teachers.is_empty() => {
-                        cost::evaluate_model(&model, &data, &ground.maps(), self.terminal)?
+                        cost::evaluate_model(&model, &data, &ground.maps(), self.observer)?
                     }
-                    like => cost::evaluate(&data, &lesson.options(&teachers, like.as_ref(), &ground)?, self.terminal)?,
+                    like => cost::evaluate(&data, &lesson.options(&teachers, like.as_ref(), &ground)?, self.observer)?,
                 };
                 self.conclude(&outputs, &evaluation, &report::evaluation_tables(&evaluation), || {
                     report::evaluation_page(&evaluation)
@@ -259,9 +262,9 @@ impl Job<'_> {
                 let (model, poses) = (Model::load(&model)?, cost::read_poses(&poses, &reading.files())?);
                 let predictions = cost::predict(
                     &model,
-                    &plan::read_map(&map, &reading.options(), self.terminal)?,
+                    &plan::read_map(&map, &reading.options(), self.observer)?,
                     &poses,
-                    self.terminal,
+                    self.observer,
                 )?;
                 self.write_rows(output.as_deref(), false, |rows| cost::write_predictions(&poses, &predictions, rows))
             }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use groundsense::{Notice, Observer, Result, inspect, report};
+use groundsense::{Notice, Result, inspect, report};
 
 use crate::job::Job;
 use crate::map_arguments::MapArguments;
@@ -22,11 +22,11 @@ impl Job<'_> {
     pub fn inspect(&self, Inspect { files, reading }: &Inspect) -> Result<()> {
         let mut found = Vec::new();
         for (done, file) in files.iter().enumerate() {
-            self.terminal.progress("inspecting", done, files.len());
-            match inspect::inspect(file, &reading.files(), &reading.options(), self.terminal) {
+            self.observer.progress("inspecting", done, files.len());
+            match inspect::inspect(file, &reading.files(), &reading.options(), self.observer) {
                 Ok(inspection) => found.push(inspection),
                 Err(error) if found.is_empty() && done + 1 == files.len() => return Err(error),
-                Err(error) => self.terminal.notice(Notice::Damage(error)),
+                Err(error) => self.observer.notice(Notice::Damage(error)),
             }
         }
         let tables: Vec<_> = found.iter().flat_map(report::inspection_tables).collect();

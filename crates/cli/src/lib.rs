@@ -1,6 +1,7 @@
 //! The `groundsense` command: it parses arguments, calls the library, and prints.
 
 mod arguments;
+mod caller;
 mod cost;
 mod destination;
 mod inspect;
@@ -20,8 +21,10 @@ use clap::Parser;
 use groundsense::{Error, Result, report};
 
 use arguments::{Arguments, Command};
-use job::Job;
+pub use caller::{Outcome, call};
+use job::{Front, Job};
 use terminal::Terminal;
+pub use terminal::aligned;
 
 const FAILED: u8 = 1;
 const DAMAGED_INPUT: u8 = 3;
@@ -36,7 +39,7 @@ impl Job<'_> {
             Command::Plan(asked) => self.plan(&asked),
             Command::Map(command) => self.map(*command),
             Command::Demo { output } => {
-                let demo = groundsense::demo(&output, self.terminal)?;
+                let demo = groundsense::demo(&output, self.observer)?;
                 let tables = [
                     report::model_tables(&demo.model),
                     report::evaluation_tables(&demo.evaluation),
@@ -46,6 +49,10 @@ impl Job<'_> {
                 .concat();
                 self.show(None, &demo.evaluation, &tables)?;
                 let pages = [demo.report, demo.count_report, demo.cost_report].map(|page| page.display().to_string());
+                self.report(None, || report::evaluation_page(&demo.evaluation))?;
+                if !self.is_on_terminal() {
+                    return Ok(());
+                }
                 terminal::say(format!("\nAll of this is simulated. For the plots, open\n  {}", pages.join("\n  ")));
                 Ok(())
             }
@@ -59,8 +66,8 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     let terminal = Terminal::new();
     // With the job on one of the pool's own threads, `--threads 1` means one thread.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build();
-    let outcome =
-        pool.map_err(Error::new).and_then(|pool| pool.install(|| Job { terminal: &terminal, json }.run(command)));
+    let job = Job { observer: &terminal, front: Front::Terminal(&terminal), json, wants_all: false };
+    let outcome = pool.map_err(Error::new).and_then(|pool| pool.install(|| job.run(command)));
     terminal.clear();
     match outcome {
         Ok(()) if terminal.saw_damage() => DAMAGED_INPUT,

@@ -18,8 +18,8 @@ pub enum Map {
         #[arg(required = true, value_name = "CLOUD")]
         clouds: Vec<PathBuf>,
         /// The map to write: .tif, .asc or .png
-        #[arg(short, long, value_name = "MAP")]
-        output: PathBuf,
+        #[arg(short, long, value_name = "MAP", required = true)]
+        output: Option<PathBuf>,
         /// A cell's side [default: 0.075, or coarser for a sparse cloud]
         #[arg(long, value_name = "M")]
         cell: Option<f64>,
@@ -65,12 +65,14 @@ impl Job<'_> {
             layer,
             reading,
         } = command;
-        let clouds = Clouds::open(&clouds, self.terminal)?;
-        clouds.check_output(&output, trail.as_deref())?;
+        let clouds = Clouds::open(&clouds, self.observer)?;
+        output.iter().try_for_each(|output| clouds.check_output(output, trail.as_deref()))?;
         let reading = reading.reading();
         let options = BuildOptions { cell, clearance, trail, mount, footprint, keep_drift, fill_holes, layer, reading };
-        let built = map::build(&clouds, &options, self.terminal)?;
-        built.save(&output)?;
-        self.show(None, &built.summary, &report::map_tables(&built.summary))
+        let built = map::build(&clouds, &options, self.observer)?;
+        output.iter().try_for_each(|output| built.save(output))?;
+        self.show(None, &built.summary, &report::map_tables(&built.summary))?;
+        self.keep(|outcome| outcome.grids = vec![built.grid]);
+        Ok(())
     }
 }

@@ -7,8 +7,7 @@ use groundsense::cost::{self, Model, Robot};
 use groundsense::plan::{self, Picture, PlanOptions, RouteFormat, Traversal};
 use groundsense::{Error, Result};
 
-use crate::destination::Destination;
-use crate::job::Job;
+use crate::job::{Job, check_writable};
 use crate::map_arguments::{LimitArguments, MapArguments, point};
 
 #[derive(Args)]
@@ -44,20 +43,22 @@ impl Job<'_> {
             let inputs = asked.trail.iter().chain(&asked.model).chain(&asked.reading.colour);
             plan::check_output(output, &asked.map, &inputs.map(PathBuf::as_path).collect::<Vec<_>>())?;
             format = RouteFormat::of(output)?.unwrap_or(format);
+            check_writable(output)?;
         }
-        let destination = Destination::open(output, false)?;
         let model = asked.model.as_ref().map(Model::load).transpose()?;
-        let stood_on = cost::read_stood_on(&asked.trail, &asked.reading.files(), self.terminal)?;
+        let stood_on = cost::read_stood_on(&asked.trail, &asked.reading.files(), self.observer)?;
         let options = PlanOptions { from: asked.from, to: asked.to, limits: asked.limits.options(), stood_on };
-        let mut map = plan::read_map(&asked.map, &asked.reading.options(), self.terminal)?;
-        let robot = model.as_ref().map(|model| Robot::new(model, &map, self.terminal)).transpose()?;
-        let route = plan::route(&mut map, robot.as_ref().map(|robot| robot as &dyn Traversal), &options, self.terminal)
+        let mut map = plan::read_map(&asked.map, &asked.reading.options(), self.observer)?;
+        let robot = model.as_ref().map(|model| Robot::new(model, &map, self.observer)).transpose()?;
+        let route = plan::route(&mut map, robot.as_ref().map(|robot| robot as &dyn Traversal), &options, self.observer)
             .map_err(|error| Error::in_file(asked.map.display(), error))?;
-        self.terminal.clear();
-        destination.put(&route.to_bytes(
-            format,
-            &map,
-            if model.is_some() { Picture::Heights } else { Picture::Costs },
-        )?)
+        let picture = if model.is_some() { Picture::Heights } else { Picture::Costs };
+        self.put(output, || route.to_bytes(format, &map, picture))?;
+        if !self.is_on_terminal() {
+            self.write_rows(None, false, |rows| route.write_rows(rows))?;
+            let figures = serde_json::json!({ "cost": route.cost, "length_m": route.length_m });
+            self.keep(|outcome| (outcome.figures, outcome.grids) = (figures, vec![map]));
+        }
+        Ok(())
     }
 }

@@ -8,7 +8,6 @@ use groundsense::{Data, Result};
 use serde_json::json;
 
 use crate::arguments::{Outputs, kinds};
-use crate::destination::Destination;
 use crate::job::Job;
 use crate::terminal;
 use crate::vehicle_arguments::{Count, Timing, Vehicle};
@@ -22,13 +21,13 @@ impl Job<'_> {
         outputs: &[Option<&Path>],
     ) -> Result<Data> {
         let others: Vec<_> = others.iter().chain([&&timing.triggers]).map(|path| path.as_deref()).collect();
-        let data = Data::open_sounds(paths, self.terminal)?;
+        let data = Data::open_sounds(paths, self.observer)?;
         self.check(if let Some(topic) = &timing.topic { data.on_topic(topic) } else { data }, &others, outputs)
     }
 
     fn classifier<'m>(&self, model: &'m Model, background: Option<&Path>) -> Result<Classifier<'m>> {
         let plain = Classifier::new(model);
-        if let Some(path) = background { plain.with_background(path, self.terminal) } else { Ok(plain) }
+        if let Some(path) = background { plain.with_background(path, self.observer) } else { Ok(plain) }
     }
 
     fn count(&self, asked: Count) -> Result<()> {
@@ -49,17 +48,15 @@ impl Job<'_> {
             truth: asked.truth,
             clips: asked.clips.map(|folder| ClipOptions { folder, audit: asked.audit, seed: asked.seed }),
             database,
-            for_report: outputs.report.is_some(),
+            for_report: outputs.report.is_some() || self.wants_all,
         };
-        if is_live {
+        if is_live && self.is_on_terminal() {
             terminal::stop_on_interrupt();
         }
-        let count = self.write_rows(file, is_live, |rows| vehicle::count(&data, &options, rows, self.terminal))?;
-        if let Some(path) = &outputs.report {
-            Destination::open(Some(path), false)?.put(report::count_page(&count).as_bytes())?;
-        }
+        let count = self.write_rows(file, is_live, |rows| vehicle::count(&data, &options, rows, self.observer))?;
+        self.report(outputs.report.as_deref(), || report::count_page(&count))?;
         // Standard output holds either the rows or the totals.
-        if file.is_some() || (options.database.is_some() && options.interval.is_none()) {
+        if !self.is_on_terminal() || file.is_some() || (options.database.is_some() && options.interval.is_none()) {
             self.show(None, &count, &report::count_tables(&count))?;
         } else if count.check.is_some() {
             terminal::say(format!("\n{}", terminal::aligned(&report::count_tables(&count)).trim_end()));
@@ -71,19 +68,18 @@ impl Job<'_> {
         match command {
             Vehicle::Count(asked) => self.count(*asked),
             Vehicle::Train { data, output, classifier, recipe, timing } => {
-                let data = self.open_sounds(&data, &timing, &[], &[Some(&output)])?;
-                let model = vehicle::train(&data, &recipe.options(classifier.kind(), &timing), self.terminal)?;
-                model.save(&output)?;
+                let data = self.open_sounds(&data, &timing, &[], &[output.as_deref()])?;
+                let model = vehicle::train(&data, &recipe.options(classifier.kind(), &timing), self.observer)?;
                 let figures =
                     json!({ "classes": model.classes(), "columns": model.columns(), "held_out": model.summary() });
-                self.show(None, &figures, &report::model_tables(&model))
+                self.deliver(model.bytes(), output.as_deref(), &figures, &report::model_tables(&model))
             }
             Vehicle::Classify { model: path, data, output, background, timing } => {
                 let model = Model::load(&path)?;
                 let data = self.open_sounds(&data, &timing, &[&Some(path), &background], &[output.as_deref()])?;
                 let classifier = self.classifier(&model, background.as_deref())?;
                 self.write_rows(output.as_deref(), false, |rows| {
-                    vehicle::classify(&classifier, &data, timing.file().as_ref(), rows, self.terminal)
+                    vehicle::classify(&classifier, &data, timing.file().as_ref(), rows, self.observer)
                 })
             }
             Vehicle::Evaluate { data, model, background, outputs, classifier, recipe, timing } => {
@@ -91,9 +87,9 @@ impl Job<'_> {
                 let evaluation = match model.map(Model::load).transpose()? {
                     Some(model) => {
                         let classifier = self.classifier(&model, background.as_deref())?;
-                        vehicle::evaluate_model(&classifier, &data, timing.file().as_ref(), self.terminal)?
+                        vehicle::evaluate_model(&classifier, &data, timing.file().as_ref(), self.observer)?
                     }
-                    None => vehicle::evaluate(&data, &recipe.options(classifier.kind(), &timing), self.terminal)?,
+                    None => vehicle::evaluate(&data, &recipe.options(classifier.kind(), &timing), self.observer)?,
                 };
                 self.conclude(&outputs, &evaluation, &report::evaluation_tables(&evaluation), || {
                     report::evaluation_page(&evaluation)
@@ -102,7 +98,7 @@ impl Job<'_> {
             Vehicle::Compare { data, classifiers, outputs, recipe, timing } => {
                 let data = self.open_sounds(&data, &timing, &[], &outputs.paths()?)?;
                 let comparison =
-                    vehicle::compare(&data, &kinds(&classifiers), &recipe.options(None, &timing), self.terminal)?;
+                    vehicle::compare(&data, &kinds(&classifiers), &recipe.options(None, &timing), self.observer)?;
                 self.conclude(&outputs, &comparison, &report::comparison_tables(&comparison), || {
                     report::comparison_page(&comparison)
                 })

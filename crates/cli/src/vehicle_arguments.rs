@@ -21,8 +21,8 @@ pub enum Vehicle {
         #[arg(required = true, help = DATA)]
         data: Vec<PathBuf>,
         /// The model file to write
-        #[arg(short, long, value_name = "MODEL")]
-        output: PathBuf,
+        #[arg(short, long, value_name = "MODEL", required = true)]
+        output: Option<PathBuf>,
         #[command(flatten)]
         classifier: Classifier,
         #[command(flatten)]

@@ -1,7 +1,9 @@
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// A cause, and as much as is known of where it lies.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Error {
     pub file: Option<String>,
@@ -42,7 +44,7 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// Something that the user should know, though the job went on.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Notice {
     /// The input was sound, and was repaired, converted or too short to use.
     Note(Error),

@@ -3,7 +3,7 @@
 //! [`recording`], [`sound`], [`manifest`], [`event_list`] and [`audacity`] read. [`output`] writes files whole
 //! or not at all, [`rows`] writes results as CSV, and [`database`] keeps vehicles in SQLite.
 //! [`raster`] reads and writes maps. [`container`] and [`export`] find tables inside files and folders.
-//! [`raster`] reads and writes maps, and [`bag`] reads ROS bags.
+//! [`bag`] reads ROS bags, and [`held`] lets memory stand for a file.
 
 pub mod audacity;
 pub mod bag;
@@ -15,6 +15,7 @@ mod dates;
 mod decimal;
 pub mod event_list;
 pub mod export;
+pub mod held;
 mod lines;
 pub mod manifest;
 pub mod output;

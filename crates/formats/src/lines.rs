@@ -89,6 +89,7 @@ impl Lines {
 
     /// Waits for more bytes. `false` is the end of the input.
     pub fn refill(&mut self) -> Result<bool> {
+        groundsense_data::checkpoint();
         if self.is_cut {
             return Ok(false);
         }

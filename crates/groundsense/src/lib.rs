@@ -36,6 +36,7 @@
 //! # }
 //! ```
 
+mod cluster;
 pub mod cost;
 mod demo;
 mod input;
@@ -54,12 +55,14 @@ pub mod terrain;
 mod training;
 pub mod vehicle;
 
+pub use cluster::Cluster;
 pub use demo::{Demo, demo};
 pub use groundsense_data::{
     Entry, Error, Footprint, Georeference, Grid, Interrupt, Moment, Notice, Point, Pose, Reading, Result, Span, Tile,
     checkpoint,
 };
-pub use groundsense_formats::output::OutputFile;
+pub use groundsense_formats::held;
+pub use groundsense_formats::output::{OutputFile, write as write_file};
 pub use groundsense_learn::Kind;
 pub use input::Data;
 pub use observer::{Notices, Observer};

@@ -1,10 +1,11 @@
 //! Reading the model file of any job.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
 use groundsense_core::model::{self, HEADER_BYTES, Job, ModelError};
 use groundsense_data::{Error, Result};
+use groundsense_formats::held::{self, Held};
 use groundsense_learn::Words;
 
 /// Checks the header and checksum of `bytes`, and copies them to where they can be read in place.
@@ -17,10 +18,19 @@ pub fn summary<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
     serde_json::from_str(text).map_err(|_| Error::new(ModelError::Malformed("summary")))
 }
 
+fn open(path: &Path) -> io::Result<Box<dyn Read>> {
+    Ok(match held::get(path) {
+        Some(Held::Model(bytes)) => Box::new(io::Cursor::new(bytes)),
+        _ => Box::new(std::fs::File::open(path)?),
+    })
+}
+
 /// The job that the file's header names, if it is a model's. One that names none is refused when it is loaded.
 pub fn job_of(path: &Path) -> Option<Job> {
     let mut header = [0; 16];
-    std::fs::File::open(path.is_file().then_some(path)?).and_then(|mut file| file.read_exact(&mut header)).ok()?;
+    open((path.is_file() || held::get(path).is_some()).then_some(path)?)
+        .and_then(|mut file| file.read_exact(&mut header))
+        .ok()?;
     let named = [Job::Vehicle, Job::Cost].into_iter().find(|&job| header[12..] == (job as u32).to_le_bytes());
     header.starts_with(&model::MAGIC).then(|| named.unwrap_or(Job::Terrain))
 }
@@ -28,7 +38,7 @@ pub fn job_of(path: &Path) -> Option<Job> {
 pub fn load<T>(path: &Path, from_bytes: fn(&[u8]) -> Result<T>) -> Result<T> {
     let mut bytes = Vec::new();
     let mut read = || {
-        let mut file = std::fs::File::open(path)?;
+        let mut file = open(path)?;
         // A recording given by mistake may be huge, and is refused by its first bytes.
         file.by_ref().take(HEADER_BYTES as u64).read_to_end(&mut bytes)?;
         if bytes.starts_with(&model::MAGIC) { file.read_to_end(&mut bytes) } else { Ok(0) }

@@ -14,6 +14,11 @@ pub trait Observer: Sync {
     fn should_stop(&self) -> bool {
         false
     }
+
+    /// The processes over which `classify`, `count` and `compare` spread their work.
+    fn cluster(&self) -> Option<&dyn crate::Cluster> {
+        None
+    }
 }
 
 /// An [`Observer`] that keeps the notices.

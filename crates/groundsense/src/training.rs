@@ -68,3 +68,17 @@ impl Cost {
         Self { training_seconds, query_seconds, bytes: fitted.bytes().len() }
     }
 }
+
+/// The name of each of `kinds`, and what `run` makes of it. A process runs one at a time, so that none disturbs
+/// another's timing.
+pub(crate) fn contend<T: Serialize + serde::de::DeserializeOwned>(
+    kinds: &[groundsense_learn::Kind],
+    observer: &dyn crate::Observer,
+    run: impl Fn(groundsense_learn::Kind) -> T,
+) -> crate::Result<impl Iterator<Item = (&'static str, T)>> {
+    let made = crate::cluster::all(kinds.len(), observer, |places, observer| {
+        let begun = places.iter().inspect(|&&done| observer.progress(kinds[done].name(), done, kinds.len()));
+        begun.map(|&place| run(kinds[place])).collect()
+    })?;
+    Ok(kinds.iter().map(|kind| kind.name()).zip(made))
+}

@@ -115,7 +115,7 @@ impl Reliability {
 }
 
 /// A mean, and the sample standard deviation about it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Spread {
     pub mean: f64,

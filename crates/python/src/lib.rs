@@ -1,6 +1,10 @@
 //! `groundsense._native`: turns Python's values into the library's, calls it without the GIL, and turns results back.
 
 mod calling;
+mod cluster;
+mod inputs;
+mod jobs;
+mod streams;
 
 use std::ffi::OsString;
 
@@ -15,5 +19,13 @@ fn command(py: Python<'_>, words: Vec<OsString>) -> u8 {
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<streams::Tracker>()?;
+    module.add_class::<streams::Counter>()?;
+    module.add_function(wrap_pyfunction!(jobs::run, module)?)?;
+    module.add_function(wrap_pyfunction!(jobs::run_share, module)?)?;
+    module.add_function(wrap_pyfunction!(jobs::read_map, module)?)?;
+    module.add_function(wrap_pyfunction!(jobs::write_map, module)?)?;
+    module.add_function(wrap_pyfunction!(jobs::picture, module)?)?;
+    module.add_function(wrap_pyfunction!(jobs::write_file, module)?)?;
     module.add_function(wrap_pyfunction!(command, module)?)
 }

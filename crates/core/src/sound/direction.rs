@@ -25,6 +25,7 @@ const LEAST_PAN: f32 = 1.5;
 
 /// The way that a vehicle went, where the first channel is the left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "std", derive(serde::Serialize, serde::Deserialize))]
 #[allow(missing_docs)]
 pub enum Direction {
     LeftToRight,

@@ -123,6 +123,7 @@ impl Reader {
     }
 
     fn load(&mut self, file: usize, place: usize) {
+        groundsense_data::checkpoint();
         let slot = self.loaded.iter().position(|loaded| loaded.messages.is_empty()).unwrap_or_else(|| {
             self.loaded.push(Loaded::default());
             self.loaded.len() - 1

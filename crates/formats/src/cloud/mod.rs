@@ -18,6 +18,7 @@ use std::path::Path;
 
 use groundsense_data::{Error, Notice, Point, Result};
 
+use crate::held::{self, Held};
 use fields::Fields;
 pub(crate) use fields::{Declared, Field, Number, unpacked};
 
@@ -56,7 +57,8 @@ pub struct CloudReader {
 
 /// Whether a file begins as a cloud does, whatever its name.
 pub fn is_cloud(path: &Path) -> bool {
-    path.is_file() && header::kind(path).is_ok_and(|kind| kind.is_some())
+    matches!(held::get(path), Some(Held::Cloud(..)))
+        || (path.is_file() && header::kind(path).is_ok_and(|kind| kind.is_some()))
 }
 
 /// Reads `wanted` bytes, or as many as there are.
@@ -64,17 +66,27 @@ fn fill(source: &mut impl Read, wanted: usize, bytes: &mut Vec<u8>) -> io::Resul
     source.take(wanted as u64).read_to_end(bytes)
 }
 
+fn open(path: &Path) -> io::Result<Opened> {
+    if let Some(Held::Cloud(names, bytes)) = held::get(path) {
+        let mut declared = Declared::default();
+        names.iter().try_for_each(|name| declared.add(name, Number::Float, 8, 1, false))?;
+        let (fields, len) = (declared.fields()?, bytes.len());
+        let (points, body) = ((len / fields.record) as u64, Body::Plain(Box::new(io::Cursor::new(bytes))));
+        return Ok(Opened { fields, body, points, epsg: None, notes: Vec::new() });
+    }
+    match header::kind(path)? {
+        Some(header::Kind::Pcd) => pcd::open(path),
+        Some(header::Kind::Ply) => ply::open(path),
+        Some(header::Kind::Las) => las::open(File::open(path)?),
+        None => Err(io::Error::other("is no PCD, PLY, LAS or LAZ file")),
+    }
+}
+
 impl CloudReader {
     /// Reads the header. Coordinates in degrees are refused, and feet become metres.
     pub fn open(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        let opened = header::kind(path).and_then(|kind| match kind {
-            Some(header::Kind::Pcd) => pcd::open(path),
-            Some(header::Kind::Ply) => ply::open(path),
-            Some(header::Kind::Las) => las::open(File::open(path)?),
-            None => Err(io::Error::other("is no PCD, PLY, LAS or LAZ file")),
-        });
-        let opened = opened.map_err(|error| match error.kind() {
+        let opened = open(path).map_err(|error| match error.kind() {
             io::ErrorKind::UnexpectedEof => Error::in_file(&name, "the file ends within its header"),
             _ => Error::in_file(&name, error),
         })?;
@@ -98,6 +110,7 @@ impl CloudReader {
 
     /// Replaces `block` with the next points, all finite. `false` is the end of what is whole.
     pub fn next_block(&mut self, block: &mut Vec<Point>) -> bool {
+        groundsense_data::checkpoint();
         block.clear();
         while block.is_empty() && !self.has_ended && self.read < self.opened.points {
             let Opened { fields, body, points, .. } = &mut self.opened;

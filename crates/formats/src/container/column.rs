@@ -1,5 +1,7 @@
 //! A batch of one Parquet column's cells, as numbers or as text.
 
+use std::ops::Range;
+
 use jiff::Timestamp;
 use jiff::tz::Offset;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
@@ -9,6 +11,7 @@ use parquet::errors::{ParquetError, Result};
 use parquet::schema::types::ColumnDescriptor;
 
 use super::{push_clock, push_number};
+use crate::held::Cells;
 
 const NULL: u32 = u32::MAX;
 
@@ -85,9 +88,42 @@ fn unscaled(bytes: &[u8]) -> f64 {
 
 impl Column {
     pub fn new(index: usize, column: &ColumnDescriptor) -> Option<Self> {
+        Some(Self { index, filled: column.max_def_level(), ..Self::empty(meaning(column)?) })
+    }
+
+    fn empty(meaning: Meaning) -> Self {
         let (levels, places, floats, integers, texts) = Default::default();
-        let (meaning, filled) = (meaning(column)?, column.max_def_level());
-        Some(Self { index, reader: None, meaning, filled, levels, places, floats, integers, texts })
+        Self { index: 0, reader: None, meaning, filled: 0, levels, places, floats, integers, texts }
+    }
+
+    pub fn of_cells(cells: &Cells) -> Self {
+        match *cells {
+            Cells::Floats(_) => Self::empty(Meaning::Float),
+            Cells::Integers(_) => Self::empty(Meaning::Integer),
+            Cells::Instants { is_utc, .. } => Self::empty(Meaning::Instant { per_second: 1_000_000_000, is_utc }),
+            Cells::Texts { ref words, .. } => {
+                Self { texts: words.iter().map(|word| word.as_str().into()).collect(), ..Self::empty(Meaning::Text) }
+            }
+        }
+    }
+
+    /// Takes these `rows` of the `cells` that it was made of as its batch.
+    pub fn copy(&mut self, cells: &Cells, rows: Range<usize>) {
+        let place = |(row, is_empty): (usize, bool)| if is_empty { NULL } else { row as u32 };
+        self.places.clear();
+        match cells {
+            Cells::Floats(own) => {
+                own[rows].clone_into(&mut self.floats);
+                self.places.extend(self.floats.iter().map(|own| own.is_nan()).enumerate().map(place));
+            }
+            Cells::Integers(own) | Cells::Instants { nanoseconds: own, .. } => {
+                own[rows].clone_into(&mut self.integers);
+                self.places.extend(self.integers.iter().map(|&own| own == i64::MIN).enumerate().map(place));
+            }
+            Cells::Texts { places, .. } => {
+                self.places.extend(places[rows].iter().map(|&own| own.try_into().unwrap_or(NULL)))
+            }
+        }
     }
 
     pub fn is_instant(&self) -> bool {

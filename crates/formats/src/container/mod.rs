@@ -17,6 +17,7 @@ use flate2::read::MultiGzDecoder;
 use groundsense_data::{Error, Result};
 use zip::ZipArchive;
 
+use crate::held::{self, Held};
 use piped::Piped;
 use workbook::Workbook;
 
@@ -31,12 +32,16 @@ pub(crate) enum Kind {
     Zip,
     Xlsx,
     Xls,
+    /// Or columns in memory.
     Parquet,
 }
 
 impl Kind {
     /// A pipe cannot be looked into twice, so it is plain.
     pub(crate) fn of(path: &Path) -> Self {
+        if let Some(Held::Table(_)) = held::get(path) {
+            return Self::Parquet;
+        }
         let mut start = [0; 4];
         if !path.is_file() || File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_err() {
             return Self::Plain;

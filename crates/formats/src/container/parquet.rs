@@ -1,19 +1,26 @@
-//! A Parquet file, read in batches of rows from one row group after another.
+//! A Parquet file, read in batches of rows from one row group after another; or columns in memory.
 
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 
 use super::column::Column;
 use super::{guarded, push_text};
+use crate::held::{self, Cells, Held};
 
 const BATCH_ROWS: usize = 4096;
 
+enum Store {
+    File(SerializedFileReader<File>),
+    Held(Arc<[(String, Cells)]>),
+}
+
 pub struct Parquet {
-    file: SerializedFileReader<File>,
+    store: Store,
     /// A struct's fields are named by their path, as in `linear_acceleration.x`.
     pub header: Vec<String>,
     pub columns: Vec<Column>,
@@ -27,6 +34,11 @@ fn unreadable(cause: ParquetError) -> io::Error {
 
 impl Parquet {
     pub fn open(path: &Path) -> io::Result<Self> {
+        if let Some(Held::Table(table)) = held::get(path) {
+            let (header, columns) = table.iter().map(|(name, cells)| (name.clone(), Column::of_cells(cells))).unzip();
+            let left_in_group = table.first().map_or(0, |own| own.1.len());
+            return Ok(Self { store: Store::Held(table), header, columns, next_group: 0, left_in_group });
+        }
         let file = File::open(path)?;
         let file = guarded(|| SerializedFileReader::new(file).map_err(unreadable))?;
         let described = file.metadata().file_metadata().schema_descr().columns().iter().enumerate();
@@ -36,20 +48,33 @@ impl Parquet {
             named => Some(named),
         });
         let (header, columns) = named.unzip();
-        Ok(Self { file, header, columns, next_group: 0, left_in_group: 0 })
+        Ok(Self { store: Store::File(file), header, columns, next_group: 0, left_in_group: 0 })
     }
 
     /// Reads a batch of the columns at the places that `is_wanted`. It returns the number of rows, 0 at the end.
     pub fn next_batch(&mut self, is_wanted: impl Fn(usize) -> bool) -> io::Result<usize> {
+        groundsense_data::checkpoint();
         guarded(|| self.read(&is_wanted).map_err(unreadable))
     }
 
     fn read(&mut self, is_wanted: &dyn Fn(usize) -> bool) -> Result<usize, ParquetError> {
+        let file = match &self.store {
+            Store::File(file) => file,
+            Store::Held(table) => {
+                let rows = self.left_in_group.min(BATCH_ROWS);
+                for (place, (column, (_, cells))) in self.columns.iter_mut().zip(&**table).enumerate() {
+                    let first = cells.len() - self.left_in_group;
+                    column.copy(cells, first..first + if is_wanted(place) { rows } else { 0 });
+                }
+                self.left_in_group -= rows;
+                return Ok(rows);
+            }
+        };
         while self.left_in_group == 0 {
-            if self.next_group == self.file.num_row_groups() {
+            if self.next_group == file.num_row_groups() {
                 return Ok(0);
             }
-            let group = self.file.get_row_group(self.next_group)?;
+            let group = file.get_row_group(self.next_group)?;
             (self.next_group, self.left_in_group) = (self.next_group + 1, group.metadata().num_rows().try_into()?);
             for (place, column) in self.columns.iter_mut().enumerate() {
                 column.reader = is_wanted(place).then(|| group.get_column_reader(column.index)).transpose()?;

@@ -16,6 +16,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
+use crate::held::{self, Held};
 use groundsense_data::{Error, Grid, Notice, Result};
 
 use files::{FileSet, Format};
@@ -61,7 +62,9 @@ pub fn is_raster(path: &Path) -> bool {
     let begins_as_one = |(format, file): (Format, BufReader<File>)| {
         format != Format::Ascii || file.buffer().get(..5).is_some_and(|word| word.eq_ignore_ascii_case(b"ncols"))
     };
-    is_raster_name(path) || (path.is_file() && open(path).is_ok_and(begins_as_one))
+    matches!(held::get(path), Some(Held::Map(_)))
+        || is_raster_name(path)
+        || (path.is_file() && open(path).is_ok_and(begins_as_one))
 }
 
 /// Opens a file, and tells its format by its first bytes.
@@ -78,6 +81,9 @@ fn open(path: &Path) -> Outcome<(Format, BufReader<File>)> {
 }
 
 fn read_stored(path: &Path) -> Outcome<Stored> {
+    if let Some(Held::Map(grid)) = held::get(path) {
+        return Stored::of_grid(&grid);
+    }
     let (format, file) = open(path)?;
     let mut stored = match format {
         Format::GeoTiff => geotiff::read(file)?,

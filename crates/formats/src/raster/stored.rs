@@ -63,6 +63,15 @@ fn looks_like_degrees([x, step, _, y, ..]: [f64; 6]) -> bool {
 }
 
 impl Stored {
+    pub fn of_grid(grid: &Grid) -> Outcome<Self> {
+        let Georeference { rows, cols, cell, west, north, epsg } = grid.place;
+        check_size(rows, cols)?;
+        let transform = (!cell.is_nan()).then_some([west, cell, 0.0, north, 0.0, -cell]);
+        let projection = Projection { epsg, unit: Some(Unit::Length(1.0)), height_unit: None };
+        let (values, colours) = (grid.values.clone(), grid.colours.clone());
+        Ok(Self { rows, cols, values, colours, transform, projection, ..Self::default() })
+    }
+
     pub fn into_grid(mut self, options: &ReadOptions, notes: &mut Vec<String>) -> Outcome<Grid> {
         for (name, value) in [("--cell", options.cell), ("--height-scale", options.height_scale)] {
             if value.is_some_and(|value| !(value > 0.0 && value.is_finite())) {

@@ -28,8 +28,9 @@ pub fn is_sound(path: &Path) -> bool {
         let is_audio = |container| container != Container::Mp4 || head.ends_with(b"M4A ");
         id3_bytes(&head).is_some() || Container::of(&head).is_some_and(is_audio)
     };
+    let is_held = matches!(crate::held::get(path), Some(crate::held::Held::Sound(..)));
     // Looking into a pipe would use up its bytes.
-    EXTENSIONS.iter().any(has_extension) || (path.is_file() && begins_as_sound())
+    is_held || EXTENSIONS.iter().any(has_extension) || (path.is_file() && begins_as_sound())
 }
 
 impl Container {

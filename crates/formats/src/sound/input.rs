@@ -6,8 +6,12 @@ use std::path::Path;
 
 use symphonia::core::io::MediaSource;
 
+pub trait Seekable: Read + Seek + Send + Sync {}
+
+impl<T: Read + Seek + Send + Sync> Seekable for T {}
+
 enum Origin {
-    File { file: File, len: u64 },
+    File { file: Box<dyn Seekable>, len: u64 },
     Stream(Box<dyn Read + Send + Sync>),
 }
 
@@ -39,7 +43,11 @@ impl Input {
         if !metadata.is_file() {
             return Ok(Self::stream(file));
         }
-        Ok(Self { origin: Origin::File { file, len: metadata.len() }, peeked: Vec::new(), position: 0 })
+        Ok(Self::whole(file, metadata.len()))
+    }
+
+    pub fn whole(file: impl Seekable + 'static, len: u64) -> Self {
+        Self { origin: Origin::File { file: Box::new(file), len }, peeked: Vec::new(), position: 0 }
     }
 
     pub fn stream(source: impl Read + Send + Sync + 'static) -> Self {

@@ -1,6 +1,6 @@
 //! One reader for every source of sound.
 
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::ops::Range;
 use std::path::Path;
 
@@ -13,6 +13,7 @@ use super::input::Input;
 use super::log::Log;
 use super::pcm::{Extent, Pcm};
 use super::{compressed, vorbis, wav};
+use crate::held::{self, Held};
 
 pub const BLOCK_FRAMES: usize = 16_384;
 /// More than any codec packs into a byte, so a header that claims more is wrong.
@@ -91,6 +92,10 @@ impl SoundReader {
     pub fn open(path: &Path, raw: Option<RawFormat>) -> Result<Self> {
         if path == Path::new("-") {
             return Self::from_reader("standard input".into(), std::io::stdin(), raw);
+        }
+        if let Some(Held::Sound(format, bytes)) = held::get(path) {
+            let len = bytes.len() as u64;
+            return Self::from_input(path.display().to_string(), Input::whole(Cursor::new(bytes), len), Some(format));
         }
         if let Some((bag, topic)) = crate::bag::split(path) {
             let log = Log::new(path.display().to_string());
@@ -186,6 +191,7 @@ impl SoundReader {
             if self.has_ended {
                 return Ok(false);
             }
+            groundsense_data::checkpoint();
             match self.source.read(&mut self.samples, &mut self.log)? {
                 Step::Frames(frames) => self.unread_frames = 0..frames,
                 Step::Skipped(frames) => self.unread_gap = frames,

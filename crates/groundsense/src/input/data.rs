@@ -5,7 +5,7 @@ use groundsense_data::{Entry, Error, Notice, Reading, Result, Sensor, Span};
 use groundsense_formats::container::{self, file_of};
 use groundsense_formats::export::Export;
 use groundsense_formats::recording::{RecordingReader, Row};
-use groundsense_formats::{bag, manifest, sound};
+use groundsense_formats::{bag, held, manifest, sound};
 
 use super::companions;
 use super::folders::{self, Medium};
@@ -50,7 +50,8 @@ impl Data {
         let (mut data, mut files) = (Self { reading, ..Self::default() }, Vec::new());
         for path in paths.iter().map(AsRef::as_ref) {
             // A pipe cannot be looked into twice, and a file that fails to open is reported when its turn comes.
-            let is_readable = file_of(path).is_file() && std::fs::File::open(file_of(path)).is_ok();
+            let is_readable =
+                held::get(path).is_some() || (file_of(path).is_file() && std::fs::File::open(file_of(path)).is_ok());
             let listed = match path.is_dir() {
                 true if bag::is_rosbag2_folder(path) => None,
                 true => Some(folders::list(path, medium, paths.len() > 1, &data.reading, observer)?),
@@ -149,7 +150,7 @@ pub(crate) fn refuse_overwriting<'a>(output: &Path, mut inputs: impl Iterator<It
 
 /// Whether `path` is there, or names a part of a file or a bag that is.
 pub(crate) fn exists(path: &Path) -> bool {
-    is_stream(path) || file_of(path).exists() || bag::split(path).is_some()
+    is_stream(path) || held::get(path).is_some() || file_of(path).exists() || bag::split(path).is_some()
 }
 
 pub(crate) fn is_stream(path: &Path) -> bool {

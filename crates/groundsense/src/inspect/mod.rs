@@ -12,7 +12,7 @@ use groundsense_core::model::Job;
 use groundsense_data::{Error, Notice, Result};
 use groundsense_formats::raster::{self, ReadOptions};
 use groundsense_formats::robot::Log;
-use groundsense_formats::{cloud, container, export, manifest, sound};
+use groundsense_formats::{cloud, container, export, held, manifest, sound};
 use serde::Serialize;
 use serde_json::json;
 
@@ -151,7 +151,7 @@ pub fn inspect(path: &Path, reading: &Reading, maps: &ReadOptions, observer: &dy
     } else if sound::is_sound(path) {
         (Contents::Audio { streams: vec![streams::of_sound(path, &mut warnings, observer)?] }, false)
     } else if (path.is_dir() && export::Export::at(path, reading).is_none())
-        || (path.is_file() && manifest::read(path)?.is_some())
+        || ((path.is_file() || held::get(path).is_some()) && manifest::read(path)?.is_some())
     {
         let data = motion().or_else(|error| Data::open_sounds(&[path], &quiet).map_err(|_| error))?;
         (list(&data, observer), !data.entries().iter().any(|entry| sound::is_sound(&entry.path)))

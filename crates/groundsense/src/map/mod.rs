@@ -11,4 +11,5 @@ mod sweeps;
 pub(crate) use build::read;
 pub use build::{Built, Summary, build};
 pub use clouds::Clouds;
+pub use groundsense_formats::raster::write;
 pub use options::BuildOptions;

@@ -11,7 +11,7 @@ use std::f64::consts::FRAC_PI_4;
 use std::path::Path;
 
 use groundsense_data::{Error, Footprint, Grid, Notice, Pose, Result, Tile};
-pub use groundsense_formats::raster::{Picture, ReadOptions};
+pub use groundsense_formats::raster::{Picture, ReadOptions, picture};
 pub use groundsense_navigate::limits::Limits;
 use groundsense_navigate::limits::{fill_small_holes, is_within_a_cell, mark_start, mark_stood_on};
 use groundsense_navigate::search::{self, Cell, Corners, Found, HEADINGS};

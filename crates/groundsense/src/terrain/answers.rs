@@ -2,7 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::{Answer, Model};
+use serde::{Deserialize, Serialize};
+
+use super::{Answer, Model, Status};
 use crate::rows::{Cell, CsvRows, JsonRows, Rows};
 
 const COLUMNS: [&str; 7] = ["file", "start", "end", "label", "confidence", "raw_label", "status"];
@@ -31,6 +33,32 @@ impl<F: FnMut(&str, &Answer<'_>)> Answers for F {
     fn answer(&mut self, file: &str, answer: &Answer<'_>) -> io::Result<()> {
         self(file, answer);
         Ok(())
+    }
+}
+
+/// One recording's answers, on their way from another process.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Kept {
+    heads: Vec<(f64, f64, usize, usize, Status)>,
+    /// Each answer's filtered ones, and then its raw ones.
+    probabilities: Vec<f32>,
+}
+
+impl Answers for Kept {
+    fn answer(&mut self, _file: &str, answer: &Answer<'_>) -> io::Result<()> {
+        self.heads.push((answer.start, answer.end, answer.label, answer.raw_label, answer.status));
+        self.probabilities.extend(answer.probabilities.iter().chain(answer.raw_probabilities));
+        Ok(())
+    }
+}
+
+impl Kept {
+    pub fn replay(&self, file: &str, out: &mut dyn Answers) -> io::Result<()> {
+        let both = self.probabilities.chunks(self.probabilities.len().checked_div(self.heads.len()).unwrap_or(1));
+        self.heads.iter().zip(both).try_for_each(|(&(start, end, label, raw_label, status), both)| {
+            let (probabilities, raw_probabilities) = both.split_at(both.len() / 2);
+            out.answer(file, &Answer { start, end, label, probabilities, raw_label, raw_probabilities, status })
+        })
     }
 }
 

@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use groundsense_data::{Entry, Error, Notice, Result};
+use serde::{Deserialize, Serialize};
 
+use super::answers::Kept;
 use super::{Answer, Answers, Model, Tracker};
 use crate::input::source::{Next, Source};
 use crate::input::{is_stream, spans};
@@ -11,12 +13,15 @@ use crate::rows::unwritable;
 use crate::{Data, Observer};
 
 /// Why a recording was not read to its end.
+#[derive(Serialize, Deserialize)]
 enum Stop {
     /// It is bad, and the others can still be read.
     Recording(Error),
     /// The job as a whole cannot go on.
     Job(Error),
 }
+
+type Classified = std::result::Result<(), Stop>;
 
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
@@ -55,7 +60,7 @@ fn classify_entry(
     entry: &Entry,
     out: &mut dyn Answers,
     observer: &dyn Observer,
-) -> std::result::Result<(), Stop> {
+) -> Classified {
     let (is_live, chain) = (is_stream(&entry.path), model.chain());
     let mut source = Source::open(&entry.path, || data.companions(entry), &model.channels(), data.reading(), observer)?;
     let (mut tracker, mut wanted, mut answers) = (Tracker::new(model), None::<Wanted>, 0_u64);
@@ -65,6 +70,7 @@ fn classify_entry(
     let name = source.name().to_owned();
     let located = |error: Error| Error { file: error.file.or(Some(name.clone())), ..error };
     let mut deliver = |tracker: &mut Tracker<'_>, wanted: &Option<Wanted>| {
+        groundsense_data::checkpoint();
         let mut written = Ok(());
         tracker.answer(|answer| {
             if written.is_ok() && wanted.as_ref().is_some_and(|wanted| wanted.holds(answer)) {
@@ -114,18 +120,34 @@ fn classify_entry(
     Ok(())
 }
 
+fn on_cluster(model: &Model, data: &Data, observer: &dyn Observer) -> Result<Vec<(Kept, Classified)>> {
+    crate::cluster::all(data.entries().len(), observer, |places, observer| {
+        let of_entry = |&place: &usize| {
+            let mut kept = Kept::default();
+            let outcome = classify_entry(model, data, &data.entries()[place], &mut kept, observer);
+            (kept, outcome)
+        };
+        places.iter().map(of_entry).collect()
+    })
+}
+
 /// Gives `out` an answer for each window of each recording, in order and in constant memory.
 ///
 /// A recording that cannot be read is reported to `observer` as damage, and the others are still
 /// classified. It is an error only if none could be read.
 pub fn classify(model: &Model, data: &Data, out: &mut dyn Answers, observer: &dyn Observer) -> Result<()> {
     let (mut failures, is_live) = (Vec::new(), data.is_live());
+    let mut spread = observer.cluster().map(|_| on_cluster(model, data, observer)).transpose()?.into_iter().flatten();
     for (done, entry) in data.entries().iter().enumerate() {
         if !is_live {
             observer.progress("classifying", done, data.entries().len());
         }
         out.begin(done);
-        match classify_entry(model, data, entry, out, observer) {
+        let outcome = match spread.next() {
+            Some((kept, outcome)) => kept.replay(&entry.name, out).map(|()| outcome).map_err(unwritable)?,
+            None => classify_entry(model, data, entry, out, observer),
+        };
+        match outcome {
             Ok(()) => {}
             Err(Stop::Recording(error)) => failures.push(error),
             Err(Stop::Job(error)) => return Err(error),

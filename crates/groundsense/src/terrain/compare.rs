@@ -11,7 +11,7 @@ use groundsense_learn::search::{Grid, search};
 use groundsense_learn::{Ensemble, Examples, Kind, Random};
 use rand::prelude::*;
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::dataset::Dataset;
 use super::folds::{Split, Window};
@@ -24,7 +24,7 @@ const DWELLS: [f64; 5] = [0.0, 4.0, 8.0, 12.0, 16.0];
 const RERUNS: usize = 20;
 
 /// Accuracy where the terrain changes after each `dwell`, over the folds.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct DwellScores {
     pub dwell: f64,
@@ -33,9 +33,10 @@ pub struct DwellScores {
 }
 
 /// One classifier's figures. Times are wall-clock seconds.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Contender {
     #[allow(missing_docs)]
+    #[serde(skip_deserializing)]
     pub classifier: &'static str,
     /// The parameters that won the search.
     pub parameters: String,
@@ -227,12 +228,9 @@ pub fn compare(data: &Data, kinds: &[Kind], options: &TrainOptions, observer: &d
         seed: options.seed,
     };
 
-    // One at a time, so that none disturbs another's timing.
-    let run = |(done, &kind): (usize, &Kind)| {
-        observer.progress(kind.name(), done, kinds.len());
-        contest.run(kind)
-    };
-    let mut contenders: Vec<Contender> = kinds.iter().enumerate().map(run).collect();
+    let run = |kind| contest.run(kind);
+    let found = crate::training::contend(kinds, observer, run)?;
+    let mut contenders: Vec<_> = found.map(|(classifier, own)| Contender { classifier, ..own }).collect();
     contenders.sort_by(|a, b| b.accuracy.mean.total_cmp(&a.accuracy.mean));
     let by_fold: Vec<Vec<f64>> = contenders.iter().map(|contender| contender.fold_accuracy.clone()).collect();
     for (own, contender) in contenders.iter_mut().enumerate() {

@@ -5,6 +5,7 @@ use groundsense_core::simd::argmax;
 use groundsense_core::track::Belief;
 use groundsense_data::{Error, Notice, Result};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::Model;
 use super::cutter::{Cut, Cutter};
@@ -16,7 +17,7 @@ use crate::input::{MARKS, REAL};
 const BATCH: usize = 64;
 
 /// How far an answer can be trusted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
     #[allow(missing_docs)]
     Ok,

@@ -41,8 +41,11 @@ pub fn classify(
         }
         answer
     };
-    let answers =
-        stretches.map(recipe.window(), |rate| check_rate(recipe, rate), || classifier.clone(), answer, observer)?;
+    let heard = crate::cluster::all(stretches.by_recording.len(), observer, |places, observer| {
+        let check = |rate| check_rate(recipe, rate);
+        stretches.listen(places, recipe.window(), check, || classifier.clone(), answer, observer)
+    })?;
+    let answers = stretches.gather(heard, observer)?;
     let ends = if answers.iter().any(|own| own.0.is_part()) { &["start", "end"][..] } else { &[] };
     let columns = ["file", "label", "confidence", "status"].into_iter().map(String::from);
     rows.begin(

@@ -6,7 +6,7 @@ use groundsense_data::Result;
 use groundsense_learn::scores::paired_t_test;
 use groundsense_learn::search::search;
 use groundsense_learn::{Ensemble, Examples, Kind};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::dataset::Dataset;
 use super::folds::Split;
@@ -37,9 +37,10 @@ pub struct FeatureTime {
 }
 
 /// One classifier's figures. Times are wall-clock seconds.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Contender {
     #[allow(missing_docs)]
+    #[serde(skip_deserializing)]
     pub classifier: &'static str,
     /// The parameters that won the search.
     pub parameters: String,
@@ -150,12 +151,9 @@ pub fn compare(data: &Data, kinds: &[Kind], options: &TrainOptions, observer: &d
     let (dataset, kinds) = (Dataset::load(data, options, observer)?, if kinds.is_empty() { usual } else { kinds });
     let split = Split::of(&dataset, true, observer)?;
     let ((examples, _), feature_times) = (split.examples(), feature_times(&dataset));
-    // One at a time, so that none disturbs another's timing.
-    let run = |(done, &kind): (usize, &Kind)| {
-        observer.progress(kind.name(), done, kinds.len());
-        contend(kind, &split, &examples, &feature_times[feature_times.len() - 1].seconds, options)
-    };
-    let mut contenders: Vec<Contender> = kinds.iter().enumerate().map(run).collect();
+    let run = |kind| contend(kind, &split, &examples, &feature_times[feature_times.len() - 1].seconds, options);
+    let found = crate::training::contend(kinds, observer, run)?;
+    let mut contenders: Vec<_> = found.map(|(classifier, own)| Contender { classifier, ..own }).collect();
     contenders.sort_by(|a, b| b.macro_f1.total_cmp(&a.macro_f1));
     if let [best, rest @ ..] = &mut contenders[..] {
         rest.iter_mut().for_each(|own| own.p_value = paired_t_test(&own.fold_macro_f1, &best.fold_macro_f1));

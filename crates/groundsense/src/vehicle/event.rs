@@ -2,9 +2,10 @@
 
 use groundsense_core::simd::argmax;
 use groundsense_core::sound::Direction;
+use serde::{Deserialize, Serialize};
 
 /// How far an answer can be trusted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
     #[allow(missing_docs)]
     Ok,
@@ -26,7 +27,7 @@ impl Status {
 }
 
 /// What a model makes of a sound.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Answer {
     /// For each class.
     pub probabilities: Vec<f32>,
@@ -54,7 +55,7 @@ impl Answer {
 }
 
 /// A vehicle that a laser, loop or radar reported.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trigger {
     /// Seconds on the sound's clock.
     pub time: f64,
@@ -63,7 +64,7 @@ pub struct Trigger {
 }
 
 /// One vehicle. Times are seconds on the sound's clock.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     /// Its loudest moment, or its trigger's time if it has no pass-by of its own.
     pub time: f64,

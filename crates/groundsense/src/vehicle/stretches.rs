@@ -37,6 +37,9 @@ impl Stretch {
     }
 }
 
+/// Of one recording: each stretch's row, whether it has a trigger, and what was made of it; and the notices.
+type Heard<T> = Result<(Vec<(usize, bool, Option<T>)>, Vec<Notice>)>;
+
 /// The recordings that could be opened, each once.
 pub struct Stretches {
     pub timeline: Timeline,
@@ -140,9 +143,23 @@ impl Stretches {
         work: impl Fn(&mut S, usize, &Stretch, &Cut, &[f32]) -> T + Sync,
         observer: &dyn Observer,
     ) -> Result<Vec<(&Stretch, T)>> {
+        let all = Vec::from_iter(0..self.by_recording.len());
+        self.gather(self.listen(&all, window, check, state, work, observer), observer)
+    }
+
+    /// The first half of [`Self::map`], for the recordings at `places`.
+    pub fn listen<S, T: Send>(
+        &self,
+        places: &[usize],
+        window: usize,
+        check: impl Fn(u32) -> Result<()> + Sync,
+        state: impl Fn() -> S + Sync + Send,
+        work: impl Fn(&mut S, usize, &Stretch, &Cut, &[f32]) -> T + Sync,
+        observer: &dyn Observer,
+    ) -> Vec<Heard<T>> {
         let done = std::sync::atomic::AtomicUsize::new(0);
-        let of_recording = |state: &mut S, (at, own): (usize, _)| {
-            let (recording, own, mut made): (_, &Vec<Stretch>, _) = (&self.timeline.recordings[at], own, Vec::new());
+        let of_recording = |state: &mut S, &at: &usize| {
+            let (recording, own, mut made) = (&self.timeline.recordings[at], &self.by_recording[at], Vec::new());
             observer.progress(
                 "listening",
                 done.fetch_add(1, std::sync::atomic::Ordering::Relaxed),
@@ -155,16 +172,20 @@ impl Stretches {
                 let is_long_enough = cut.window.len() >= groundsense_core::sound::SHORTEST_WINDOW;
                 let result =
                     is_long_enough.then(|| work(state, at, stretch, &cut, trigger.map_or(&[], |own| &own.values)));
-                made.push((&own[row], trigger.is_some(), result));
+                made.push((row, trigger.is_some(), result));
             })?;
             Ok((made, notices))
         };
-        let outcomes: Vec<Result<_>> = self.by_recording.par_iter().enumerate().map_init(state, of_recording).collect();
+        places.par_iter().map_init(state, of_recording).collect()
+    }
+
+    /// The second half, once all recordings are heard.
+    pub fn gather<T>(&self, outcomes: Vec<Heard<T>>, observer: &dyn Observer) -> Result<Vec<(&Stretch, T)>> {
         let (mut made, mut failures) = (Vec::new(), self.failures.clone());
-        for outcome in outcomes {
+        for (stretches, outcome) in self.by_recording.iter().zip(outcomes) {
             match outcome {
                 Ok((own, notices)) => {
-                    made.extend(own);
+                    made.extend(own.into_iter().map(|(row, has_trigger, made)| (&stretches[row], has_trigger, made)));
                     notices.into_iter().for_each(|notice| observer.notice(notice));
                 }
                 Err(error) => failures.push(error),

@@ -99,6 +99,7 @@ pub fn search(costs: &Grid, start: Cell, goal: Cell, least: f64, most: f64) -> F
     ring[0].push(first as u32);
     let (mut now, mut furthest, mut improved) = (0, 0, Vec::new());
     while now <= furthest {
+        groundsense_data::checkpoint();
         if bucket_of(search.totals[last]) <= now {
             return Found::Route(search.route_to(last));
         }

@@ -30,6 +30,7 @@ pub fn by_heading(
     // The bits of numbers above zero sort as the numbers do.
     let mut queue = BinaryHeap::from([Reverse((0u64, index(start)))]);
     while let Some(Reverse((bits, at))) = queue.pop() {
+        groundsense_data::checkpoint();
         let (total, mut cell) = (totals[at], (at / place.cols, at % place.cols));
         if cell == goal {
             let mut steps = Vec::new();

@@ -11,6 +11,7 @@ use groundsense_formats::{audacity, sound};
 use groundsense_learn::Random;
 use groundsense_learn::likeness::group_by_likeness;
 use rand::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::Setup;
 use super::columns::measure;
@@ -43,6 +44,7 @@ impl ClipOptions {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Written {
     name: String,
     seconds: f64,

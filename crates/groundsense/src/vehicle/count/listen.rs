@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use groundsense_data::{Notice, Result};
 use groundsense_formats::sound::{Block, SoundReader};
+use serde::{Deserialize, Serialize};
 
 use super::Setup;
 use super::health::Health;
@@ -15,6 +16,7 @@ use crate::vehicle::{Counter, Event, Status, Trigger};
 const TICK: f64 = 0.25;
 
 /// What a task has to say. Each names a recording, and times are in its seconds.
+#[derive(Serialize, Deserialize)]
 pub enum Finding {
     /// With its clip's name and likeness, if one was written.
     Vehicle(usize, Event, Option<super::clips::Written>),

@@ -120,27 +120,37 @@ struct Setup<'a> {
     observer: &'a dyn Observer,
 }
 
-fn run(setup: &Setup<'_>, tasks: &[Task], gatherer: &mut Gatherer<'_>) -> Result<()> {
-    let is_live = |task: &Task| setup.timeline.recordings[task.first.0].is_live();
-    let collect = |task: &Task| {
+fn listen_to_all(setup: &Setup<'_>, tasks: &[Task], places: &[usize]) -> Vec<Result<Vec<Finding>>> {
+    let collect = |&place: &usize| {
         let mut findings = Vec::new();
         let mut keep = |finding| {
             findings.push(finding);
             Ok(())
         };
-        listen(setup, task, &mut keep).map(|()| findings)
+        listen(setup, &tasks[place], &mut keep).map(|()| findings)
     };
-    let waves =
-        tasks.chunk_by(|a, b| !is_live(a) && !is_live(b)).flat_map(|own| own.chunks(8 * rayon::current_num_threads()));
+    places.par_iter().with_max_len(1).map(collect).collect()
+}
+
+/// Does the tasks at `places`.
+fn run(setup: &Setup<'_>, tasks: &[Task], places: &[usize], gatherer: &mut Gatherer<'_>) -> Result<()> {
+    let is_live = |&place: &usize| setup.timeline.recordings[tasks[place].first.0].is_live();
+    let cluster = setup.observer.cluster();
+    let most = if cluster.is_some() { usize::MAX } else { 8 * rayon::current_num_threads() };
     let mut done = 0;
-    for wave in waves {
+    for wave in places.chunk_by(|a, b| !is_live(a) && !is_live(b)).flat_map(|own| own.chunks(most)) {
         if is_live(&wave[0]) {
-            listen(setup, &wave[0], &mut |finding| gatherer.take(finding))?;
+            listen(setup, &tasks[wave[0]], &mut |finding| gatherer.take(finding))?;
             gatherer.commit()?;
             continue;
         }
-        setup.observer.progress("counting", done, tasks.len());
-        for findings in wave.par_iter().with_max_len(1).map(collect).collect::<Vec<_>>() {
+        setup.observer.progress("counting", done, places.len());
+        let work = |places: &[usize], _: &dyn Observer| listen_to_all(setup, tasks, places);
+        let heard = match cluster {
+            Some(cluster) => crate::cluster::spread(cluster, (wave, tasks.len()), setup.observer, work)?,
+            None => work(wave, setup.observer),
+        };
+        for findings in heard {
             findings?.into_iter().try_for_each(|finding| gatherer.take(finding))?;
             gatherer.commit()?;
         }
@@ -173,8 +183,9 @@ pub fn count(data: &Data, options: &CountOptions<'_>, rows: &mut dyn Rows, obser
     notices.into_iter().try_for_each(|notice| gatherer.take(Finding::Notice(notice)))?;
     let is_done =
         |task: &Task| !gatherer.needs_all() && gatherer.store.as_ref().is_some_and(|own| own.has_done(task, &timeline));
-    let (done, tasks): (Vec<_>, Vec<_>) = tasks::divide(&timeline).into_iter().partition(is_done);
-    gatherer.note_counted_before(done.iter().map(|task| task.seconds(&timeline)).sum());
-    run(&setup, &tasks, &mut gatherer)?;
+    let tasks = tasks::divide(&timeline);
+    let (done, due): (Vec<_>, Vec<_>) = (0..tasks.len()).partition(|&place| is_done(&tasks[place]));
+    gatherer.note_counted_before(done.iter().map(|&place| tasks[place].seconds(&timeline)).sum());
+    run(&setup, &tasks, &due, &mut gatherer)?;
     gatherer.finish()
 }

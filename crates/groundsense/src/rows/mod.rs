@@ -1,10 +1,14 @@
-//! Results that are rows, as CSV or JSON.
+//! Results that are rows, as CSV, JSON or columns in memory.
+
+mod columns;
 
 use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 
 use groundsense_data::Error;
 use groundsense_formats::rows::RowWriter;
+
+pub use columns::{Column, Columns};
 
 /// One value of a row.
 #[derive(Clone, Debug, PartialEq)]

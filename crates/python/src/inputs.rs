@@ -1,0 +1,95 @@
+//! Python's data as the inputs that the library holds. `groundsense._inputs` has put it in plain shapes.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use groundsense::held::{Cells, Held};
+use groundsense::{Georeference, Grid};
+use numpy::{Element, PyReadonlyArray1, PyReadonlyArray2, PyReadonlyArray3};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+pub fn copied<T: Element + Copy>(array: &PyReadonlyArray1<'_, T>) -> Vec<T> {
+    array.as_array().to_vec()
+}
+
+#[derive(FromPyObject)]
+enum Column<'py> {
+    Floats(PyReadonlyArray1<'py, f64>),
+    Integers(PyReadonlyArray1<'py, i64>),
+    Instants(PyReadonlyArray1<'py, i64>, bool),
+    Texts(PyReadonlyArray1<'py, i64>, Vec<String>),
+}
+
+impl Column<'_> {
+    fn cells(self) -> (usize, Cells) {
+        match self {
+            Self::Floats(own) => (own.as_array().len(), Cells::Floats(copied(&own))),
+            Self::Integers(own) => (own.as_array().len(), Cells::Integers(copied(&own))),
+            Self::Instants(own, is_utc) => {
+                (own.as_array().len(), Cells::Instants { nanoseconds: copied(&own), is_utc })
+            }
+            Self::Texts(own, words) => (own.as_array().len(), Cells::Texts { places: copied(&own), words }),
+        }
+    }
+}
+
+/// A `groundsense.Grid`.
+#[derive(FromPyObject)]
+pub struct Raster<'py> {
+    values: PyReadonlyArray2<'py, f32>,
+    cell: Option<f64>,
+    origin: [f64; 2],
+    epsg: Option<u32>,
+    colours: Option<PyReadonlyArray3<'py, u8>>,
+}
+
+impl Raster<'_> {
+    pub fn grid(&self) -> PyResult<Grid> {
+        let (values, colours) = (self.values.as_array(), self.colours.as_ref().map(|own| own.as_array()));
+        let ((rows, cols), cell, [west, south]) = (values.dim(), self.cell.unwrap_or(f64::NAN), self.origin);
+        if self.cell.is_some_and(|cell| !(cell > 0.0 && (cell + west + south).is_finite())) {
+            return Err(PyValueError::new_err("a map's cell must be above 0, and its origin finite"));
+        }
+        if values.is_empty() || colours.is_some_and(|own| own.dim() != (rows, cols, 3)) {
+            return Err(PyValueError::new_err("a map must have cells, and its colours the shape (rows, columns, 3)"));
+        }
+        Ok(Grid {
+            place: Georeference { rows, cols, cell, west, north: south + rows as f64 * cell, epsg: self.epsg },
+            values: values.as_slice().map_or_else(|| values.iter().copied().collect(), <[f32]>::to_vec),
+            colours: colours.map(|own| own.rows().into_iter().map(|own| [own[0], own[1], own[2]]).collect()),
+        })
+    }
+}
+
+fn held(kind: &str, value: &Bound<'_, PyAny>) -> PyResult<Held> {
+    Ok(match kind {
+        "table" => {
+            let columns = value.extract::<Vec<(String, Column<'_>)>>()?.into_iter();
+            let (lengths, columns): (Vec<_>, Vec<_>) =
+                columns.map(|(name, column)| (name, column.cells())).map(|own| (own.1.0, (own.0, own.1.1))).unzip();
+            if lengths.iter().any(|&len| len != lengths[0]) {
+                return Err(PyValueError::new_err("a table's columns must be of one length"));
+            }
+            Held::Table(columns.into())
+        }
+        "sound" => {
+            let (format, bytes): (String, PyReadonlyArray1<'_, u8>) = value.extract()?;
+            Held::Sound(format.parse().map_err(PyValueError::new_err)?, bytes.as_slice()?.into())
+        }
+        "cloud" => {
+            let (names, bytes): (_, PyReadonlyArray1<'_, u8>) = value.extract()?;
+            Held::Cloud(names, bytes.as_slice()?.into())
+        }
+        "map" => Held::Map(value.extract::<Raster<'_>>()?.grid()?.into()),
+        _ => Held::Model(value.extract::<&[u8]>()?.into()),
+    })
+}
+
+/// Each input's name, and its kind and value.
+pub type Inputs<'py> = HashMap<PathBuf, (String, Bound<'py, PyAny>)>;
+
+/// Copies the inputs, since Python may change them while the job runs.
+pub fn copy(inputs: Inputs<'_>) -> PyResult<HashMap<PathBuf, Held>> {
+    inputs.into_iter().map(|(name, (kind, value))| Ok((name, held(&kind, &value)?))).collect()
+}
