@@ -88,14 +88,14 @@ class Call:
 
     def _name_row(self, role: str, row: Any, name: str) -> dict[str, Any]:
         """A manifest's row, with names in place of its inputs."""
-        row = dict(row) if isinstance(row, Mapping) else {"file": row}
+        named = dict(row) if isinstance(row, Mapping) else {"file": row}
         for key, own_role, own_name in [("file", role, name), ("map", "map", f"{name}.map")]:
-            if row.get(key) is not None:
-                row[key] = self._name(own_role, row[key], own_name)
-        if row.get("with") is not None:
-            others = enumerate(_listed(row["with"]))
-            row["with"] = ";".join(self._name(role, own, f"{name}.with[{at}]") for at, own in others)
-        return row
+            if named.get(key) is not None:
+                named[key] = self._name(own_role, named[key], own_name)
+        if named.get("with") is not None:
+            others = enumerate(_listed(named["with"]))
+            named["with"] = ";".join(self._name(role, own, f"{name}.with[{at}]") for at, own in others)
+        return named
 
     def _hold(self, name: str, kind: str, value: object) -> str:
         self.inputs[name] = (kind, value)

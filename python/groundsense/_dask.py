@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import pickle
 from collections import deque
 from typing import Any
 
@@ -15,8 +16,9 @@ _SHARES_A_THREAD = 8
 _GLANCE_S = 0.1
 
 
-def _work(share: Share, threads: int, units: list[int]) -> bytes:
-    return _native.run_share(*share, threads, units)
+def _work(share: bytes, threads: int, units: list[int]) -> bytes:
+    words, inputs, wants_all = pickle.loads(share)
+    return _native.run_share(words, inputs, wants_all, threads, units)
 
 
 class Gathering:
@@ -24,8 +26,10 @@ class Gathering:
 
     def __init__(self, client: Any, share: Share, threads: int | None) -> None:
         self._client, self._threads = client, threads or 1
+        # Dask's own serialising gives back arrays that are not aligned.
+        packed = pickle.dumps(share)
         # A task, unlike scattered data, outlives the worker that holds its result.
-        self._share = client.submit(lambda: share, pure=False)
+        self._share = client.submit(lambda: packed, pure=False)
         self._waiting: deque[Any] = deque()
 
     def start(self, units: list[int]) -> int:
@@ -38,10 +42,8 @@ class Gathering:
 
     def next(self) -> bytes | None:
         """The next share's result, or None if it takes longer than a glance."""
-        from distributed import wait
-
         try:
-            wait(self._waiting[0], timeout=_GLANCE_S)
+            self._waiting[0].exception(timeout=_GLANCE_S)
         except (TimeoutError, asyncio.TimeoutError):
             return None
         return bytes(self._waiting.popleft().result())

@@ -32,7 +32,7 @@ def numbers(value: object, name: str) -> NDArray[Any]:
 def plain(array: object, dtype: Any) -> NDArray[Any]:
     """Rust may read only what is aligned, and in this machine's byte order."""
     with np.errstate(over="ignore"):
-        return np.require(np.asarray(array), dtype, "CA")
+        return np.require(np.asarray(array), dtype, ["C", "A"])
 
 
 def as_pandas(frame: Any) -> pd.DataFrame:

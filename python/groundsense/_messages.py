@@ -15,15 +15,18 @@ class DamageWarning(Notice):
     """Some input was damaged or unreadable, and the result lacks it. The command exits with status 3 for this."""
 
 
-def _as_keywords(message: str) -> str:
-    """Spell the command's options as keywords: `--model-rate` is `model_rate=`."""
+def _in_python_terms(message: str) -> str:
+    """Spell the command's options as keywords, and the lines of a table in memory as its rows, counted from 0."""
+    message = re.sub(
+        r"(?<=\]), line (\d+)", lambda found: f", row {n}" if (n := int(found[1]) - 2) >= 0 else "", message
+    )
     option = r"(?<![^ '(`])--([a-z][a-z-]*)(?: <[^>]*>)?(?![\w./])"
     return re.sub(option, lambda found: found[1].replace("-", "_") + "=", message)
 
 
 def exception(message: str) -> Exception:
     """The subclass of OSError for a failure of the system, and ValueError for all else."""
-    message = _as_keywords(message)
+    message = _in_python_terms(message)
     if found := re.search(r"\(os error (\d+)\)$", message):
         code = int(found[1])
         return OSError(code, message[: found.start()].rstrip(), None, code if sys.platform == "win32" else None)
@@ -35,7 +38,7 @@ def warn(message: str, is_damage: bool) -> None:
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_code.co_filename.startswith(os.path.dirname(__file__) + os.sep):
         frame, level = frame.f_back, level + 1
-    warnings.warn(_as_keywords(message), DamageWarning if is_damage else Notice, stacklevel=level)
+    warnings.warn(_in_python_terms(message), DamageWarning if is_damage else Notice, stacklevel=level)
 
 
 class Progress:

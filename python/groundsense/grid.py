@@ -68,6 +68,9 @@ class Grid:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.values, dtype) if copy else np.asarray(self.values, dtype)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Grid, tuple(vars(self).values())
+
     def __repr__(self) -> str:
         rows, columns = self.values.shape
         return f"<Grid of {'costs' if self.is_costs else 'heights'}: {rows} x {columns} cells of {self.cell} m>"

@@ -99,7 +99,7 @@ class Counter:
     def __init__(self, rate: int, channels: int = 1, *, model: Model | File | None = None) -> None:
         """For frames of `channels` samples, `rate` a second. Two channels give directions."""
         loaded = None if model is None else _loaded(model)
-        self._native = _native.Counter(round(rate), channels, loaded and bytes(loaded))
+        self._native = _native.Counter(round(rate), channels, bytes(loaded) if loaded else None)
         self._classes, self._channels = loaded.classes if loaded else [], channels
 
     def push(self, frames: ArrayLike) -> list[Event]:

@@ -27,12 +27,10 @@ fn open(path: &Path) -> io::Result<Box<dyn Read>> {
 
 /// The job that the file's header names, if it is a model's. One that names none is refused when it is loaded.
 pub fn job_of(path: &Path) -> Option<Job> {
-    let mut header = [0; 16];
-    open((path.is_file() || held::get(path).is_some()).then_some(path)?)
-        .and_then(|mut file| file.read_exact(&mut header))
-        .ok()?;
+    let (mut header, is_held) = ([0; 16], matches!(held::get(path), Some(Held::Model(_))));
+    let _ = open((is_held || path.is_file()).then_some(path)?).and_then(|mut file| file.read_exact(&mut header));
     let named = [Job::Vehicle, Job::Cost].into_iter().find(|&job| header[12..] == (job as u32).to_le_bytes());
-    header.starts_with(&model::MAGIC).then(|| named.unwrap_or(Job::Terrain))
+    (is_held || header.starts_with(&model::MAGIC)).then(|| named.unwrap_or(Job::Terrain))
 }
 
 pub fn load<T>(path: &Path, from_bytes: fn(&[u8]) -> Result<T>) -> Result<T> {

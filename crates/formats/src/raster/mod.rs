@@ -69,7 +69,7 @@ pub fn is_raster(path: &Path) -> bool {
 
 /// Opens a file, and tells its format by its first bytes.
 fn open(path: &Path) -> Outcome<(Format, BufReader<File>)> {
-    let unreadable = |error: std::io::Error| format!("cannot be read: {}", error.kind());
+    let unreadable = |error: std::io::Error| format!("cannot be read: {error}");
     let mut file = BufReader::with_capacity(1 << 16, File::open(path).map_err(unreadable)?);
     let format = match file.fill_buf().map_err(unreadable)? {
         [] => return Err("is empty".into()),
