@@ -7,6 +7,7 @@ mod features;
 pub mod network;
 mod recipe;
 mod sample;
+pub mod sweep;
 pub mod trees;
 
 pub use features::{LARGEST_RISE_AHEAD, SLOPE_AHEAD};

@@ -3,17 +3,18 @@
 //! Values lie as `[channel][row][column]`, each a vector with a lane for each pose. A dense layer is a
 //! convolution of a single place.
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
-use fearless_simd_macros::simd;
-
 use super::Lanes;
+use super::sweep::{Sweep, blur, pool};
 use crate::model::{ModelError, Reader};
-use crate::simd::{level, load};
+use crate::simd::LANES;
 
 /// The most layers of a network.
 pub const MOST_LAYERS: usize = 8;
 /// A layer's stored outputs are a multiple of this.
 pub const OUTPUT_BLOCK: usize = 8;
+
+/// What [`Network::run_over`] may lose at the end of a raster, since it works in whole vectors.
+pub const RASTER_SLACK: usize = 3 * MOST_LAYERS * LANES;
 
 /// The size of what a layer reads or writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,21 +60,6 @@ impl Step {
     pub fn output(&self, input: Shape) -> Shape {
         Shape { channels: self.outputs, side: self.pooled(input).side + 1 - self.kernel }
     }
-}
-
-/// The place in `input` of the value `under` a kernel that lies at the output's `place`.
-#[inline(always)]
-pub fn source(input: Shape, kernel: usize, place: usize, under: usize) -> usize {
-    let (channel, row, col, side) =
-        (under / (kernel * kernel), under / kernel % kernel, under % kernel, input.side + 1 - kernel);
-    (channel * input.side + place / side + row) * input.side + place % side + col
-}
-
-/// The pooled value that the value at `place` of `input` is part of.
-#[inline(always)]
-pub fn quarter(input: Shape, place: usize) -> usize {
-    let (row, col) = (place / input.side % input.side, place % input.side);
-    4 * (place / (input.side * input.side)) + 2 * (2 * row / input.side) + 2 * col / input.side
 }
 
 /// One layer, read in place.
@@ -123,69 +109,63 @@ impl<'a> Network<'a> {
 
     /// The vectors that [`Self::run`] works in.
     pub fn work_len(&self) -> usize {
-        3 * self
-            .layers()
-            .map(|(layer, input)| layer.step.output(input).values().max(layer.step.fan_in(input)))
-            .max()
-            .unwrap_or(0)
+        let sizes = self.layers().map(|(layer, input)| layer.step.output(input).values().max(layer.step.fan_in(input)));
+        2 * sizes.max().unwrap_or(0)
     }
 
     /// Its value for each lane of `input`.
     pub fn run(&self, input: &[Lanes], work: &mut [Lanes]) -> Lanes {
-        dispatch!(level(), simd => run(simd, self, input, work))
+        let (mut last, mut next) = work.split_at_mut(work.len() / 2);
+        let (mut shape, mut input) = (self.input, Some(input));
+        for layer in self.layers.iter().flatten() {
+            let step = layer.step;
+            if step.pools {
+                let values = &input.take().unwrap_or(last)[..shape.values()];
+                pool(shape, values.as_flattened(), next[..step.fan_in(shape)].as_flattened_mut());
+                (last, next) = (next, last);
+            }
+            let sweep = Sweep::of_patches(step.pooled(shape), step.kernel, LANES);
+            sweep.apply(layer, input.take().unwrap_or(last).as_flattened(), next.as_flattened_mut());
+            (last, next, shape) = (next, last, step.output(shape));
+        }
+        last[0]
     }
-}
 
-/// Writes every `stride`th vector of `out`.
-#[inline(always)]
-fn apply<S: Simd>(simd: S, layer: &Layer<'_>, values: &[Lanes], out: &mut [Lanes], stride: usize) {
-    let least = if layer.step.rectifies { 0.0 } else { f32::MIN };
-    for (block, (weights, biases)) in layer.weights.chunks_exact(values.len()).zip(layer.biases).enumerate() {
-        let mut sums = [f32x16::splat(simd, 0.0); OUTPUT_BLOCK];
-        for output in 0..OUTPUT_BLOCK {
-            sums[output] += biases[output];
-        }
-        for (weights, value) in weights.iter().zip(values) {
-            let value = load(simd, value);
-            for output in 0..OUTPUT_BLOCK {
-                sums[output] = value.mul_add(weights[output], sums[output]);
-            }
-        }
-        for output in 0..OUTPUT_BLOCK {
-            if block * OUTPUT_BLOCK + output < layer.step.outputs {
-                sums[output].max(least).store_array(&mut out[(block * OUTPUT_BLOCK + output) * stride]);
-            }
-        }
+    /// Whether it reads one plane, and answers the same when a constant is added to that.
+    pub fn reads_only_differences(&self) -> bool {
+        let is_balanced = |kernels: &[[f32; OUTPUT_BLOCK]], output: usize| {
+            let weights = kernels.iter().map(|weights| weights[output]);
+            weights.clone().sum::<f32>().abs() <= 1e-6 * weights.map(f32::abs).sum::<f32>()
+        };
+        self.input.channels == 1
+            && self.layers[0].is_some_and(|Layer { step, weights, .. }| {
+                let mut blocks = weights.chunks_exact(step.kernel.pow(2));
+                !step.pools && blocks.all(|kernels| (0..OUTPUT_BLOCK).all(|output| is_balanced(kernels, output)))
+            })
     }
-}
 
-#[simd]
-fn run<S: Simd>(simd: S, network: &Network<'_>, input: &[Lanes], work: &mut [Lanes]) -> Lanes {
-    let (under, rest) = work.split_at_mut(work.len() / 3);
-    let (mut last, mut next) = rest.split_at_mut(under.len());
-    for (index, (layer, shape)) in network.layers().enumerate() {
-        let (values, step) = (&if index == 0 { input } else { &*last }[..shape.values()], layer.step);
-        let (under, places) = (&mut under[..step.fan_in(shape)], step.output(shape).side.pow(2));
-        if step.pools {
-            under.fill([0.0; _]);
-            for (place, value) in values.iter().enumerate() {
-                let sum = &mut under[quarter(shape, place)];
-                load(simd, value).mul_add(4.0 / shape.side.pow(2) as f32, load(simd, sum)).store_array(sum);
-            }
-            apply(simd, &layer, under, next, 1);
-        } else if shape.side == 1 {
-            apply(simd, &layer, values, next, 1);
-        } else {
-            for place in 0..places {
-                for (row, under) in under.chunks_exact_mut(step.kernel).enumerate() {
-                    under.copy_from_slice(
-                        &values[source(shape, step.kernel, place, row * step.kernel)..][..step.kernel],
-                    );
-                }
-                apply(simd, &layer, under, &mut next[place..], places);
-            }
-        }
-        (last, next) = (next, last);
+    /// The values that [`Self::run_over`] works in, for a raster of this `len`.
+    pub fn raster_work_len(&self, len: usize) -> usize {
+        2 * len * self.layers().map(|own| own.0.step.outputs).max().unwrap_or(0)
     }
-    last[0]
+
+    /// Its value for the patch that starts at each place of a one-plane `raster`, whose rows are so `wide`. Patches that
+    /// overlap share their sums. The raster must end in [`RASTER_SLACK`] values that no wanted patch reads.
+    pub fn run_over<'w>(&self, raster: &[f32], wide: usize, work: &'w mut [f32]) -> &'w [f32] {
+        let (mut last, mut next) = work.split_at_mut(work.len() / 2);
+        let (mut plane, mut len) = (raster.len(), raster.len());
+        last[..len].copy_from_slice(raster);
+        for (layer, shape) in self.layers() {
+            // The four means of a pooled patch are a kernel of two, spread by half of the patch.
+            let (kernel, apart) = if layer.step.pools { (2, shape.side / 2) } else { (layer.step.kernel, 1) };
+            if apart > 1 {
+                last.chunks_exact_mut(plane).take(shape.channels).for_each(|values| blur(values, wide, apart));
+                len -= (apart - 1) * (wide + 1) + 2 * LANES;
+            }
+            let run = (len - (kernel - 1) * apart * (wide + 1)) / LANES * LANES;
+            Sweep { kernel, strides: [plane, apart * wide, apart], rows: 1, run }.apply(&layer, last, next);
+            (last, next, plane, len) = (next, last, run, run);
+        }
+        &last[..len]
+    }
 }

@@ -7,16 +7,19 @@
 mod dataset;
 mod dense;
 mod evaluate;
+mod mapping;
 mod model;
 mod sensors;
+mod shared;
 mod surface;
 mod train;
 mod transfer;
 
-pub use dense::{CostMap, MapOptions, Prediction, Robot, map, predict, read_poses, read_stood_on, write_predictions};
+pub use dense::{Prediction, Robot, predict, read_poses, read_stood_on, write_predictions};
 pub use evaluate::{Evaluation, Shown, evaluate, evaluate_model};
 pub use groundsense_formats::raster::{cost_files, write_costs};
 pub use groundsense_navigate::experience::CostKind;
+pub use mapping::{CostMap, MapOptions, map};
 pub use model::{Model, Summary, Taught};
 pub use train::{Maps, TrainOptions, train};
 pub use transfer::{Amount, Epoch, Transfer};

@@ -30,7 +30,12 @@ pub fn validation(samples: &Samples, seed: u64) -> Vec<bool> {
 fn start(lesson: &Lesson<'_>, mean: f32, random: &mut Random) -> Regressor {
     let shape = lesson.recipe.shape();
     let Some(Teacher { model: teacher, .. }) = lesson.teachers.first() else {
-        return Regressor::new(shape, &STEPS, mean, random);
+        let mut network = Regressor::new(shape, &STEPS, mean, random);
+        if !lesson.recipe.has_colour {
+            // The level that heights count from then drops out, so a map's patches can share their sums.
+            network.read_only_differences();
+        }
+        return network;
     };
     let mut network = Regressor::copy_of(
         teacher.regression.networks.iter().flatten().next().expect("a model has a network"),
@@ -52,11 +57,13 @@ pub(super) fn fit(lesson: &Lesson<'_>, samples: &Samples, mut watch: Option<Watc
         samples.plain().collect::<Vec<_>>(),
     );
     let (held_out, mut order): (Vec<usize>, Vec<usize>) = (0..rows.len()).partition(|&at| is_held_out[at]);
+    // A short batch is filled up with flat ground, from which nothing is learned.
     let batch_of = |poses: &[usize]| {
-        (0..samples.dims)
-            .flat_map(|dim| poses.iter().map(move |&at| (at, dim)))
-            .map(|(at, dim)| rows[at][dim])
-            .collect::<Vec<_>>()
+        let mut batch = vec![[0.0; BATCH]; samples.dims];
+        for (column, &at) in poses.iter().enumerate() {
+            batch.iter_mut().zip(rows[at]).for_each(|(values, &value)| values[column] = value);
+        }
+        batch.into_flattened()
     };
     let [least, most, sum] = samples
         .costs
@@ -75,12 +82,11 @@ pub(super) fn fit(lesson: &Lesson<'_>, samples: &Samples, mut watch: Option<Watc
     for epoch in 0..=epochs {
         order.shuffle(random);
         for poses in order.chunks(BATCH).filter(|_| epoch > 0) {
-            network.learn(
-                &batch_of(poses),
-                |at, answer| percentage_error(answer, samples.costs[poses[at]]).1,
-                RATE,
-                0.0,
-            );
+            let weight = BATCH as f32 / poses.len() as f32;
+            let slope = |column: usize, answer: f32| {
+                poses.get(column).map_or(0.0, |&at| weight * percentage_error(answer, samples.costs[at]).1)
+            };
+            network.learn(&batch_of(poses), slope, RATE, 0.0);
         }
         let mut loss = 0.0;
         for (poses, batch) in &checks {

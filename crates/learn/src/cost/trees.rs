@@ -58,6 +58,7 @@ pub fn fit(rows: &[&[f32]], targets: &[f32], weights: &[f32], random: &mut Rando
     let start = ((mean + 1e-4) / (1.0 - mean + 1e-4)).ln();
     let (mut scores, mut features) = (vec![start; rows.len()], (0..rows[0].len()).collect::<Vec<_>>());
     let grow = |index: usize| {
+        groundsense_data::checkpoint();
         let slope = |((&score, target), weight): ((&f32, &f32), &f32)| {
             let answer = sigmoid(score);
             [weight * (target - answer), weight * answer * (1.0 - answer)]

@@ -1,10 +1,11 @@
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4};
 
-use groundsense::cost::{self, CostMap, MapOptions, Robot};
+use groundsense::cost::{self, CostKind, CostMap, MapOptions, Preset, Robot, TrainOptions};
 use groundsense::plan::{self, PlanOptions};
+use groundsense::robots::{ROVER, WALKER};
 use groundsense::{Grid, Notices};
 
-use super::{ROVERS_MODEL, ground, predict};
+use super::{FIELD, ROVERS_MODEL, ground, predict, train};
 
 fn hills(x: f64, y: f64) -> f64 {
     0.1 * (1.3 * x).sin() + 0.08 * (0.9 * y + 0.4 * x).cos()
@@ -37,6 +38,28 @@ fn a_map_holds_what_each_pose_is_predicted_to_cost() {
                 "{dense:?} {own:?}"
             );
         }
+    }
+}
+
+#[test]
+fn the_papers_map_holds_each_poses_cost_at_edges_and_around_a_hole_too() {
+    let place = groundsense::Georeference { rows: 70, cols: 150, cell: 0.075, west: -4.0, north: 4.0, epsg: None };
+    let centres: Vec<_> = (0..place.cells()).map(|at| place.centre(at / place.cols, at % place.cols)).collect();
+    let height = |&[x, y]: &[f64; 2]| if x.hypot(y - 1.0) < 0.6 { f32::NAN } else { (300.0 + hills(x, y)) as f32 };
+    let heights = Grid { place, values: centres.iter().map(height).collect(), colours: None };
+    for machine in [ROVER, WALKER] {
+        let options = TrainOptions::new(CostKind::Slope, machine.footprint);
+        let options = TrainOptions { preset: Preset::Paper, epochs: Some(30), ..options };
+        let model = train(&machine.drive(&FIELD, 20, 1), &FIELD, options).done();
+        assert!(model.chain().regression.networks[0].unwrap().reads_only_differences());
+        let options = MapOptions { yaw: Some(0.0), ..MapOptions::default() };
+        let costs = cost::map(&model, &mut heights.clone(), &options, &Notices::default()).unwrap().costs.values;
+        let poses: Vec<_> = centres.iter().map(|&[x, y]| [x, y, 0.0]).collect();
+        let predictions = cost::predict(&model, &heights, &poses, &Notices::default()).unwrap();
+        let pairs = costs.iter().zip(predictions).filter(|own| own.0.is_finite());
+        let pairs: Vec<_> = pairs.map(|(&dense, own)| [dense, own.unwrap().cost]).collect();
+        assert!(pairs.len() > 6000 && pairs.iter().any(|own| (own[0] - pairs[0][0]).abs() > 0.1));
+        assert_eq!(pairs.iter().find(|[dense, own]| (dense - own).abs() > 1e-3), None);
     }
 }
 
