@@ -12,7 +12,7 @@ from pathlib import Path
 from . import report
 from .harness import Setup, measure
 
-MODULES: tuple[str, ...] = ()
+MODULES: tuple[str, ...] = ("network", "routes", "jobs", "reading")
 POOLS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM", "NUMBA_NUM", "POLARS_MAX", "RAYON_NUM")
 
 
@@ -43,9 +43,8 @@ def main() -> None:
     warnings.simplefilter("ignore")
     clock, kind = (time.process_time, "CPU") if args.cpu_time else (time.perf_counter, "wall")
     print(report.machine())
-    print(
-        f"Threads: {args.threads}. Clock: {kind} time. Data: {'public sets, where named' if args.data else 'simulated'}."
-    )
+    data = "the public sets where one is named, else simulated" if args.data else "simulated"
+    print(f"Threads: {args.threads}. Clock: {kind} time. Data: {data}.")
     print(f"\n{report.HEADER}", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         setup = Setup(args.threads, args.quick, args.data and args.data.resolve(), Path(scratch))

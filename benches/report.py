@@ -50,6 +50,10 @@ def row(outcome: Outcome) -> str:
     def figures(name: str) -> str:
         return _time(outcome.seconds[name]) + (f" ({outcome.accuracy[name]})" if outcome.accuracy[name] else "")
 
+    if OURS in outcome.missing:
+        return line(
+            (outcome.row.job, outcome.row.input, f"skipped: `{outcome.missing[OURS]}` is not installed", *[""] * 3)
+        )
     ranked = sorted(outcome.seconds.keys() - {OURS}, key=outcome.seconds.__getitem__)
     peers = [f"{name} {figures(name)}" for name in ranked]
     skipped = [f"{name} skipped: `{module}` is not installed" for name, module in outcome.missing.items()]

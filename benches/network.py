@@ -1,0 +1,136 @@
+"""The cost network of `--preset paper`: an epoch beside PyTorch, and a dense map beside onnxruntime."""
+
+import copy
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from . import ground, sets, simulated
+from .harness import OURS, Row, Setup, Trial
+from .scoring import cost
+from .sets import DataSet
+from .tools import Array, tool
+
+EPOCHS, BATCH = 50, 32
+TILE, PATCHES = 128, 64
+"""What onnxruntime is given at once: the fastest of the sizes that were tried."""
+
+
+def our_epoch(robot: DataSet, threads: int) -> Trial:
+    """The whole job, reading included, over its number of epochs."""
+    own = tool(OURS, "cost")
+    train = partial(cost.train, own, robot.path, preset="paper", epochs=EPOCHS, threads=threads)
+    return Trial(train, lambda model: f"RMSE {cost.error_of(own, model, robot.path):.2f}", EPOCHS)
+
+
+def north_up(z: Array, poses: pd.DataFrame, side: int, cell: float = ground.CELL) -> Array:
+    """The paper's patches, as groundsense turns them, about their mean."""
+    patches = ground.patches(z, poses.assign(yaw=0.0), side, cell)[:, None, ::-1, ::-1]
+    return np.asarray(patches - patches.mean((2, 3), keepdims=True), np.float32)
+
+
+def torch_epoch(robot: DataSet, side: int, threads: int) -> Trial:
+    """The same layers, loss, batches and choice of the best epoch, on patches that are already cut."""
+    import torch
+    from torch import nn
+
+    def samples(listing: Path) -> tuple[Any, Any]:
+        drives = ground.drives(listing)
+        x = 10 * np.vstack([north_up(ground.heights(file), poses, side) for file, poses in drives])
+        return torch.tensor(x), torch.tensor(np.concatenate([poses.cost for _, poses in drives]), dtype=torch.float32)
+
+    torch.set_num_threads(threads)
+    (x, y), (test_x, test_y) = samples(robot.path / "train.csv"), samples(robot.path / "test.csv")
+    validates = torch.arange(len(y)) // 10 % 10 == 0
+
+    def train() -> Any:
+        torch.manual_seed(0)
+        convolutions = [nn.Conv2d(1, 8, 3), nn.ReLU(), nn.Conv2d(8, 16, 3), nn.ReLU(), nn.AvgPool2d(side // 2 - 2)]
+        network: Any = nn.Sequential(
+            *convolutions, nn.Flatten(), nn.Linear(64, 32), nn.ReLU(), nn.Linear(32, 1), nn.Flatten(0)
+        )
+        network = network.to(memory_format=torch.channels_last)
+        nn.init.constant_(network[-2].bias, float(y.mean()))
+        adam, best, used = (
+            torch.optim.Adam(network.parameters(), 1e-3, fused=True),
+            (np.inf, network),
+            torch.where(~validates)[0],
+        )
+        for _ in range(EPOCHS):
+            for batch in used[torch.randperm(len(used))].split(BATCH):
+                adam.zero_grad()
+                (network(x[batch]) / y[batch] - 1).abs().mean().backward()
+                adam.step()
+            with torch.no_grad():
+                if (loss := float((network(x[validates]) / y[validates] - 1).abs().mean())) < best[0]:
+                    best = (loss, copy.deepcopy(network))
+        return best[1]
+
+    return Trial(train, lambda own: f"RMSE {cost.rmse(own(test_x).detach().numpy(), test_y.numpy()):.2f}", EPOCHS)
+
+
+@cache
+def model_of(robot: DataSet) -> Any:
+    return cost.train(tool(OURS, "cost"), robot.path, preset="paper", epochs=EPOCHS)
+
+
+field = cache(simulated.field)
+
+
+def disagreement(robot: DataSet, z: Array, cell: float, costs: Array) -> str:
+    """The most by which a map differs from `cost predict`, at 500 of its passable cells."""
+    inner = np.zeros(z.shape, bool)
+    inner[10:-10, 10:-10] = True
+    cells = np.random.default_rng(0).choice(np.flatnonzero(inner & np.isfinite(costs)), 500)
+    one_by_one = tool(OURS, "cost").predict(model_of(robot), z, ground.centres(z, cell).iloc[cells], cell=cell).cost
+    return f"within {abs(costs.ravel()[cells] - one_by_one.to_numpy()).max():.0e}"
+
+
+def our_map(robot: DataSet, size: int, cell: float, threads: int) -> Trial:
+    """It also applies the hard limits."""
+    run = partial(tool(OURS, "cost").map, model_of(robot), field(size), cell=cell, yaw=0, threads=threads)
+    return Trial(run, lambda grid: disagreement(robot, field(size), cell, grid.values))
+
+
+def onnx_map(robot: DataSet, side: int, size: int, cell: float, threads: int) -> Trial:
+    """Fully convolutional where the map's cells are the patch's; else on patches, whose cutting is not timed."""
+    from .exported import session
+
+    z, network = field(size), session(bytes(model_of(robot)), cell == ground.CELL, threads)
+
+    def over_tiles() -> Array:
+        edged, out = np.pad(z[::-1, ::-1], side // 2, "edge"), np.empty_like(z)
+        pairs = edged[1:] + edged[:-1]
+        points = (pairs[:, 1:] + pairs[:, :-1]) / 4
+        for top, left in product(range(0, size, TILE), repeat=2):
+            tile = points[None, None, top : top + TILE + side - 1, left : left + TILE + side - 1]
+            out[top : top + TILE, left : left + TILE] = network.run(None, {"heights": tile})[0][0, 0]
+        return out[::-1, ::-1]
+
+    def over_patches(batches: list[Array]) -> Array:
+        return np.concatenate([network.run(None, {"heights": batch})[0] for batch in batches]).reshape(z.shape)
+
+    score = partial(disagreement, robot, z, cell)
+    if cell == ground.CELL:
+        return Trial(over_tiles, score)
+    return Trial(
+        partial(over_patches, np.split(north_up(z, ground.centres(z, cell), side, cell), z.size // PATCHES)), score
+    )
+
+
+def rows(setup: Setup) -> Iterator[Row]:
+    robots, threads = setup.sizes(*zip(sets.robots(setup), (8, 16), strict=True)), setup.threads
+    for robot, side in robots:
+        contenders = {OURS: partial(our_epoch, robot, threads), "PyTorch": partial(torch_epoch, robot, side, threads)}
+        yield Row("cost network, an epoch", f"{robot.name}, patches of {side} x {side}", contenders)
+    for (robot, side), (size, cell) in product(
+        robots, setup.sizes((128, ground.CELL), (2048, ground.CELL), (256, 0.1))
+    ):
+        ours, onnx = partial(our_map, robot, size, cell, threads), partial(onnx_map, robot, side, size, cell, threads)
+        given = f"{size} x {size} cells of {cell} m, patches of {side} x {side}"
+        yield Row("cost network, a dense map", given, {OURS: ours, "onnxruntime": onnx})
