@@ -62,7 +62,7 @@ def torch_epoch(robot: DataSet, side: int, threads: int) -> Trial:
             torch.where(~validates)[0],
         )
         for _ in range(EPOCHS):
-            for batch in used[torch.randperm(len(used))].split(BATCH):
+            for batch in torch.split(used[torch.randperm(len(used))], BATCH):
                 adam.zero_grad()
                 (network(x[batch]) / y[batch] - 1).abs().mean().backward()
                 adam.step()

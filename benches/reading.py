@@ -93,7 +93,7 @@ def ours(file: Callable[[], Path], threads: int) -> Trial:
 
     def check(report: Any) -> str:
         stream = report["streams"][0]
-        return found(stream["samples"], stream["values"]["az"]["max"])
+        return found(stream["samples"], next(own["max"] for own in stream["values"] if own["name"] == "az"))
 
     return Trial(partial(groundsense.inspect, file(), threads=threads), check)
 
@@ -134,7 +134,7 @@ def with_rosbags(file: Callable[[], Path]) -> Trial:
 
 def rows(setup: Setup) -> Iterator[Row]:
     def row(job: str, kind: str, count: int, file: Callable[[], Path], peers: dict[str, Callable[..., Trial]]) -> Row:
-        contenders = {OURS: partial(ours, threads=setup.threads), **peers}
+        contenders: dict[str, Callable[..., Trial]] = {OURS: partial(ours, threads=setup.threads), **peers}
         return Row(job, f"{kind}, {count} rows", {name: partial(own, file) for name, own in contenders.items()})
 
     def cases(kinds: dict[str, str], many: int) -> tuple[tuple[str, str, int], ...]:

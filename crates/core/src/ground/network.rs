@@ -6,7 +6,7 @@
 use super::Lanes;
 use super::sweep::{Sweep, blur, pool};
 use crate::model::{ModelError, Reader};
-use crate::simd::LANES;
+use crate::simd::{LANES, padded};
 
 /// The most layers of a network.
 pub const MOST_LAYERS: usize = 8;
@@ -14,7 +14,7 @@ pub const MOST_LAYERS: usize = 8;
 pub const OUTPUT_BLOCK: usize = 8;
 
 /// What [`Network::run_over`] may lose at the end of a raster, since it works in whole vectors.
-pub const RASTER_SLACK: usize = 3 * MOST_LAYERS * LANES;
+pub const RASTER_SLACK: usize = (MOST_LAYERS + 4) * LANES;
 
 /// The size of what a layer reads or writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,7 +101,7 @@ impl<'a> Network<'a> {
     }
 
     /// Each layer, with what it reads.
-    pub fn layers(&self) -> impl Iterator<Item = (Layer<'a>, Shape)> + use<'a> {
+    pub fn layers(&self) -> impl Iterator<Item = (Layer<'a>, Shape)> + Clone + use<'a> {
         let next =
             |shape: &mut Shape, layer: Layer<'a>| Some((layer, core::mem::replace(shape, layer.step.output(*shape))));
         self.layers.into_iter().flatten().scan(self.input, next)
@@ -144,28 +144,43 @@ impl<'a> Network<'a> {
             })
     }
 
-    /// The values that [`Self::run_over`] works in, for a raster of this `len`.
-    pub fn raster_work_len(&self, len: usize) -> usize {
-        2 * len * self.layers().map(|own| own.0.step.outputs).max().unwrap_or(0)
+    /// The values that [`Self::run_over`] works in, for a raster of this `len` that is so `wide`.
+    pub fn raster_work_len(&self, len: usize, wide: usize) -> usize {
+        let places = |output: Shape| if output.side > 1 { len } else { 2 * padded(wide) };
+        let outputs = self.layers().map(|(layer, input)| layer.step.output(input));
+        2 * outputs.map(|output| output.channels * places(output)).fold(len, usize::max)
     }
 
-    /// Its value for the patch that starts at each place of a one-plane `raster`, whose rows are so `wide`. Patches that
-    /// overlap share their sums. The raster must end in [`RASTER_SLACK`] values that no wanted patch reads.
-    pub fn run_over<'w>(&self, raster: &[f32], wide: usize, work: &'w mut [f32]) -> &'w [f32] {
+    /// Gives `take` each row of a one-plane `raster` that is so `wide`, with the value of each patch that starts there.
+    /// Patches that overlap share their sums. The last row must be followed by [`RASTER_SLACK`] values.
+    pub fn run_over(&self, raster: &[f32], wide: usize, work: &mut [f32], mut take: impl FnMut(usize, &[f32])) {
         let (mut last, mut next) = work.split_at_mut(work.len() / 2);
-        let (mut plane, mut len) = (raster.len(), raster.len());
-        last[..len].copy_from_slice(raster);
-        for (layer, shape) in self.layers() {
-            // The four means of a pooled patch are a kernel of two, spread by half of the patch.
-            let (kernel, apart) = if layer.step.pools { (2, shape.side / 2) } else { (layer.step.kernel, 1) };
-            if apart > 1 {
-                last.chunks_exact_mut(plane).take(shape.channels).for_each(|values| blur(values, wide, apart));
-                len -= (apart - 1) * (wide + 1) + 2 * LANES;
-            }
-            let run = (len - (kernel - 1) * apart * (wide + 1)) / LANES * LANES;
-            Sweep { kernel, strides: [plane, apart * wide, apart], rows: 1, run }.apply(&layer, last, next);
-            (last, next, plane, len) = (next, last, run, run);
+        let (mut plane, mut dense) = (raster.len(), self.layers().peekable());
+        last[..plane].copy_from_slice(raster);
+        while let Some((layer, _)) = dense.next_if(|(layer, input)| layer.step.output(*input).side > 1) {
+            let kernel = layer.step.kernel;
+            let run = (plane - (kernel - 1) * (wide + 1)) / LANES * LANES;
+            Sweep { kernel, strides: [plane, wide, 1], rows: 1, run }.apply(&layer, last, next);
+            (last, next, plane) = (next, last, run);
         }
-        &last[..len]
+        let Some((first, input)) = dense.next() else { return };
+        // The four means of a pooled patch are a kernel of two, spread by half of the patch.
+        let (kernel, apart) = if first.step.pools { (2, input.side / 2) } else { (first.step.kernel, 1) };
+        last.chunks_exact_mut(plane).take(input.channels).for_each(|values| blur(values, wide, apart));
+        // The dense layers go row by row, which keeps them in the first cache.
+        let [rows, cols] = [(raster.len() - RASTER_SLACK) / wide, wide].map(|len| len + 1 - self.input.side);
+        let (run, (mut own, mut other)) = (padded(cols), next.split_at_mut(next.len() / 2));
+        for row in 0..rows {
+            Sweep { kernel, strides: [plane, apart * wide, apart], rows: 1, run }.apply(
+                &first,
+                &last[row * wide..],
+                own,
+            );
+            for (layer, _) in dense.clone() {
+                Sweep { kernel: 1, strides: [run; 3], rows: 1, run }.apply(&layer, own, other);
+                (own, other) = (other, own);
+            }
+            take(row, &own[..cols]);
+        }
     }
 }

@@ -33,11 +33,12 @@ impl Sweep {
         #[simd]
         fn run<S: Simd>(simd: S, own: Sweep, layer: &Layer<'_>, values: &[f32], out: &mut [f32]) {
             // A constant side unrolls the innermost loops.
-            match own.kernel {
-                1 => convolve(simd, own, 1, layer, values, out),
-                2 => convolve(simd, own, 2, layer, values, out),
-                3 => convolve(simd, own, 3, layer, values, out),
-                kernel => convolve(simd, own, kernel, layer, values, out),
+            match (own.kernel, layer.step.outputs) {
+                (1, 1) => convolve::<S, 1>(simd, own, 1, layer, values, out),
+                (1, _) => convolve::<S, OUTPUT_BLOCK>(simd, own, 1, layer, values, out),
+                (2, _) => convolve::<S, OUTPUT_BLOCK>(simd, own, 2, layer, values, out),
+                (3, _) => convolve::<S, OUTPUT_BLOCK>(simd, own, 3, layer, values, out),
+                (kernel, _) => convolve::<S, OUTPUT_BLOCK>(simd, own, kernel, layer, values, out),
             }
         }
         dispatch!(level(), simd => run(simd, self, layer, values, out));
@@ -45,36 +46,67 @@ impl Sweep {
 }
 
 #[inline(always)]
-fn convolve<S: Simd>(simd: S, sweep: Sweep, kernel: usize, layer: &Layer<'_>, values: &[f32], out: &mut [f32]) {
-    let Sweep { strides: [plane, down, across], rows, run, .. } = sweep;
-    let (least, fan_in) = (if layer.step.rectifies { 0.0 } else { f32::MIN }, layer.weights.len() / layer.biases.len());
-    let reach = (kernel - 1) * (down + across) + LANES;
-    for (row, col) in (0..rows).flat_map(|row| (0..run / LANES).map(move |vector| (row, vector * LANES))) {
-        for (block, biases) in layer.biases.iter().enumerate() {
-            let mut sums = [f32x16::splat(simd, 0.0); OUTPUT_BLOCK];
-            for output in 0..OUTPUT_BLOCK {
-                sums[output] += biases[output];
-            }
-            let mut at = row * down + col;
-            for weights in layer.weights[block * fan_in..][..fan_in].chunks_exact(kernel * kernel) {
-                let under = &values[at..][..reach];
-                for tap_row in 0..kernel {
-                    let (under, weights) = (&under[tap_row * down..], &weights[tap_row * kernel..][..kernel]);
-                    for (tap, weights) in weights.iter().enumerate() {
-                        let value = f32x16::from_slice(simd, &under[tap * across..][..LANES]);
-                        for output in 0..OUTPUT_BLOCK {
-                            sums[output] = value.mul_add(weights[output], sums[output]);
+fn convolve<S: Simd, const OUTPUTS: usize>(
+    simd: S,
+    sweep: Sweep,
+    kernel: usize,
+    layer: &Layer<'_>,
+    values: &[f32],
+    out: &mut [f32],
+) {
+    let sweep = Sweep { kernel, ..sweep };
+    // Two vectors share each load of a weight, where the registers can hold their sums.
+    let paired = if S::f32s::LEN == LANES { sweep.run / (2 * LANES) } else { 0 };
+    for row in 0..sweep.rows {
+        for pair in 0..paired {
+            place::<S, OUTPUTS, 2>(simd, sweep, layer, [row, 2 * pair * LANES], values, out);
+        }
+        for vector in 2 * paired..sweep.run / LANES {
+            place::<S, OUTPUTS, 1>(simd, sweep, layer, [row, vector * LANES], values, out);
+        }
+    }
+}
+
+/// Writes so many `VECTORS` of each channel, from this row and value on. It sums `OUTPUTS` of each block.
+#[inline(always)]
+fn place<S: Simd, const OUTPUTS: usize, const VECTORS: usize>(
+    simd: S,
+    sweep: Sweep,
+    layer: &Layer<'_>,
+    [row, col]: [usize; 2],
+    values: &[f32],
+    out: &mut [f32],
+) {
+    let Sweep { kernel, strides: [plane, down, across], rows, run } = sweep;
+    let (least, width) = (if layer.step.rectifies { 0.0 } else { f32::MIN }, VECTORS * LANES);
+    let (fan_in, reach) = (layer.weights.len() / layer.biases.len(), (kernel - 1) * (down + across) + width);
+    for (block, biases) in layer.biases.iter().enumerate() {
+        let mut sums = [[f32x16::splat(simd, 0.0); VECTORS]; OUTPUTS];
+        for output in 0..OUTPUTS {
+            sums[output] = [f32x16::splat(simd, biases[output]); VECTORS];
+        }
+        let mut at = row * down + col;
+        for weights in layer.weights[block * fan_in..][..fan_in].chunks_exact(kernel * kernel) {
+            let under = &values[at..][..reach];
+            for tap_row in 0..kernel {
+                for (tap, weights) in weights[tap_row * kernel..][..kernel].iter().enumerate() {
+                    let under = &under[tap_row * down + tap * across..][..width];
+                    for vector in 0..VECTORS {
+                        let value = f32x16::from_slice(simd, &under[vector * LANES..][..LANES]);
+                        for output in 0..OUTPUTS {
+                            sums[output][vector] = value.mul_add(weights[output], sums[output][vector]);
                         }
                     }
                 }
-                at += plane;
             }
-            let (mut at, wanted) =
-                ((block * OUTPUT_BLOCK * rows + row) * run + col, layer.step.outputs - block * OUTPUT_BLOCK);
-            for output in 0..OUTPUT_BLOCK {
-                if output < wanted {
-                    sums[output].max(least).store_slice(&mut out[at..][..LANES]);
-                    at += rows * run;
+            at += plane;
+        }
+        for output in 0..OUTPUTS {
+            let channel = block * OUTPUT_BLOCK + output;
+            if channel < layer.step.outputs {
+                let out = &mut out[(channel * rows + row) * run + col..][..width];
+                for vector in 0..VECTORS {
+                    sums[output][vector].max(least).store_slice(&mut out[vector * LANES..][..LANES]);
                 }
             }
         }
@@ -112,15 +144,24 @@ pub fn pool(input: Shape, values: &[f32], out: &mut [f32]) {
 /// Gives each of `values` the mean of the square of this `side` that starts there, in rows that are so `wide`.
 /// Those whose square would pass the end mean nothing.
 pub fn blur(values: &mut [f32], wide: usize, side: usize) {
-    #[simd]
-    fn run<S: Simd>(simd: S, values: &mut [f32], stride: usize, side: usize) {
+    #[inline(always)]
+    fn along<S: Simd>(simd: S, values: &mut [f32], stride: usize, side: usize) {
         let (reach, share) = ((side - 1) * stride + LANES, 1.0 / side as f32);
-        for at in (0..(values.len() + 1).saturating_sub(reach)).step_by(LANES) {
-            let (under, mut sum) = (&mut values[at..][..reach], f32x16::splat(simd, 0.0));
+        for vector in 0..(values.len() + LANES).saturating_sub(reach) / LANES {
+            let (under, mut sum) = (&mut values[vector * LANES..][..reach], f32x16::splat(simd, 0.0));
             for step in 0..side {
                 sum += f32x16::from_slice(simd, &under[step * stride..][..LANES]);
             }
             (sum * share).store_slice(&mut under[..LANES]);
+        }
+    }
+    #[simd]
+    fn run<S: Simd>(simd: S, values: &mut [f32], stride: usize, side: usize) {
+        // The quarters of the paper's two patches, unrolled.
+        match side {
+            2 => along(simd, values, stride, 2),
+            6 => along(simd, values, stride, 6),
+            side => along(simd, values, stride, side),
         }
     }
     for stride in [1, wide] {

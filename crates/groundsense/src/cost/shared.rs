@@ -25,20 +25,26 @@ thread_local! {
 /// between four cells. Past the map's edge the last one is repeated, as [`Recipe::fill_unknown`] would.
 fn points(surface: Surface<'_>, tile: &Tile, side: usize) -> Vec<f32> {
     let (rows, cols) = (surface.map.place.rows, surface.map.place.cols);
-    let firsts = |poses: &std::ops::Range<usize>, len: usize| {
-        (poses.start..poses.end + side - 1).rev().map(move |at| at.saturating_sub(side / 2).min(len - 2))
-    };
-    let (mut points, mut zero) = (Vec::new(), f32::NAN);
-    for row in firsts(&tile.rows, rows) {
-        let (upper, lower) = surface.heights[row * cols..][..2 * cols].split_at(cols);
-        if !zero.is_finite() {
-            zero = upper[tile.cols.clone()].iter().copied().find(|height| height.is_finite()).unwrap_or(zero);
+    let first = |at: usize, len: usize| at.saturating_sub(side / 2).min(len - 2);
+    let (wide, high) = (tile.cols.len() + side - 1, tile.rows.len() + side - 1);
+    let (west, east) = (first(tile.cols.start, cols), first(tile.cols.start + wide - 1, cols));
+    let past_east = (tile.cols.start + wide - 1).saturating_sub(side / 2) - east;
+    let (mut points, mut zero) = (Vec::with_capacity(wide * high + RASTER_SLACK), f32::NAN);
+    let mut line = Vec::with_capacity(wide);
+    for row in (tile.rows.start..tile.rows.start + high).rev().map(|at| first(at, rows)) {
+        let [upper, lower] = [row, row + 1].map(|row| &surface.heights[row * cols + west..][..east - west + 2]);
+        if zero.is_nan() {
+            zero = upper.iter().copied().find(|height| height.is_finite()).unwrap_or(zero);
         }
-        points.extend(firsts(&tile.cols, cols).map(|col| {
-            let height =
-                ((upper[col] - zero) + (upper[col + 1] - zero) + (lower[col] - zero) + (lower[col + 1] - zero)) / 4.0;
+        line.clear();
+        line.extend(upper.iter().zip(&upper[1..]).zip(lower.iter().zip(&lower[1..])).map(|((a, b), (c, d))| {
+            let height = ((a - zero) + (b - zero) + (c - zero) + (d - zero)) / 4.0;
             if height.abs() <= MOST_RELIEF { height * Recipe::PAPER_HEIGHT_GAIN } else { f32::NAN }
         }));
+        line.resize(line.len() + past_east, line[east - west]);
+        line.reverse();
+        line.resize(wide, line[line.len() - 1]);
+        points.extend_from_slice(&line);
     }
     points.resize(points.len() + RASTER_SLACK, 0.0);
     points
@@ -56,20 +62,23 @@ pub fn write_costs(surface: Surface<'_>, regression: &Regression<'_>, tile: &Til
     };
     for left in tile.cols.clone().step_by(BAND) {
         let band = Tile { rows: tile.rows.clone(), cols: left..tile.cols.end.min(left + BAND) };
-        let (mut points, wide) = (points(surface, &band, side), band.cols.len() + side - 1);
+        let (points, wide, [least, most]) =
+            (points(surface, &band, side), band.cols.len() + side - 1, regression.range);
+        // A ReLU hides a NaN, and a mean does not.
+        let mut means = points.clone();
+        if points.iter().fold(false, |any, point| any | point.is_nan()) {
+            blur(&mut means, wide, side);
+        }
         WORK.with_borrow_mut(|work| {
-            work.resize(network.raster_work_len(points.len()).max(work.len()), 0.0);
-            let answers = network.run_over(&points, wide, work);
-            // A ReLU hides a NaN, and a mean does not.
-            blur(&mut points, wide, side);
-            let found = answers.chunks(wide).zip(points.chunks(wide));
-            for (costs, (answers, means)) in costs.chunks_exact_mut(tile.cols.len()).rev().zip(found) {
-                let costs = costs[left - tile.cols.start..][..band.cols.len()].iter_mut().rev();
-                for (cost, (answer, mean)) in costs.zip(answers.iter().zip(means)) {
-                    *cost =
-                        if mean.is_nan() { f32::NAN } else { answer.clamp(regression.range[0], regression.range[1]) };
+            work.resize(network.raster_work_len(points.len(), wide).max(work.len()), 0.0);
+            network.run_over(&points, wide, work, |row, answers| {
+                let first = (tile.rows.len() - 1 - row) * tile.cols.len() + left - tile.cols.start;
+                let costs = &mut costs[first..][..answers.len()];
+                for ((cost, answer), mean) in costs.iter_mut().zip(answers).zip(&means[row * wide..]) {
+                    *cost = if mean.is_nan() { f32::NAN } else { answer.clamp(least, most) };
                 }
-            }
+                costs.reverse();
+            });
         });
     }
 }

@@ -76,8 +76,9 @@ fn kernels_that_read_differences_stay_so_and_run_over_a_raster_as_over_its_patch
         regressor.write(&mut words);
         let network = Network::read(&mut words.reader(), regressor.input).unwrap();
         assert!(network.reads_only_differences());
-        let mut work = vec![f32::NAN; network.raster_work_len(raster.len())];
-        let (shared, own) = (network.run_over(&raster, wide, &mut work), regressor.forward(&batch));
+        let (mut work, mut shared) = (vec![f32::NAN; network.raster_work_len(raster.len(), wide)], raster.clone());
+        network.run_over(&raster, wide, &mut work, |row, own| shared[row * wide..][..own.len()].copy_from_slice(own));
+        let own = regressor.forward(&batch);
         assert!(own[15] > own[0] + 0.1, "{own:?}");
         assert!(starts.iter().zip(own).all(|(&start, own)| (shared[start] - own).abs() < 1e-4));
     }
