@@ -72,7 +72,14 @@ def bag(path: Path, count: int) -> Path:
         writer = rosbag2.Writer(path, version=8, storage_plugin=rosbag2.StoragePlugin[storage])
         if packing:
             writer.set_compression(rosbag2.CompressionMode[packing], rosbag2.CompressionFormat.ZSTD)
-    kinds, spread = {name.split("/")[-1]: kind for name, kind in store.types.items()}, np.zeros(9)
+    names = (
+        "std_msgs/msg/Header",
+        "builtin_interfaces/msg/Time",
+        "geometry_msgs/msg/Vector3",
+        "geometry_msgs/msg/Quaternion",
+        IMU,
+    )
+    kinds, spread = {name.split("/")[-1]: store.types[name] for name in names}, np.zeros(9)
     with writer:
         topic = writer.add_connection("/imu", IMU, typestore=store)
         for at, row in enumerate(samples(count).to_numpy().tolist()):
@@ -85,7 +92,7 @@ def bag(path: Path, count: int) -> Path:
 
 
 def found(count: int, largest_az: float) -> str:
-    return f"{count} rows, az to {largest_az:.3f}"
+    return f"{count} rows, az to {largest_az:.2f}"
 
 
 def ours(file: Callable[[], Path], threads: int) -> Trial:
