@@ -18,7 +18,7 @@ from .tools import Array, tool
 
 EPOCHS, BATCH = 50, 32
 TILE, PATCHES = 128, 64
-"""What onnxruntime is given at once: the fastest of the sizes that were tried."""
+"""What onnxruntime is given at once. Much more would leave the cache, and slow it."""
 
 
 def our_epoch(robot: DataSet, threads: int) -> Trial:

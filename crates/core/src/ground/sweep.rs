@@ -101,12 +101,12 @@ fn place<S: Simd, const OUTPUTS: usize, const VECTORS: usize>(
             }
             at += plane;
         }
-        for output in 0..OUTPUTS {
+        for (output, sums) in sums.into_iter().enumerate() {
             let channel = block * OUTPUT_BLOCK + output;
             if channel < layer.step.outputs {
                 let out = &mut out[(channel * rows + row) * run + col..][..width];
                 for vector in 0..VECTORS {
-                    sums[output][vector].max(least).store_slice(&mut out[vector * LANES..][..LANES]);
+                    sums[vector].max(least).store_slice(&mut out[vector * LANES..][..LANES]);
                 }
             }
         }

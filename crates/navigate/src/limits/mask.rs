@@ -1,5 +1,7 @@
 //! The limits over a whole tile at once.
 
+use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd_macros::simd;
 use groundsense_data::{Footprint, Grid, Tile};
 
 use super::Limits;
@@ -14,24 +16,35 @@ pub fn block(map: &Grid, footprint: Footprint, limits: Limits, yaw: f64, tile: &
         return costs.fill(f32::NAN);
     };
     let window = Window::around(map, tile, cover.margin);
-    let mut mask = Mask { window: &window, costs, rows: tile.rows.len() as isize, cols: tile.cols.len() };
+    let mask = Mask { window: &window, costs, rows: tile.rows.len() as isize, cols: tile.cols.len() };
     let most_rise = (limits.slope.min(90.0).to_radians().tan() * map.place.cell).powi(2);
+    dispatch!(Level::new(), simd => apply(simd, mask, &cover, most_rise, limits.step as f32));
+}
+
+/// All that it calls is inlined, so that the loops take the widest vectors.
+#[simd]
+fn apply<S: Simd>(_: S, mask: Mask<'_>, cover: &Cover, most_rise: f64, most_step: f32) {
+    let (window, mut mask) = (mask.window, mask);
     match cover.plane {
         Some(plane) => mask.block_slopes(&cover.spans, plane, most_rise),
         None => mask.spread(&cover.spans, f32::INFINITY, |first, faults| {
             (first..).zip(faults).for_each(|(at, fault)| *fault = f64::from(window.squared_rise(at)) > most_rise);
         }),
     }
-    let most_step = limits.step as f32;
     for pairs in &cover.pairs {
         let stride = window.stride(pairs.apart);
-        mask.spread(&pairs.spans, f32::INFINITY, |first, faults| {
-            let [before, from, to, after] =
-                [0, 1, 2, 3].map(|nth| &window.heights[first - stride + nth * stride..][..faults.len()]);
-            for (at, fault) in faults.iter_mut().enumerate() {
-                *fault = ground::step([before[at], from[at], to[at], after[at]]) > most_step;
-            }
-        });
+        mask.spread(
+            &pairs.spans,
+            f32::INFINITY,
+            #[inline(always)]
+            |first, faults| {
+                let [before, from, to, after] =
+                    [0, 1, 2, 3].map(|nth| &window.heights[first - stride + nth * stride..][..faults.len()]);
+                for (at, fault) in faults.iter_mut().enumerate() {
+                    *fault = ground::step([before[at], from[at], to[at], after[at]]) > most_step;
+                }
+            },
+        );
     }
     mask.spread(&cover.spans, f32::NAN, |first, faults| {
         faults.iter_mut().zip(&window.heights[first..]).for_each(|(fault, height)| *fault = height.is_nan());
@@ -47,6 +60,7 @@ struct Mask<'a> {
 
 impl Mask<'_> {
     /// Gives `cost` to each pose whose `spans` hold a fault. `find` marks the faults of a row, from a window index on.
+    #[inline(always)]
     fn spread(&mut self, spans: &[Span], cost: f32, find: impl Fn(usize, &mut [bool])) {
         let (Some(top), Some(bottom)) = (spans.first(), spans.last()) else { return };
         let reach = spans.iter().map(|span| span.last.max(-span.first)).max().unwrap_or(0);
@@ -75,6 +89,7 @@ impl Mask<'_> {
         }
     }
 
+    #[inline(always)]
     fn block_slopes(&mut self, spans: &[Span], plane: Plane, most_rise: f64) {
         let window = self.window;
         // Running sums along each row, of height and of height times column, before each cell.
