@@ -12,7 +12,7 @@ from pathlib import Path
 from . import report
 from .harness import Setup, measure
 
-MODULES: tuple[str, ...] = ()
+MODULES: tuple[str, ...] = ("classifiers", "features")
 POOLS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM", "NUMBA_NUM", "POLARS_MAX", "RAYON_NUM")
 
 

@@ -38,6 +38,7 @@
 
 pub mod cost;
 mod demo;
+pub mod estimators;
 mod input;
 pub mod inspect;
 pub mod map;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 const TIMED_QUERIES: usize = 100;
 
 /// Whose recipe is followed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Preset {
     /// Whatever measures best.
     #[default]

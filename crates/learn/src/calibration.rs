@@ -1,6 +1,7 @@
 //! The powers of a blend, fitted to held-out posteriors. With one member this is temperature scaling.
 
 use groundsense_core::simd::softmax_rows;
+use groundsense_data::checkpoint;
 use nalgebra::{DMatrix, DVector};
 
 /// A power stays positive, so calibration never reverses an answer, however few the rows.
@@ -27,6 +28,7 @@ pub fn blend(logs: &[&[f32]], powers: &[f32], classes: usize) -> Vec<f32> {
 
 /// The loss, its gradient and its Hessian.
 fn measure(logs: &[&[f32]], labels: &[u32], powers: &DVector<f64>) -> (f64, DVector<f64>, DMatrix<f64>) {
+    checkpoint();
     let (members, classes, rows) = (logs.len(), logs[0].len() / labels.len(), labels.len() as f64);
     let posteriors = blend(logs, powers.map(|power| power as f32).as_slice(), classes);
     let mut log_posteriors = posteriors.clone();

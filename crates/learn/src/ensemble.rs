@@ -3,6 +3,7 @@
 use groundsense_core::classify::{Blend, MAX_MEMBERS};
 use rayon::prelude::*;
 
+use crate::filter::log_priors;
 use crate::fit::fit_splits;
 use crate::predict::HeldOut;
 use crate::scores::Confusion;
@@ -26,10 +27,9 @@ pub struct Member {
 }
 
 impl Member {
-    fn fit(settings: Settings, examples: &Examples, held_out: &HeldOut<'_>, seed: u64) -> Self {
+    fn fit(settings: Settings, examples: &Examples, most_rows: usize, held_out: &HeldOut<'_>, seed: u64) -> Self {
         let splits: Vec<_> = (0..examples.fold_count() as u32).map(Some).chain([None]).collect();
-        let mut by_fold =
-            fit_splits(&[settings], &examples.thinned(settings.kind().most_rows()), &splits, seed).remove(0);
+        let mut by_fold = fit_splits(&[settings], &examples.thinned(most_rows), &splits, seed).remove(0);
         let whole = by_fold.pop().expect("the last split holds nothing out");
         let mut held_out_logs = held_out.posteriors(&by_fold);
         let accuracy = Confusion::of(&examples.labels, &held_out_logs, examples.classes).accuracy();
@@ -55,9 +55,22 @@ impl Ensemble {
 
     /// Fits each of `settings`, takes the best, and adds others while they help.
     pub fn fit(settings: &[Settings], grid: Grid, examples: &Examples, seed: u64) -> Self {
+        Self::fit_to_most(settings, grid, examples, Kind::most_rows, seed)
+    }
+
+    /// As [`Self::fit`], with another limit on the rows that each kind is trained on.
+    pub fn fit_to_most(
+        settings: &[Settings],
+        grid: Grid,
+        examples: &Examples,
+        most_rows: fn(Kind) -> usize,
+        seed: u64,
+    ) -> Self {
         let held_out = HeldOut::new(examples);
-        let mut members: Vec<_> =
-            settings.iter().map(|&settings| Member::fit(settings, examples, &held_out, seed)).collect();
+        let mut members: Vec<_> = settings
+            .iter()
+            .map(|&settings| Member::fit(settings, examples, most_rows(settings.kind()), &held_out, seed))
+            .collect();
         let (mut chosen, mut powers, mut loss) = (Vec::new(), Vec::new(), f64::INFINITY);
         while chosen.len() < MAX_MEMBERS {
             let with = |added| {
@@ -105,10 +118,7 @@ impl Ensemble {
     pub fn log_priors(&self) -> Vec<f32> {
         // The PNN divides by the classes' sizes itself.
         let is_flat = self.chosen().all(|member| member.settings.kind() == Kind::Pnn);
-        let (total, classes) = (self.counts.iter().sum::<usize>() as f32, self.counts.len() as f32);
-        // A class without rows has no posterior to speak of, and dividing by its prior would invent one.
-        let prior = |&count: &usize| if is_flat || count == 0 { 1.0 / classes } else { count as f32 / total };
-        self.counts.iter().map(|count| prior(count).ln()).collect()
+        log_priors(&self.counts.iter().map(|&count| if is_flat { 0 } else { count }).collect::<Vec<_>>())
     }
 
     /// What `Blend::read` reads: the chosen members, fitted to all rows.

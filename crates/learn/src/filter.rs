@@ -2,6 +2,7 @@
 
 use groundsense_core::simd::{ln_in_place, normalise};
 use groundsense_core::track::{Belief, Filter, FilterSettings};
+use groundsense_data::checkpoint;
 use rayon::prelude::*;
 
 use crate::scores::Confusion;
@@ -44,6 +45,13 @@ pub struct FittedFilter {
     pub settings: FilterSettings,
     log_priors: Vec<f32>,
     changes: Vec<f32>,
+}
+
+/// The logarithm of each class's share of `counts`.
+pub fn log_priors(counts: &[usize]) -> Vec<f32> {
+    let (total, classes) = (counts.iter().sum::<usize>() as f32, counts.len() as f32);
+    // A class without rows has no posterior to speak of, and dividing by its prior would invent one.
+    counts.iter().map(|&count| if count == 0 { 1.0 / classes } else { count as f32 / total }.ln()).collect()
 }
 
 /// A change from j leads to i in proportion to how often i is taken for j, times the recall of i.
@@ -165,13 +173,15 @@ impl FittedFilter {
         Filter { settings: self.settings, log_priors: &self.log_priors, changes: &self.changes }
     }
 
-    pub(crate) fn write(&self, words: &mut Words) {
+    /// Appends what `Filter::read` reads.
+    pub fn write(&self, words: &mut Words) {
         words.array(&[self.settings]).array(&self.log_priors).array(&self.changes);
     }
 }
 
 /// Filters `stream`, and shows `visit` the truth and the belief at each window.
 pub fn run(filter: &Filter<'_>, stream: &Stream, mut visit: impl FnMut(usize, &Belief<Vec<f32>>)) {
+    checkpoint();
     let mut evidence = stream.logs.clone();
     filter.weigh(&mut evidence, stream.quick_logs.as_deref());
     let mut belief = filter.start(vec![0.0; filter.storage_len()]);

@@ -13,6 +13,7 @@ mod ensemble;
 mod examples;
 pub mod filter;
 pub mod fit;
+mod given;
 mod gradient;
 pub mod likeness;
 pub mod novelty;
@@ -31,8 +32,9 @@ mod words;
 
 pub use ensemble::{Ensemble, Member};
 pub use examples::Examples;
+pub use given::Given;
 pub use predict::posteriors;
-pub use settings::{Kind, Settings};
+pub use settings::{Kind, Pace, Settings};
 pub use words::Words;
 
 /// The random numbers of all training. Its stream is fixed by its seed, on every platform.

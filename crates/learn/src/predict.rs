@@ -1,3 +1,4 @@
+use groundsense_data::checkpoint;
 use rayon::prelude::*;
 
 use crate::{Examples, Words};
@@ -13,6 +14,7 @@ pub fn posteriors(fitted: &Words, dims: usize, classes: usize, rows: &[f32]) -> 
     rows.par_chunks(share * dims).zip(out.par_chunks_mut(share * classes)).for_each(|(rows, out)| {
         let mut scratch = vec![0.0; classifier.scratch_len(BATCH)];
         for (rows, out) in rows.chunks(BATCH * dims).zip(out.chunks_mut(BATCH * classes)) {
+            checkpoint();
             classifier.posteriors(rows, out, &mut scratch);
         }
     });

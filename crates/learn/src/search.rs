@@ -5,7 +5,7 @@ use groundsense_core::classify::{Activation, Blend};
 use crate::fit::{fit_splits, share_work};
 use crate::predict::HeldOut;
 use crate::scores::Confusion;
-use crate::{Examples, Kind, Settings, calibration};
+use crate::{Examples, Given, Kind, Pace, Settings, calibration};
 
 /// Which candidates are tried, and how they are judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +51,7 @@ fn candidates(kind: Kind, grid: Grid, examples: &Examples) -> Vec<Settings> {
             hidden,
             activation: Activation::Gaussian,
             dropout: 0.0,
+            pace: Pace::USUAL,
         }),
         (Kind::Svm, Grid::SoundPaper) => svm_grid(&[0.0, 1.0 / dims as f32], &[1.0]),
         (Kind::NaiveBayes, Grid::SoundPaper) => vec![Settings::NaiveBayes { smoothing: 0.0 }],
@@ -64,24 +65,29 @@ fn candidates(kind: Kind, grid: Grid, examples: &Examples) -> Vec<Settings> {
             hidden,
             activation: Activation::Tanh,
             dropout: 0.0,
+            pace: Pace::USUAL,
         }),
         // Hiding inputs needs others that can stand in for them.
         (Kind::Mlp, _) => each(if dims < 32 { [0.1, 0.0] } else { [0.4, 0.2] }, |dropout| Settings::Mlp {
             hidden: 128,
             activation: Activation::Relu,
             dropout,
+            pace: Pace::USUAL,
         }),
         (Kind::Svm | Kind::SvmKnn, Grid::Paper) => svm_grid(&half_octaves(0.02), &half_octaves(9.05)),
         (Kind::Svm | Kind::SvmKnn, _) => svm_grid(&[0.4, 1.0].map(|width| width / dims as f32), &[1.0, 3.0, 10.0]),
         (Kind::NaiveBayes, _) => each([1.0, 0.1, 0.001], |smoothing| Settings::NaiveBayes { smoothing }),
         (Kind::Lda, _) => each([0.5, 0.2, 0.05, 0.01], |shrinkage| Settings::Lda { shrinkage }),
         (Kind::Qda, _) => each([0.9, 0.6, 0.3, 0.1, 0.01], |shrinkage| Settings::Qda { shrinkage }),
-        (Kind::Logistic, _) => each([0.1, 0.02, 0.004, 0.0005], |l2| Settings::Logistic { l2 }),
-        (Kind::Boosted, _) => each([3, 5], |depth| Settings::Boosted { trees: 250, depth }),
+        (Kind::Logistic, _) => each([0.1, 0.02, 0.004, 0.0005], |l2| Settings::Logistic { l2, pace: Pace::USUAL }),
+        (Kind::Boosted, _) => each([3, 5], |depth| Settings::Boosted { trees: 250, depth, rate: None }),
     }
 }
 
 fn best(candidates: &[Settings], grid: Grid, examples: &Examples, queries: &Examples, seed: u64) -> Found {
+    if let [settings] = *candidates {
+        return Found { settings, candidates: 1 };
+    }
     let splits: Vec<_> = (0..examples.fold_count() as u32).map(Some).collect();
     let held_out = HeldOut::new(queries);
     let loss = |by_fold: Vec<_>| {
@@ -99,6 +105,17 @@ fn best(candidates: &[Settings], grid: Grid, examples: &Examples, queries: &Exam
 
 /// Finds the parameters of `kind` that do best on the held-out folds of `examples`.
 pub fn search(kind: Kind, grid: Grid, examples: &Examples, seed: u64) -> Found {
+    search_rest(kind, grid, &Given::default(), examples, seed)
+}
+
+/// As [`search`], for the parameters that are not `given`.
+pub fn search_rest(kind: Kind, grid: Grid, given: &Given, examples: &Examples, seed: u64) -> Found {
+    let open = |candidates| given.narrow(candidates, examples.len());
+    if let [settings] = open(candidates(kind, grid, examples))[..]
+        && settings.kind() == kind
+    {
+        return Found { settings, candidates: 1 };
+    }
     let most_rows = match (grid, kind) {
         (Grid::Default, Kind::Svm | Kind::SvmKnn) => 800,
         (Grid::Default, Kind::Mlp | Kind::Boosted) => 1500,
@@ -106,12 +123,17 @@ pub fn search(kind: Kind, grid: Grid, examples: &Examples, seed: u64) -> Found {
         (Grid::Paper | Grid::SoundPaper, _) => kind.most_rows(),
     };
     let sample = examples.thinned(most_rows);
-    let found = best(&candidates(kind, grid, &sample), grid, &sample, &sample, seed);
+    let found = best(&open(candidates(kind, grid, &sample)), grid, &sample, &sample, seed);
     let (Kind::SvmKnn, Settings::Svm { c, gamma }) = (kind, found.settings) else { return found };
     let ks: Vec<usize> =
         if grid == Grid::Paper { (1..=30).map(|step| 32 * step).collect() } else { vec![80, 240, 640] };
     let stored = examples.thinned(kind.most_rows());
-    let local =
-        best(&each(ks, |k| Settings::SvmKnn { k, c, gamma }), grid, &stored, &stored.thinned(SVM_KNN_QUERIES), seed);
+    let local = best(
+        &open(each(ks, |k| Settings::SvmKnn { k, c, gamma })),
+        grid,
+        &stored,
+        &stored.thinned(SVM_KNN_QUERIES),
+        seed,
+    );
     Found { candidates: found.candidates + local.candidates, ..local }
 }

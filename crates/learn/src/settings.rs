@@ -54,6 +54,20 @@ impl Kind {
     }
 }
 
+/// How long and how fast a network learns.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pace {
+    /// Passes over the rows.
+    pub epochs: Option<usize>,
+    /// The peak learning rate.
+    pub rate: Option<f32>,
+}
+
+impl Pace {
+    /// Both follow from the size of the data.
+    pub const USUAL: Self = Self { epochs: None, rate: None };
+}
+
 /// A classifier and its parameters.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[allow(missing_docs)]
@@ -69,6 +83,7 @@ pub enum Settings {
         hidden: usize,
         activation: Activation,
         dropout: f32,
+        pace: Pace,
     },
     /// The kernel is exp(-`gamma` * squared distance); with a `gamma` of zero, it is linear.
     Svm {
@@ -94,10 +109,13 @@ pub enum Settings {
     /// Minimises the mean log-loss plus `l2` / 2 times the squared weights.
     Logistic {
         l2: f32,
+        pace: Pace,
     },
+    /// Without a learning `rate`, it follows from the number of trees.
     Boosted {
         trees: usize,
         depth: usize,
+        rate: Option<f32>,
     },
 }
 
@@ -133,8 +151,8 @@ impl fmt::Display for Settings {
             Self::SvmKnn { k, c, gamma } => write!(f, "k={k} C={c:.2} gamma={gamma:.4}"),
             Self::NaiveBayes { smoothing } => write!(f, "smoothing={smoothing}"),
             Self::Lda { shrinkage } | Self::Qda { shrinkage } => write!(f, "shrinkage={shrinkage}"),
-            Self::Logistic { l2 } => write!(f, "l2={l2}"),
-            Self::Boosted { trees, depth } => write!(f, "trees={trees} depth={depth}"),
+            Self::Logistic { l2, .. } => write!(f, "l2={l2}"),
+            Self::Boosted { trees, depth, .. } => write!(f, "trees={trees} depth={depth}"),
         }
     }
 }

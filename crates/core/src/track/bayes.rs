@@ -54,10 +54,16 @@ impl<B> Belief<B> {
     pub fn class(&self) -> usize {
         self.class
     }
+
+    /// Its storage and its chance of staying, from which [`Filter::resume`] goes on.
+    pub fn into_parts(self) -> (B, f32) {
+        (self.storage, self.stay)
+    }
 }
 
 impl<'a> Filter<'a> {
-    pub(crate) fn read(reader: &mut Reader<'a>, classes: usize) -> Result<Self, ModelError> {
+    /// Checks and reads a filter of so many `classes`.
+    pub fn read(reader: &mut Reader<'a>, classes: usize) -> Result<Self, ModelError> {
         let settings = reader.matrix::<FilterSettings>(1, 1)?[0];
         ModelError::check((0.0..=settings.most_stay).contains(&settings.least_stay), "filter")?;
         Ok(Self { settings, log_priors: reader.matrix(1, classes)?, changes: reader.matrix(classes, classes)? })
@@ -93,6 +99,11 @@ impl<'a> Filter<'a> {
         let mut belief = Belief { storage, stay: 0.0, class: 0, moved: 0 };
         self.restart(&mut belief);
         belief
+    }
+
+    /// The belief that was [taken apart](Belief::into_parts) after a window.
+    pub fn resume<B: AsRef<[f32]>>(&self, storage: B, stay: f32) -> Belief<B> {
+        Belief { class: argmax(&storage.as_ref()[..self.classes()]), storage, stay, moved: 0 }
     }
 
     /// Makes `belief` uniform again.

@@ -137,7 +137,7 @@ impl Channels {
     }
 
     /// Sorts by sensor and name, so that the columns' order does not matter. Left and right lie side by side.
-    fn arrange(mut channels: Vec<Channel>) -> std::result::Result<Self, String> {
+    pub(crate) fn arrange(mut channels: Vec<Channel>) -> std::result::Result<Self, String> {
         channels.sort_by_key(|channel| (channel.sensor, key(&channel.name)));
         let count = |sensor| channels.iter().filter(|channel| channel.sensor == sensor).count();
         let [accel, gyro, other, held] =

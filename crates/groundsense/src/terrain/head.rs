@@ -7,6 +7,7 @@ use groundsense_learn::scaling::Scaling;
 use groundsense_learn::terrain_model::HeadParts;
 use groundsense_learn::{Ensemble, Examples, calibration};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::Preset;
 use super::dataset::Dataset;
@@ -17,14 +18,26 @@ use crate::input::units::rescale;
 const CHUNK: usize = 256;
 
 /// What a [`Recipe`] borrows.
+#[derive(Serialize, Deserialize)]
 pub struct Design {
     preset: Preset,
+    #[serde(with = "StoredLayout")]
     layout: Layout,
     samples: usize,
     energy_edges: Vec<u32>,
     coherence_edges: Vec<u32>,
     up: Vec<f32>,
     held_floors: Vec<f32>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Layout")]
+struct StoredLayout {
+    accel: usize,
+    gyro: usize,
+    other: usize,
+    held: usize,
+    pairs: usize,
 }
 
 fn energy_bands(bins: usize) -> usize {
@@ -44,15 +57,28 @@ fn edges(bins: usize, bands: usize) -> Vec<u32> {
 
 impl Design {
     pub fn new(dataset: &Dataset, split: &Split<'_>, samples: usize, preset: Preset) -> Self {
-        let (layout, bins) = (dataset.channels.layout, Recipe::bins(samples));
+        let layout = dataset.channels.layout;
+        let frames = split.slices.iter().flat_map(|slice| slice.frames().chunks_exact(layout.width()).step_by(7));
+        Self::for_frames(layout, frames, dataset.senses_gravity, samples, preset)
+    }
+
+    /// The design for windows of `samples` frames that are like `frames`.
+    pub fn for_frames<'f>(
+        layout: Layout,
+        frames: impl Iterator<Item = &'f [f32]>,
+        senses_gravity: bool,
+        samples: usize,
+        preset: Preset,
+    ) -> Self {
+        let bins = Recipe::bins(samples);
         let (mut sums, mut sizes, mut count) = (vec![0.0; layout.width()], vec![0.0; layout.width()], 0.0);
-        for frame in split.slices.iter().flat_map(|slice| slice.frames().chunks_exact(layout.width()).step_by(7)) {
+        for frame in frames {
             for ((sum, size), &value) in sums.iter_mut().zip(&mut sizes).zip(frame) {
                 (*sum, *size) = (*sum + f64::from(value), *size + f64::from(value.abs()));
             }
             count += 1.0;
         }
-        let axes = &sums[..if dataset.senses_gravity && layout.accel == 3 { 3 } else { 0 }];
+        let axes = &sums[..if senses_gravity && layout.accel == 3 { 3 } else { 0 }];
         let length = axes.iter().map(|sum| sum * sum).sum::<f64>().sqrt().max(1e-9);
         Self {
             preset,

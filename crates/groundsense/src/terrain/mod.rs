@@ -31,10 +31,11 @@ mod train;
 mod trials;
 
 pub use answers::{AnswerRows, Answers, CsvAnswers, JsonAnswers};
-pub(crate) use channels::usual_channels;
+pub(crate) use channels::{Channels, usual_channels};
 pub use classify::classify;
 pub use compare::{Comparison, Contender, DwellScores, compare};
 pub use evaluate::{Delay, Evaluation, RecordingScore, SplicedScores, Timeline, evaluate, evaluate_model};
+pub(crate) use head::Design;
 pub use model::{Model, Summary};
 pub use options::TrainOptions;
 pub use segment::{Group, LeftOut, SegmentOptions, Segmentation, Stretch, Survey, check_manifest, segment};
@@ -43,6 +44,7 @@ pub use suspects::Suspect;
 pub use track::{Coordinates, SurfaceMap, TrackLine, classify_along_track};
 pub use tracker::{Answer, Status, Tracker};
 pub use train::train;
+pub(crate) use train::{DWELLS, LIKELY_WINNERS};
 
 pub use crate::scores::Scores;
 pub use crate::training::{Preset, Tried};

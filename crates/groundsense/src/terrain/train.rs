@@ -7,7 +7,7 @@ use groundsense_learn::filter::{FittedFilter, Stream, Tuning};
 use groundsense_learn::novelty::FittedNovelty;
 use groundsense_learn::scores::{Confusion, Reliability, judged, quantile};
 use groundsense_learn::terrain_model::TerrainParts;
-use groundsense_learn::{Ensemble, Examples, Kind, Random, Settings};
+use groundsense_learn::{Ensemble, Examples, Kind, Pace, Random, Settings};
 use rand::SeedableRng;
 use rayon::prelude::*;
 
@@ -19,11 +19,13 @@ use super::{Model, Preset, Summary, TrainOptions, Tried, suspects};
 use crate::{Data, Observer};
 
 /// What `auto` tries. LDA wins on very little data; the others win, and blend well, on more.
-const LIKELY_WINNERS: [Kind; 4] = [Kind::Svm, Kind::Mlp, Kind::Boosted, Kind::Lda];
-const QUICK_HEAD: [Settings; 2] =
-    [Settings::Mlp { hidden: 128, activation: Activation::Relu, dropout: 0.2 }, Settings::Lda { shrinkage: 0.03 }];
+pub(crate) const LIKELY_WINNERS: [Kind; 4] = [Kind::Svm, Kind::Mlp, Kind::Boosted, Kind::Lda];
+const QUICK_HEAD: [Settings; 2] = [
+    Settings::Mlp { hidden: 128, activation: Activation::Relu, dropout: 0.2, pace: Pace::USUAL },
+    Settings::Lda { shrinkage: 0.03 },
+];
 /// Seconds on one terrain, in the spliced drives that the filter is fitted to.
-const DWELLS: [f64; 4] = [6.0, 10.0, 16.0, 30.0];
+pub(crate) const DWELLS: [f64; 4] = [6.0, 10.0, 16.0, 30.0];
 /// About this many windows are clustered, to tell unfamiliar ground.
 const NOVELTY_WINDOWS: usize = 2000;
 /// A robot is still below this share of the shaking of the smoothest terrain.

@@ -5,7 +5,7 @@ use groundsense_core::simd::dot;
 use groundsense_core::sound::RATE;
 
 /// No microphone gives more, and squares of more would overflow.
-const LOUDEST: f32 = 1e6;
+pub const LOUDEST: f32 = 1e6;
 
 struct Channel {
     resampler: Option<Polyphase<Vec<f32>>>,

@@ -77,9 +77,11 @@ pub struct Counter<'m> {
 impl<'m> Counter<'m> {
     /// The slowest rate at which tyres are heard.
     pub const LEAST_RATE: u32 = 4000;
+    /// The fastest.
+    pub const MOST_RATE: u32 = 768_000;
 
     pub(crate) fn check(rate: u32, channels: usize, classifier: Option<&Classifier<'_>>) -> Result<()> {
-        if !(Self::LEAST_RATE..=768_000).contains(&rate) || channels == 0 {
+        if !(Self::LEAST_RATE..=Self::MOST_RATE).contains(&rate) || channels == 0 {
             return Err(Error::new(format!("the rate is {rate} Hz; counting needs {} Hz or more", Self::LEAST_RATE)));
         }
         classifier.map_or(Ok(()), |classifier| check_rate(classifier.recipe(), rate))

@@ -7,6 +7,7 @@ use fearless_simd::{dispatch, f32x8, prelude::*};
 use fearless_simd_macros::simd;
 use groundsense_core::classify::{LEAF, Node, Tag};
 use groundsense_core::simd::{level, softmax_rows};
+use groundsense_data::checkpoint;
 use rand::prelude::*;
 
 use crate::{Examples, Random, Words};
@@ -35,6 +36,7 @@ impl Binned {
         let rows = examples.len();
         let (mut bins, mut thresholds) = (vec![0; examples.rows.len()], Vec::new());
         for (feature, bins) in bins.chunks_exact_mut(rows).enumerate() {
+            checkpoint();
             let column: Vec<f32> = examples.rows[feature..].iter().step_by(examples.dims).copied().collect();
             let mut sample: Vec<f32> = column.iter().step_by(rows.div_ceil(1000)).copied().collect();
             sample.sort_unstable_by(f32::total_cmp);
@@ -165,12 +167,12 @@ impl Forest<'_> {
     }
 }
 
-pub fn fit(examples: &Examples, trees: usize, depth: usize, seed: u64) -> Words {
+pub fn fit(examples: &Examples, trees: usize, depth: usize, rate: Option<f32>, seed: u64) -> Words {
     let random = &mut Random::seed_from_u64(seed);
     let mut forest = Forest {
         examples,
         binned: Binned::new(examples),
-        rate: (TOTAL_RATE / trees as f32).min(0.3),
+        rate: rate.unwrap_or((TOTAL_RATE / trees as f32).min(0.3)),
         scores: vec![0.0; examples.len() * examples.classes],
         probabilities: Vec::new(),
         nodes: Vec::new(),
@@ -183,6 +185,7 @@ pub fn fit(examples: &Examples, trees: usize, depth: usize, seed: u64) -> Words 
     let offered = ((examples.dims as f32 * FEATURE_SHARE) as usize).max(8).min(examples.dims);
     let row_share = if examples.len() < 100 { 1.0 } else { ROW_SHARE };
     for _ in 0..trees {
+        checkpoint();
         forest.probabilities.clone_from(&forest.scores);
         softmax_rows(&mut forest.probabilities, examples.classes);
         features.shuffle(random);

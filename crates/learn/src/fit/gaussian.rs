@@ -1,12 +1,15 @@
 //! Naive Bayes, LDA and QDA: a Gaussian for each class, by maximum likelihood.
 
 use groundsense_core::classify::Tag;
+use groundsense_data::checkpoint;
 use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 
 use crate::{Examples, Words};
 
 /// Keeps a class whose rows are all equal from having no width.
 const LEAST_VARIANCE: f64 = 1e-6;
+/// Rows that are added to a covariance at once.
+const BLOCK: usize = 512;
 
 fn log_priors(examples: &Examples) -> Vec<f64> {
     let log_share = |&count: &usize| if count == 0 { -1e30 } else { (count as f64 / examples.len() as f64).ln() };
@@ -51,11 +54,13 @@ fn covariance(
 ) -> Cholesky<f64, Dyn> {
     let dims = examples.dims;
     let rows = examples.iter().filter(|&(_, class)| include(class));
-    let centred: Vec<f64> = rows
-        .flat_map(|(row, class)| row.iter().zip(&means[class * dims..]).map(|(&value, mean)| f64::from(value) - mean))
-        .collect();
-    let centred = DMatrix::from_vec(dims, centred.len() / dims, centred);
-    let sample = &centred * centred.transpose() / centred.ncols().max(1) as f64;
+    let (rows, mut sample) = (rows.collect::<Vec<_>>(), DMatrix::zeros(dims, dims));
+    for block in rows.chunks(BLOCK) {
+        checkpoint();
+        let centred = |feature, at: usize| f64::from(block[at].0[feature]) - means[block[at].1 * dims + feature];
+        let centred = DMatrix::<f64>::from_fn(dims, block.len(), centred);
+        sample.gemm(1.0 / rows.len() as f64, &centred, &centred.transpose(), 1.0);
+    }
     let mean_variance = sample.trace() / dims as f64;
     let ridge = (shrinkage + 1e-9) * mean_variance + LEAST_VARIANCE;
     let shrunk = sample * (1.0 - shrinkage) + DMatrix::from_diagonal_element(dims, dims, ridge);

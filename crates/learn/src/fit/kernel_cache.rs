@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use groundsense_core::classify::svm::{KernelRows, place_in_pair, places_of};
 use groundsense_core::simd::{LANES, padded};
+use groundsense_data::checkpoint;
 
 use crate::Examples;
 use crate::words::{OwnedPoints, Words};
@@ -119,6 +120,7 @@ impl PairRows<'_> {
 impl KernelRows for PairRows<'_> {
     #[inline]
     fn fetch(&mut self, row: usize) {
+        checkpoint();
         if self.place(row) / BLOCK >= self.cache.blocks.len() {
             self.fetch_private(row);
         }

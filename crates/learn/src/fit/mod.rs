@@ -7,25 +7,30 @@ mod neighbours;
 mod network;
 mod svm;
 
+pub use network::epochs;
 pub use svm::fit_with_cache as svm_with_cache;
 
+use groundsense_data::checkpoint;
 use rayon::prelude::*;
 
 use crate::{Examples, Settings, Words};
 
 /// Fits a classifier to all of `examples`. Their folds serve where it needs held-out rows itself.
 pub fn fit(settings: Settings, examples: &Examples, seed: u64) -> Words {
+    checkpoint();
     match settings {
         Settings::Knn { k } => neighbours::knn(examples, k),
         Settings::Pnn { sigma } => neighbours::pnn(examples, sigma),
         Settings::SvmKnn { k, c, gamma } => neighbours::svm_knn(examples, k, c, gamma),
         Settings::Svm { .. } => fit_splits(&[settings], examples, &[None], seed).remove(0).remove(0),
-        Settings::Mlp { hidden, activation, dropout } => network::mlp(examples, hidden, activation, dropout, seed),
-        Settings::Logistic { l2 } => network::logistic(examples, l2, seed),
+        Settings::Mlp { hidden, activation, dropout, pace } => {
+            network::mlp(examples, hidden, activation, dropout, pace, seed)
+        }
+        Settings::Logistic { l2, pace } => network::logistic(examples, l2, pace, seed),
         Settings::NaiveBayes { smoothing } => gaussian::naive_bayes(examples, smoothing.into()),
         Settings::Lda { shrinkage } => gaussian::lda(examples, shrinkage.into()),
         Settings::Qda { shrinkage } => gaussian::qda(examples, shrinkage.into()),
-        Settings::Boosted { trees, depth } => boosted::fit(examples, trees, depth, seed),
+        Settings::Boosted { trees, depth, rate } => boosted::fit(examples, trees, depth, rate, seed),
     }
 }
 

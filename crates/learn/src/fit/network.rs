@@ -2,10 +2,11 @@
 
 use groundsense_core::classify::{Activation, Tag};
 use groundsense_core::simd::{padded, softmax_rows};
+use groundsense_data::checkpoint;
 use rand::prelude::*;
 
 use crate::gradient::{Parameters, View, warmth};
-use crate::{Examples, Random, Words};
+use crate::{Examples, Pace, Random, Words};
 
 const BATCH: usize = 128;
 const EPOCHS: usize = 16;
@@ -14,6 +15,19 @@ const STEPS: std::ops::RangeInclusive<usize> = 200..=4000;
 /// Starzacher and Rinner's small network is trained to convergence. They ran 100,000 epochs over 150 rows.
 const GAUSSIAN_STEPS: usize = 20_000;
 const MLP_L2: f32 = 1e-4;
+
+fn steps(activation: Option<Activation>, pace: Pace, rows: usize) -> usize {
+    match (pace.epochs, activation) {
+        (Some(epochs), _) => epochs * rows.div_ceil(BATCH),
+        (None, Some(Activation::Gaussian)) => GAUSSIAN_STEPS,
+        _ => (EPOCHS * rows / BATCH).clamp(*STEPS.start(), *STEPS.end()),
+    }
+}
+
+/// The passes that a network, with or without a hidden layer's `activation`, makes over so many `rows`.
+pub fn epochs(activation: Option<Activation>, pace: Pace, rows: usize) -> usize {
+    steps(activation, pace, rows).div_ceil(rows.div_ceil(BATCH))
+}
 
 struct Layer {
     inputs: usize,
@@ -100,17 +114,24 @@ impl Network {
         }
     }
 
-    fn train(mut self, examples: &Examples, dropout: f32, l2: f32, peak_rate: f32, random: &mut Random) -> Words {
+    fn train(
+        mut self,
+        examples: &Examples,
+        dropout: f32,
+        l2: f32,
+        pace: Pace,
+        usual_rate: f32,
+        random: &mut Random,
+    ) -> Words {
         let dims = examples.dims;
         // Each row's mask is a random stretch of one long mask, which is much cheaper than fresh bits.
         let keep = |_| f32::from(random.random::<f32>() >= dropout) / (1.0 - dropout);
         let masks: Vec<f32> = (0..4096 + dims).map(keep).collect();
         let (mut batch, mut labels, mut order) = (vec![0.0; BATCH * dims], [0; BATCH], Vec::new());
-        let steps = match self.hidden {
-            Some((Activation::Gaussian, _)) => GAUSSIAN_STEPS,
-            _ => (EPOCHS * examples.len() / BATCH).clamp(*STEPS.start(), *STEPS.end()),
-        };
+        let (steps, peak_rate) =
+            (steps(self.hidden.as_ref().map(|own| own.0), pace, examples.len()), pace.rate.unwrap_or(usual_rate));
         for step in 1..=steps {
+            checkpoint();
             for (row, label) in batch.chunks_exact_mut(dims).zip(&mut labels) {
                 if order.is_empty() {
                     order.extend(0..examples.len());
@@ -144,17 +165,17 @@ impl Network {
     }
 }
 
-pub fn mlp(examples: &Examples, hidden: usize, activation: Activation, dropout: f32, seed: u64) -> Words {
+pub fn mlp(examples: &Examples, hidden: usize, activation: Activation, dropout: f32, pace: Pace, seed: u64) -> Words {
     let random = &mut Random::seed_from_u64(seed);
     let network = Network::with_hidden(examples.dims, hidden, examples.classes, activation, random);
-    network.train(examples, dropout, MLP_L2, (0.08 / (examples.dims as f32).sqrt()).min(0.03), random)
+    network.train(examples, dropout, MLP_L2, pace, (0.08 / (examples.dims as f32).sqrt()).min(0.03), random)
 }
 
-pub fn logistic(examples: &Examples, l2: f32, seed: u64) -> Words {
+pub fn logistic(examples: &Examples, l2: f32, pace: Pace, seed: u64) -> Words {
     let random = &mut Random::seed_from_u64(seed);
     let output = Layer::new(examples.dims, examples.classes, 0.0, random);
     let network = Network { hidden: None, output, hidden_errors: Vec::new(), hidden_sums: Vec::new() };
-    network.train(examples, 0.0, l2, 0.25 / (examples.dims as f32).sqrt(), random)
+    network.train(examples, 0.0, l2, pace, 0.25 / (examples.dims as f32).sqrt(), random)
 }
 
 #[cfg(test)]

@@ -35,7 +35,7 @@ fn posteriors_match() {
         ("naive_bayes", Settings::NaiveBayes { smoothing: 0.0 }, 1e-4),
         ("lda", Settings::Lda { shrinkage: 0.2 }, 1e-4),
         ("qda", Settings::Qda { shrinkage: 0.2 }, 1e-4),
-        ("logistic", Settings::Logistic { l2: 0.05 }, 0.01),
+        ("logistic", Settings::Logistic { l2: 0.05, pace: groundsense_learn::Pace::USUAL }, 0.01),
         // libsvm draws its own folds for the sigmoids. The tests below check each of its steps exactly.
         ("svm", Settings::Svm { c: 2.0, gamma: 0.2 }, 0.08),
     ];

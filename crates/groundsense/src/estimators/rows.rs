@@ -1,0 +1,113 @@
+//! A caller's numbers, and what works on them a row at a time.
+
+use std::ops::Range;
+
+use groundsense_data::{Error, Result};
+use rayon::prelude::*;
+
+#[derive(Clone, Copy)]
+enum Values<'a> {
+    Singles(&'a [f32]),
+    Doubles(&'a [f64]),
+}
+
+/// Rows of one width, end to end.
+#[derive(Clone, Copy)]
+pub struct Rows<'a> {
+    values: Values<'a>,
+    width: usize,
+    /// Their places among the values.
+    start: usize,
+    len: usize,
+}
+
+impl<'a> Rows<'a> {
+    #[allow(missing_docs)]
+    pub fn singles(values: &'a [f32], width: usize) -> Self {
+        Self { values: Values::Singles(values), width, start: 0, len: values.len().checked_div(width).unwrap_or(0) }
+    }
+
+    /// They are rounded to single precision as they are read.
+    pub fn doubles(values: &'a [f64], width: usize) -> Self {
+        Self { values: Values::Doubles(values), width, start: 0, len: values.len().checked_div(width).unwrap_or(0) }
+    }
+
+    /// The number of rows.
+    pub fn count(&self) -> usize {
+        self.len
+    }
+
+    /// Values in a row.
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub(super) fn part(&self, rows: Range<usize>) -> Self {
+        Self { start: self.start + rows.start, len: rows.end.min(self.len) - rows.start, ..*self }
+    }
+
+    /// In parts of at most `size` rows.
+    pub(super) fn chunks(self, size: usize) -> impl Iterator<Item = Self> {
+        (0..self.len).step_by(size).map(move |first| self.part(first..first + size))
+    }
+
+    pub(super) fn check_width(&self, width: usize) -> Result<()> {
+        match self.width {
+            own if own == width => Ok(()),
+            own => Err(Error::new(format!("X has {own} values in a row, and {width} are expected"))),
+        }
+    }
+
+    /// Appends the values to `out`. Refuses any that is not a number, or is not smaller than `limit`.
+    pub(super) fn append_to(&self, out: &mut Vec<f32>, limit: f32) -> Result<()> {
+        let (own, before) = (self.start * self.width..(self.start + self.len) * self.width, out.len());
+        match self.values {
+            Values::Singles(values) => out.extend_from_slice(&values[own]),
+            Values::Doubles(values) => out.extend(values[own].iter().map(|&value| value as f32)),
+        }
+        // With no early exit, this is done in vectors.
+        if out[before..].iter().fold(true, |all, value| all & (value.abs() < limit)) {
+            return Ok(());
+        }
+        let at = out[before..].iter().take_while(|value| value.abs() < limit).count();
+        let what =
+            if out[before + at].is_nan() { "NaN".into() } else { format!("infinity or a size of {limit:e} or more") };
+        Err(Error::new(format!(
+            "X contains {what}, first in row {}, column {}",
+            self.start + at / self.width,
+            at % self.width
+        )))
+    }
+
+    /// The values, checked as by [`Self::append_to`].
+    pub(super) fn to_vec(self, limit: f32) -> Result<Vec<f32>> {
+        if self.len == 0 {
+            return Err(Error::new("X is empty"));
+        }
+        let mut out = Vec::with_capacity(self.len * self.width);
+        // A part is checked while it is in the cache.
+        self.chunks(4096_usize.div_ceil(self.width)).try_for_each(|part| part.append_to(&mut out, limit))?;
+        Ok(out)
+    }
+}
+
+/// Turns each row into a row of outputs, whatever the other rows are.
+pub trait RowWise: Sync {
+    /// Outputs for each row.
+    fn outputs(&self) -> usize;
+
+    /// About how many multiplications each of `rows` takes.
+    fn effort(&self, rows: Rows<'_>) -> usize;
+
+    /// Fills `out`, on the calling thread.
+    fn apply(&self, rows: Rows<'_>, out: &mut [f32]) -> Result<()>;
+
+    /// Fills `out`, on rayon's current pool.
+    fn apply_in_parallel(&self, rows: Rows<'_>, out: &mut [f32]) -> Result<()> {
+        let share = rows.count().div_ceil(rayon::current_num_threads()).max(1);
+        let parts = out.par_chunks_mut(share * self.outputs()).enumerate();
+        let outcomes: Vec<_> =
+            parts.map(|(at, out)| self.apply(rows.part(at * share..(at + 1) * share), out)).collect();
+        outcomes.into_iter().collect()
+    }
+}
