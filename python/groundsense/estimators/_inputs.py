@@ -37,8 +37,8 @@ def labels(y: Any) -> tuple[NDArray[Any], NDArray[np.uint32]]:
         raise ValueError("fit requires y to be passed, but the target y is None")
     if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "biuU"):
         y = column_or_1d(y, warn=True)
-        if y.dtype.kind == "O" and pandas.isna(y).any():
-            raise ValueError("y has missing labels")
+        if pandas.isna(y).any() or (y.dtype.kind == "f" and np.isinf(y).any()):
+            raise ValueError("y has missing labels, NaN or infinity")
         check_classification_targets(y)
     classes = np.unique(y)
     return classes, classes.searchsorted(y).astype(np.uint32)

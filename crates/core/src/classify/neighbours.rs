@@ -1,9 +1,12 @@
 //! Classifiers that keep their training rows: k nearest neighbours and the probabilistic neural network.
 
+use fearless_simd::{dispatch, prelude::*, u32x16};
+use fearless_simd_macros::simd;
+
 use super::{Predict, Shape};
 use crate::Scratch;
 use crate::model::{ModelError, Reader};
-use crate::simd::{Points, dot, exp_in_place, normalise, panel_dots};
+use crate::simd::{LANES, Points, dot, exp_in_place, level, normalise, panel_dots};
 
 /// Training rows and their classes.
 #[derive(Clone, Copy)]
@@ -24,21 +27,46 @@ impl<'a> Examples<'a> {
     /// `order` needs a place for each example.
     pub fn nearest<'o>(&self, distances: &[f32], k: usize, order: &'o mut [u32]) -> &'o mut [u32] {
         let key = |&place: &u32| (distances[place as usize].to_bits(), place);
-        // Candidates gather until there are twice too many; the k-th of them then bars most of the rest.
-        let (mut count, mut bar) = (0, u32::MAX);
-        for (place, distance) in distances[..self.labels.len()].iter().enumerate() {
-            if distance.to_bits() <= bar {
-                order[count] = place as u32;
-                count += 1;
-                if count == 2 * k + 16 {
-                    bar = key(order[..count].select_nth_unstable_by_key(k - 1, key).1).0;
-                    count = k;
-                }
-            }
-        }
+        let count = dispatch!(level(), simd => shortlist(simd, &distances[..self.labels.len()], k, order));
         order[..count].select_nth_unstable_by_key(k - 1, key);
         &mut order[..k]
     }
+}
+
+/// Puts the places of the `k` least `distances`, and of a few more, first in `order`. Returns how many they are.
+#[simd]
+fn shortlist<S: Simd>(simd: S, distances: &[f32], k: usize, order: &mut [u32]) -> usize {
+    // Distances are not negative, so their bits sort as they do.
+    let (whole, tail) = bytemuck::cast_slice::<f32, u32>(distances).as_chunks::<LANES>();
+    let (mut bar, mut count, stride) = (u32::MAX, 0, (2 * k).div_ceil(LANES));
+    if stride <= whole.len() {
+        // Of 2k or more groups, k have a distance within the k-th least of their minima.
+        let minima = &mut order[..stride * LANES];
+        for (first, minima) in minima.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+            let mut least = u32x16::splat(simd, u32::MAX);
+            for vector in whole[first..].iter().step_by(stride) {
+                least = least.min(u32x16::load_array_ref(simd, vector));
+            }
+            least.store_array(minima);
+        }
+        bar = *minima.select_nth_unstable(k - 1).1;
+    }
+    // Four vectors share a mask, which leaves fewer branches to mispredict.
+    for (at, vectors) in whole.chunks(4).enumerate() {
+        let mut within = 0_u64;
+        for (part, vector) in vectors.iter().enumerate() {
+            within |= u32x16::load_array_ref(simd, vector).simd_le(bar).to_bitmask() << (part * LANES);
+        }
+        while within != 0 {
+            order[count] = (at * 4 * LANES) as u32 + within.trailing_zeros();
+            (count, within) = (count + 1, within & (within - 1));
+        }
+    }
+    for (at, _) in tail.iter().enumerate().filter(|&(_, &distance)| distance <= bar) {
+        order[count] = (whole.len() * LANES + at) as u32;
+        count += 1;
+    }
+    count
 }
 
 /// The share of each class among the `k` nearest rows.

@@ -17,7 +17,7 @@ use fearless_simd_macros::simd;
 use crate::Scratch;
 use crate::model::{ModelError, Reader};
 use crate::signal::{MAX_FFT, real_fft};
-use crate::simd::{LANES, level, ln_in_place, padded};
+use crate::simd::{LANES, level, ln_in_place, padded, sqrt_in_place};
 
 /// The most vibration channels of a model.
 pub const MAX_VIBRATION: usize = 12;
@@ -208,9 +208,10 @@ fn extract_one<S: Simd>(
         for (channel, amplitudes) in channels.chunks_exact_mut(stride).zip(row.chunks_exact_mut(bins)) {
             real_fft(&mut channel[..2 * bins]);
             for (amplitude, [re, im]) in amplitudes.iter_mut().zip(channel.as_chunks().0) {
-                *amplitude = libm::sqrtf(re * re + im * im);
+                *amplitude = re * re + im * im;
             }
         }
+        sqrt_in_place(row);
         return;
     };
 

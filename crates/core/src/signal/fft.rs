@@ -1,4 +1,4 @@
-//! The Fourier transform of real samples: realfft's with the standard library, and microfft's without.
+//! The Fourier transform of real samples: rustfft's with the standard library, and microfft's without.
 
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
@@ -33,30 +33,64 @@ pub fn real_fft(samples: &mut [f32]) {
     portable_fft(samples);
 }
 
+/// Takes the samples in pairs as complex numbers, and then parts the spectra of the even and the odd ones.
 #[cfg(feature = "std")]
 mod planned {
     use std::cell::RefCell;
     use std::sync::{Arc, OnceLock};
+    use std::vec::Vec;
 
-    use realfft::num_complex::Complex32;
-    use realfft::{RealFftPlanner, RealToComplex};
+    use fearless_simd::{Simd, dispatch};
+    use fearless_simd_macros::simd;
+    use rustfft::num_complex::Complex32;
+    use rustfft::{Fft, FftPlanner};
 
     use super::MAX_FFT;
+    use crate::simd::{LANES, level};
 
-    static PLANS: [OnceLock<Arc<dyn RealToComplex<f32>>>; 13] = [const { OnceLock::new() }; 13];
+    struct Plan {
+        halved: Arc<dyn Fft<f32>>,
+        /// The real and imaginary parts of (1 - i exp(-2πi bin / length)) / 2.
+        twiddles: [Vec<f32>; 2],
+    }
+
+    #[repr(align(64))]
+    struct Work([Complex32; 2 * MAX_FFT]);
+
+    static PLANS: [OnceLock<Plan>; 12] = [const { OnceLock::new() }; 12];
 
     std::thread_local! {
-        static WORK: RefCell<[Complex32; 2 * MAX_FFT]> = const { RefCell::new([Complex32::ZERO; 2 * MAX_FFT]) };
+        static WORK: RefCell<Work> = const { RefCell::new(Work([Complex32::ZERO; 2 * MAX_FFT])) };
+    }
+
+    fn plan(bins: usize) -> Plan {
+        let angles = (0..bins).map(|bin| libm::sincos(core::f64::consts::PI * bin as f64 / bins as f64));
+        let twiddles = angles.map(|(sine, cosine)| ((0.5 - 0.5 * sine) as f32, (-0.5 * cosine) as f32)).unzip().into();
+        Plan { halved: FftPlanner::new().plan_fft_forward(bins), twiddles }
+    }
+
+    #[simd]
+    fn run<S: Simd>(_: S, plan: &Plan, pairs: &mut [[f32; 2]], mixed: &mut [Complex32], scratch: &mut [Complex32]) {
+        let (bins, [real, imaginary]) = (pairs.len(), &plan.twiddles);
+        for (to, &[re, im]) in mixed.iter_mut().zip(&*pairs) {
+            *to = Complex32::new(re, im);
+        }
+        plan.halved.process_with_scratch(&mut mixed[..bins], scratch);
+        mixed[bins] = mixed[0];
+        let (own, mirrors, real, imaginary) = (&mixed[..bins], &mixed[1..=bins], &real[..bins], &imaginary[..bins]);
+        for bin in 0..bins {
+            let mirror = mirrors[bins - 1 - bin].conj();
+            let parted = mirror + (own[bin] - mirror) * Complex32::new(real[bin], imaginary[bin]);
+            pairs[bin] = [parted.re, parted.im];
+        }
     }
 
     pub fn transform(samples: &mut [f32]) {
-        let len = samples.len();
-        let plan = PLANS[len.ilog2() as usize].get_or_init(|| RealFftPlanner::new().plan_fft_forward(len));
-        WORK.with_borrow_mut(|work| {
-            let (scratch, bins) = work.split_at_mut(plan.get_scratch_len());
-            let bins = &mut bins[..=len / 2];
-            plan.process_with_scratch(samples, bins, scratch).expect("the length is a power of two");
-            samples.as_chunks_mut().0.iter_mut().zip(bins).for_each(|(pair, bin)| *pair = [bin.re, bin.im]);
+        let bins = samples.len() / 2;
+        let plan = PLANS[bins.ilog2() as usize].get_or_init(|| plan(bins));
+        WORK.with_borrow_mut(|Work(work)| {
+            let (mixed, scratch) = work.split_at_mut(bins + LANES);
+            dispatch!(level(), simd => run(simd, plan, samples.as_chunks_mut().0, mixed, scratch));
         });
     }
 }

@@ -45,6 +45,11 @@ fn tanh<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
     (grown - 1.0) / (grown + 1.0)
 }
 
+#[inline(always)]
+fn sqrt<S: Simd>(_: S, x: f32x16<S>) -> f32x16<S> {
+    x.sqrt()
+}
+
 macro_rules! in_place {
     ($(#[$doc:meta])* $name:ident, $function:ident) => {
         $(#[$doc])*
@@ -78,6 +83,10 @@ in_place!(
     /// Replaces each value by its hyperbolic tangent.
     tanh_in_place, tanh
 );
+in_place!(
+    /// Replaces each value by its square root.
+    sqrt_in_place, sqrt
+);
 
 /// The inner product of two slices of one length.
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
@@ -91,6 +100,20 @@ pub fn dot(a: &[f32], b: &[f32]) -> f32 {
         a_tail.iter().zip(b_tail).fold(sum.reduce_sum(), |sum, (a, b)| sum + a * b)
     }
     dispatch!(level(), simd => run(simd, a, b))
+}
+
+/// Whether the size of every value is below `limit`, which that of a NaN is not.
+pub fn all_below(values: &[f32], limit: f32) -> bool {
+    #[simd]
+    fn run<S: Simd>(_: S, values: &[f32]) -> u32 {
+        // Sizes sort as their bits do, with NaN last.
+        let mut largest = 0;
+        for value in values {
+            largest = largest.max(value.abs().to_bits());
+        }
+        largest
+    }
+    dispatch!(level(), simd => run(simd, values)) < limit.to_bits()
 }
 
 /// The place of the largest value; the first of equals.

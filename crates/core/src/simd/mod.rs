@@ -6,7 +6,9 @@
 mod elementwise;
 mod panels;
 
-pub use elementwise::{argmax, dot, exp_in_place, ln_in_place, normalise, softmax_rows, tanh_in_place};
+pub use elementwise::{
+    all_below, argmax, dot, exp_in_place, ln_in_place, normalise, softmax_rows, sqrt_in_place, tanh_in_place,
+};
 pub(crate) use elementwise::{exp, ln};
 pub use panels::{Points, pack_row, panel_dots};
 

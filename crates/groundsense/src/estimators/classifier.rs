@@ -186,15 +186,18 @@ impl RowWise for Classifier {
             View::Plain(own) => own.scratch_len(batch),
             View::Blend(own) => own.scratch_len(batch),
         };
-        let (mut scaled, mut scratch) = (Vec::new(), vec![0.0; scratch_len]);
+        let (mut buffer, mut scaled, mut scratch) = (Vec::new(), Vec::new(), vec![0.0; scratch_len]);
         for (rows, out) in rows.chunks(batch).zip(out.chunks_mut(batch * classes)) {
             checkpoint();
-            scaled.clear();
-            rows.append_to(&mut scaled, limit(scaling.is_some()))?;
-            scaling.iter().for_each(|[centres, gains]| Scaler { centres, gains }.apply(&mut scaled));
+            let mut rows = rows.read(&mut buffer, limit(scaling.is_some()))?;
+            if let Some([centres, gains]) = scaling {
+                rows.clone_into(&mut scaled);
+                Scaler { centres, gains }.apply(&mut scaled);
+                rows = &scaled;
+            }
             match view {
-                View::Plain(own) => own.posteriors(&scaled, out, &mut scratch),
-                View::Blend(own) => own.posteriors(&scaled, out, &mut scratch),
+                View::Plain(own) => own.posteriors(rows, out, &mut scratch),
+                View::Blend(own) => own.posteriors(rows, out, &mut scratch),
             }
         }
         Ok(())

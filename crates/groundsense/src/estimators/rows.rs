@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use groundsense_data::{Error, Result};
+use groundsense_core::simd::all_below;
+use groundsense_data::{Error, Result, checkpoint};
 use rayon::prelude::*;
 
 #[derive(Clone, Copy)]
@@ -58,35 +59,42 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Appends the values to `out`. Refuses any that is not a number, or is not smaller than `limit`.
-    pub(super) fn append_to(&self, out: &mut Vec<f32>, limit: f32) -> Result<()> {
-        let (own, before) = (self.start * self.width..(self.start + self.len) * self.width, out.len());
-        match self.values {
-            Values::Singles(values) => out.extend_from_slice(&values[own]),
-            Values::Doubles(values) => out.extend(values[own].iter().map(|&value| value as f32)),
+    /// The values in single precision, for which `buffer` may serve. Refuses any that is not smaller than `limit`.
+    pub(super) fn read<'b>(&'b self, buffer: &'b mut Vec<f32>, limit: f32) -> Result<&'b [f32]> {
+        let own = self.start * self.width..(self.start + self.len) * self.width;
+        let values = match self.values {
+            Values::Singles(values) => &values[own],
+            Values::Doubles(values) => {
+                buffer.clear();
+                buffer.extend(values[own].iter().map(|&value| value as f32));
+                buffer
+            }
+        };
+        if all_below(values, limit) {
+            return Ok(values);
         }
-        // With no early exit, this is done in vectors.
-        if out[before..].iter().fold(true, |all, value| all & (value.abs() < limit)) {
-            return Ok(());
-        }
-        let at = out[before..].iter().take_while(|value| value.abs() < limit).count();
-        let what =
-            if out[before + at].is_nan() { "NaN".into() } else { format!("infinity or a size of {limit:e} or more") };
-        Err(Error::new(format!(
-            "X contains {what}, first in row {}, column {}",
-            self.start + at / self.width,
-            at % self.width
-        )))
+        let at = values.iter().position(|&value| !all_below(&[value], limit)).unwrap_or(0);
+        let what = match values[at] {
+            value if value.is_nan() => "NaN".into(),
+            value if value.is_infinite() => "infinity or a value too large for single precision".into(),
+            value => format!("{value:e}, where the limit is ±{limit:e}"),
+        };
+        let (row, column) = (self.start + at / self.width, at % self.width);
+        Err(Error::new(format!("X contains {what}, first in row {row}, column {column}")))
     }
 
-    /// The values, checked as by [`Self::append_to`].
+    /// The values, checked as by [`Self::read`].
     pub(super) fn to_vec(self, limit: f32) -> Result<Vec<f32>> {
         if self.len == 0 {
             return Err(Error::new("X is empty"));
         }
-        let mut out = Vec::with_capacity(self.len * self.width);
-        // A part is checked while it is in the cache.
-        self.chunks(4096_usize.div_ceil(self.width)).try_for_each(|part| part.append_to(&mut out, limit))?;
+        let (mut out, mut buffer) = (Vec::new(), Vec::new());
+        out.try_reserve_exact(self.len * self.width).map_err(|_| Error::new("a copy of X does not fit in memory"))?;
+        // A part is copied while it is in the cache.
+        for part in self.chunks(4096_usize.div_ceil(self.width)) {
+            checkpoint();
+            out.extend_from_slice(part.read(&mut buffer, limit)?);
+        }
         Ok(out)
     }
 }

@@ -1,3 +1,5 @@
+use std::sync::{Mutex, PoisonError};
+
 use groundsense_core::sound::spectral::FRAME;
 use groundsense_core::sound::{LONGEST_WINDOW, RATE, Recipe, SHORTEST_WINDOW};
 use groundsense_data::{Error, Notice, Result, checkpoint};
@@ -13,12 +15,15 @@ use crate::vehicle::{Converter, Counter, LOUDEST, loudest};
 pub struct SoundFeatures {
     rate: u32,
     preset: Preset,
+    /// Making a converter takes longer than converting a clip, so they are kept.
+    #[serde(skip)]
+    idle: Mutex<Vec<Converter>>,
 }
 
 impl SoundFeatures {
     /// Checks `clips`, which have `rate` samples a second. There is nothing to learn from them.
     pub fn fit(clips: Rows<'_>, rate: u32, preset: Preset, observer: &dyn Observer) -> Result<Self> {
-        let (own, mut samples) = (Self { rate, preset }, Vec::new());
+        let (own, mut samples) = (Self { rate, preset, idle: Mutex::default() }, Vec::new());
         let least = if preset == Preset::Paper { Recipe::Paper.least_rate() } else { Counter::LEAST_RATE };
         if !(least..=Counter::MOST_RATE).contains(&rate) {
             return Err(Error::new(format!(
@@ -28,8 +33,7 @@ impl SoundFeatures {
         }
         for clip in clips.chunks(1) {
             checkpoint();
-            samples.clear();
-            clip.append_to(&mut samples, LOUDEST)?;
+            clip.read(&mut samples, LOUDEST)?;
         }
         let seconds = clips.width() as f64 / f64::from(rate);
         if seconds * f64::from(RATE) < SHORTEST_WINDOW as f64 {
@@ -72,24 +76,26 @@ impl RowWise for SoundFeatures {
     }
 
     fn apply(&self, clips: Rows<'_>, out: &mut [f32]) -> Result<()> {
-        let (recipe, mut converter) = (self.recipe(), Converter::new(self.rate, 1));
-        let (mut given, mut samples, mut scratch) = (Vec::new(), Vec::new(), vec![0.0; recipe.scratch_len()]);
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let (recipe, reused) = (self.recipe(), idle().pop());
+        let mut converter = reused.unwrap_or_else(|| Converter::new(self.rate, 1));
+        let (mut buffer, mut converted, mut scratch) = (Vec::new(), Vec::new(), vec![0.0; recipe.scratch_len()]);
         for (clip, out) in clips.chunks(1).zip(out.chunks_exact_mut(recipe.dims())) {
             checkpoint();
-            samples.clear();
-            clip.append_to(&mut samples, LOUDEST)?;
-            if self.rate != RATE {
-                std::mem::swap(&mut given, &mut samples);
-                samples.clear();
-                for block in given.chunks(1 << 16).map(Some).chain([None]) {
+            let mut samples = clip.read(&mut buffer, LOUDEST)?;
+            if self.rate != RATE || samples.len() < FRAME {
+                converted.clear();
+                for block in samples.chunks(1 << 14).map(Some).chain([None]) {
                     checkpoint();
-                    samples.extend_from_slice(converter.convert(block)[0]);
+                    converted.extend_from_slice(converter.convert(block)[0]);
                 }
+                converted.resize(converted.len().max(FRAME), 0.0);
+                samples = &converted;
             }
-            samples.resize(samples.len().max(FRAME), 0.0);
-            let (start, _) = loudest(&samples, recipe.window());
+            let (start, _) = loudest(samples, recipe.window());
             recipe.extract(&samples[start..], None, out, &mut scratch);
         }
+        idle().push(converter);
         Ok(())
     }
 }

@@ -11,7 +11,7 @@ use crate::input::units::GravityGauge;
 use crate::terrain::{Channels, Design};
 
 /// Windows that are converted at once.
-const BATCH: usize = 32;
+const BATCH: usize = 8;
 /// About this many frames show where gravity points, and how large the slow channels are.
 const SAMPLED_FRAMES: usize = 1 << 16;
 /// The features clip larger samples.
@@ -26,21 +26,19 @@ struct Columns {
 }
 
 impl Columns {
-    /// Replaces `frames` by those of `windows`. One that is too short is lengthened with its last frame.
-    fn arrange(&self, windows: Rows<'_>, given: &mut Vec<f32>, frames: &mut Vec<f32>) -> Result<()> {
-        let (width, samples) = (self.sources.len(), self.samples);
-        frames.clear();
+    /// The frames of `windows`. One that is too short is lengthened with its last frame.
+    fn arrange<'b>(&self, windows: &'b Rows<'_>, [given, frames]: &'b mut [Vec<f32>; 2]) -> Result<&'b [f32]> {
+        let (width, samples, given) = (self.sources.len(), self.samples, windows.read(given, LARGEST)?);
         if samples >= MIN_WINDOW && self.sources.iter().enumerate().all(|(at, &source)| source == (at, 1.0)) {
-            return windows.append_to(frames, LARGEST);
+            return Ok(given);
         }
-        given.clear();
-        windows.append_to(given, LARGEST)?;
+        frames.clear();
         for window in given.chunks_exact(samples * width) {
             for frame in (0..samples.max(MIN_WINDOW)).map(|at| &window[at.min(samples - 1) * width..]) {
                 frames.extend(self.sources.iter().map(|&(column, to_si)| frame[column] * to_si));
             }
         }
-        Ok(())
+        Ok(frames)
     }
 }
 
@@ -86,17 +84,17 @@ impl VibrationFeatures {
             let cause = format!("a window has {samples} samples; its last is repeated up to {MIN_WINDOW}");
             observer.notice(Notice::Note(Error::new(cause)));
         }
-        let (mut sampled, mut given, mut frames, mut shown) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        let (mut sampled, mut buffers, mut shown) = (Vec::new(), Default::default(), 0);
         let step = (windows.count() * samples).div_ceil(SAMPLED_FRAMES);
         for (at, window) in windows.chunks(1).enumerate() {
             checkpoint();
-            columns.arrange(window, &mut given, &mut frames)?;
+            let frames = columns.arrange(&window, &mut buffers)?;
             if at.is_multiple_of(step) {
                 let mut gauge = GravityGauge::default();
                 let with_axes = frames.chunks_exact(width).step_by(samples.div_ceil(16)).filter(|_| layout.accel == 3);
                 with_axes.for_each(|frame| gauge.see(0.0, [frame[0], frame[1], frame[2]]));
                 shown += usize::from(gauge.unit().is_some());
-                sampled.extend_from_slice(&frames);
+                sampled.extend_from_slice(frames);
             }
         }
         let senses_gravity = 2 * shown >= windows.count().div_ceil(step);
@@ -133,10 +131,10 @@ impl RowWise for VibrationFeatures {
     fn apply(&self, windows: Rows<'_>, out: &mut [f32]) -> Result<()> {
         let (recipe, width) = (self.design.recipe(), self.columns.sources.len());
         windows.check_width(self.columns.samples * width)?;
-        let (mut given, mut frames, mut scratch) = (Vec::new(), Vec::new(), vec![0.0; recipe.scratch_len()]);
+        let (mut buffers, mut scratch) = (Default::default(), vec![0.0; recipe.scratch_len()]);
         for (windows, out) in windows.chunks(BATCH).zip(out.chunks_mut(BATCH * recipe.dims())) {
             checkpoint();
-            self.columns.arrange(windows, &mut given, &mut frames)?;
+            let frames = self.columns.arrange(&windows, &mut buffers)?;
             recipe.extract(frames.chunks_exact(recipe.samples * width), out, &mut scratch);
         }
         Ok(())
