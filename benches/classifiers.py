@@ -47,6 +47,7 @@ def unfitted(name: str, shape: Shape, threads: int) -> dict[str, Callable[[], An
     mlp = {"hidden_layer_sizes": (128,), "max_iter": 30}
     adam = {"batch_size": 128, "learning_rate_init": 0.005, "n_iter_no_change": 30, "random_state": 0}
     trees = {"max_depth": 5, "learning_rate": 0.2}
+    # A round of the peers grows a tree for each class, and one of ours a single tree. 400 match the accuracy of 200.
     # Our trees see half of the rows and this share of the features, in 32 bins.
     share = max(0.15, 8 / shape[1])
     sampling = {"max_bin": 32, "subsample": 0.5, "subsample_freq": 1, "colsample_bytree": share, "reg_lambda": 1}
@@ -60,7 +61,7 @@ def unfitted(name: str, shape: Shape, threads: int) -> dict[str, Callable[[], An
             "scikit-learn": peer("sklearn.neural_network.MLPClassifier", **mlp, **adam),
         },
         "boosted": {
-            OURS: ours(n_estimators=200, **trees),
+            OURS: ours(n_estimators=400, **trees),
             "scikit-learn": peer(
                 "sklearn.ensemble.HistGradientBoostingClassifier", max_iter=200, random_state=0, **trees, **histograms
             ),

@@ -2,8 +2,13 @@
 
 from typing import TYPE_CHECKING
 
+from . import cost, map, terrain, vehicle
+from ._commands import demo, inspect, plan
 from ._messages import DamageWarning, Notice
 from ._native import __version__
+from .grid import Grid, Route
+from .model import Model
+from .results import Report
 
 _ESTIMATORS = ["BayesFilter", "Classifier", "SoundFeatures", "VibrationFeatures"]
 
@@ -22,5 +27,20 @@ else:
         return [*globals(), *_ESTIMATORS]
 
 
-__all__ = ["DamageWarning", "Notice", "__version__"]
+__all__ = [
+    "DamageWarning",
+    "Grid",
+    "Model",
+    "Notice",
+    "Report",
+    "Route",
+    "__version__",
+    "cost",
+    "demo",
+    "inspect",
+    "map",
+    "plan",
+    "terrain",
+    "vehicle",
+]
 __all__ += ["BayesFilter", "Classifier", "SoundFeatures", "VibrationFeatures"]

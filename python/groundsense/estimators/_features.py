@@ -35,7 +35,7 @@ class _Features(HasFitted, TransformerMixin, BaseEstimator):  # type: ignore[mis
 
 def _flat(X: Any) -> tuple[Any, int | None]:
     """Windows as rows, and their number of channels if their shape tells it."""
-    if isinstance(X, list | tuple):
+    if isinstance(X, (list, tuple)):
         X = np.asarray(X)
     if len(getattr(X, "shape", ())) != 3:
         return X, None

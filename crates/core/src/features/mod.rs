@@ -167,7 +167,9 @@ impl<'a> Recipe<'a> {
         let mut scratch = Scratch::new(scratch);
         let channels = scratch.take(self.layout.vibration() * self.stride());
         let (spare, taper) = (scratch.take(self.stride()), scratch.take(self.samples));
-        fill_taper(taper);
+        if self.features != Features::Amplitudes {
+            fill_taper(taper);
+        }
         for (window, row) in windows.zip(rows.chunks_exact_mut(self.dims())) {
             let frames = &window[window.len() - self.samples * self.layout.width()..];
             dispatch!(level(), simd => extract_one(simd, self, frames, taper, channels, spare, row));
@@ -185,6 +187,13 @@ fn fill_taper(taper: &mut [f32]) {
     }
 }
 
+#[inline(always)]
+fn pick(frames: &[f32], width: usize, index: usize, channel: &mut [f32]) {
+    for (sample, frame) in channel.iter_mut().zip(frames.chunks_exact(width)) {
+        *sample = frame[index];
+    }
+}
+
 #[simd]
 fn extract_one<S: Simd>(
     simd: S,
@@ -198,8 +207,12 @@ fn extract_one<S: Simd>(
     let (layout, samples, stride, bins) =
         (recipe.layout, recipe.samples, recipe.stride(), Recipe::bins(recipe.samples));
     for (index, channel) in channels.chunks_exact_mut(stride).enumerate() {
-        for (sample, frame) in channel.iter_mut().zip(frames.chunks_exact(layout.width())) {
-            *sample = frame[index];
+        // A width that the compiler knows lets it read whole vectors.
+        match layout.width() {
+            1 => pick(frames, 1, index, channel),
+            3 => pick(frames, 3, index, channel),
+            6 => pick(frames, 6, index, channel),
+            width => pick(frames, width, index, channel),
         }
         channel[samples..].fill(0.0);
         channel.iter_mut().for_each(|sample| *sample = bounded(*sample));

@@ -36,13 +36,20 @@ struct Layer {
     biases: Parameters,
     /// A batch's outputs; on the way back, the loss's gradient by them.
     outputs: Vec<f32>,
+    memory: Vec<f32>,
 }
 
 impl Layer {
     fn new(inputs: usize, outputs: usize, spread: f32, random: &mut Random) -> Self {
         let reach = spread * (3.0 / inputs as f32).sqrt();
         let weights = Parameters::new((0..inputs * outputs).map(|_| reach * random.random_range(-1.0..1.0)).collect());
-        Self { inputs, weights, biases: Parameters::new(vec![0.0; outputs]), outputs: vec![0.0; BATCH * outputs] }
+        Self {
+            inputs,
+            weights,
+            biases: Parameters::new(vec![0.0; outputs]),
+            outputs: vec![0.0; BATCH * outputs],
+            memory: Vec::new(),
+        }
     }
 
     fn width(&self) -> usize {
@@ -50,7 +57,11 @@ impl Layer {
     }
 
     fn forward(&mut self, inputs: &[f32]) {
-        View::new(inputs, self.inputs).times(View::new(&self.weights.values, self.width()), &mut self.outputs);
+        View::new(inputs, self.inputs).times(
+            View::new(&self.weights.values, self.width()),
+            &mut self.outputs,
+            &mut self.memory,
+        );
         for row in self.outputs.chunks_exact_mut(self.biases.values.len()) {
             row.iter_mut().zip(&self.biases.values).for_each(|(sum, bias)| *sum += bias);
         }
@@ -58,7 +69,7 @@ impl Layer {
 
     fn backward(&mut self, inputs: &[f32]) {
         let errors = View::new(&self.outputs, self.width());
-        View::new(inputs, self.inputs).transposed().times(errors, &mut self.weights.gradients);
+        View::new(inputs, self.inputs).transposed().times(errors, &mut self.weights.gradients, &mut self.memory);
         self.biases.gradients.fill(0.0);
         for row in self.outputs.chunks_exact(self.width()) {
             self.biases.gradients.iter_mut().zip(row).for_each(|(sum, error)| *sum += error);
@@ -101,7 +112,7 @@ impl Network {
         if let Some((activation, layer)) = hidden {
             hidden_errors.resize(layer.outputs.len(), 0.0);
             let weights = View::new(&output.weights.values, classes).transposed();
-            View::new(&output.outputs, classes).times(weights, hidden_errors);
+            View::new(&output.outputs, classes).times(weights, hidden_errors, &mut output.memory);
             let units = layer.outputs.iter_mut().zip(&*hidden_errors);
             match activation {
                 Activation::Tanh => units.for_each(|(unit, error)| *unit = error * (1.0 - *unit * *unit)),
