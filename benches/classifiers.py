@@ -5,11 +5,10 @@ from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
+import groundsense
 import numpy as np
 from sklearn.datasets import make_classification
 from sklearn.preprocessing import scale
-
-import groundsense
 
 from .harness import OURS, Row, Setup, Trial
 

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Any
 
-import numpy as np
-
 import groundsense
+import numpy as np
 
 from . import feature_ports as ports
 from .feature_ports import RATE, Extract

@@ -7,10 +7,12 @@ import subprocess
 import sys
 import threading
 
+import groundsense
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from groundsense import BayesFilter, Classifier, SoundFeatures, VibrationFeatures
 from sklearn.base import clone
 from sklearn.datasets import make_classification
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -21,9 +23,6 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from sklearn.utils import estimator_checks
-
-import groundsense
-from groundsense import BayesFilter, Classifier, SoundFeatures, VibrationFeatures
 
 NAMES = ["auto", "knn", "pnn", "mlp", "svm", "svm-knn", "naive-bayes", "lda", "qda", "logistic", "boosted"]
 AXES = ["ax", "ay", "az", "wx", "wy", "wz"]
@@ -66,6 +65,12 @@ def test_equal_settings_give_scikit_learns_probabilities(name, given, peer, tole
     ours = Classifier(name, calibrate=False, scale=False, **given).fit(X[:400, :6], Y[:400])
     expected = peer.fit(X[:400, :6], Y[:400]).predict_proba(X[400:, :6])
     np.testing.assert_allclose(ours.predict_proba(X[400:, :6]), expected, atol=tolerance)
+
+
+@pytest.mark.parametrize("name", ["knn", "svm", "lda"])
+def test_unscaled_rows_may_lie_far_from_zero(name):
+    near, far = (Classifier(name, scale=False).fit(X + offset, Y).predict(X + offset) for offset in (0, 1e4))
+    assert np.mean(near == far) > 0.98
 
 
 def test_the_svm_answers_as_libsvm():
@@ -153,6 +158,7 @@ def test_sound_features_find_a_tone_at_any_rate_and_gain(rate):
     assert float(low) <= 1000 <= float(high)
     np.testing.assert_array_equal(features.transform(clips[2:]), named[2:])
     np.testing.assert_allclose(features.transform(100 * clips), named, atol=1e-2)
+    np.testing.assert_allclose(features.transform((1e8 * clips).astype(np.int32)), named, atol=1e-2)
 
 
 def drive(seed):
@@ -199,11 +205,12 @@ def test_the_filter_follows_its_equation_in_batch_and_in_steps():
         (Classifier("mlp", hidden_layer_sizes=(8, 8)), (X, Y), "one whole number"),
         (Classifier("mlp", hidden_layer_sizes=10**12), (X, Y), "hidden_layer_sizes must be from"),
         (Classifier("lda"), (X * 1e300, Y), "infinity"),
-        (Classifier("lda"), (np.where(X == X[7, 3], np.nan, X), Y), "NaN, first in row 7, column 3"),
+        (Classifier("lda"), (np.where(X[7, 3] == X, np.nan, X), Y), "NaN, first in row 7, column 3"),
         (Classifier("lda"), (X, Y[1:]), "y has 599"),
         (Classifier("lda"), (X, Y, Y[1:]), "groups has 599"),
         (Classifier("lda"), (X, np.arange(600) % 65), "65 classes"),
         (Classifier("lda"), (X[:3], ["a", None, "b"]), "missing labels"),
+        (Classifier("lda"), (X[:3], [0, 1, 0], ["a", None, "b"]), "groups has missing values, first in row 1"),
         (Classifier("qda"), (np.ones((3, 100_000)), [0, 1, 0]), "100000 features"),
         (VibrationFeatures(channels=AXES), (np.ones((2, 6, 128)),), "shape"),
         (VibrationFeatures(channels=5), (X,), "no whole number of frames"),

@@ -115,7 +115,7 @@ class Classifier(HasFitted, ClassifierMixin, BaseEstimator):  # type: ignore[mis
             if not isinstance(value, Integral if name in _COUNTS else Real) or not 0 <= float(value) < math.inf:
                 kind = "one whole number" if name in _COUNTS else "a number"
                 raise ValueError(f"{name} must be None or {kind} that is not negative, and is {value!r}")
-            given[name] = int(value) if isinstance(value, Integral) else float(value)
+            given[name] = min(int(value), 2**63) if isinstance(value, Integral) else float(value)
         return json.dumps(given)
 
     def _seed(self) -> int:

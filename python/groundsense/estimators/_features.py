@@ -102,10 +102,17 @@ class VibrationFeatures(_Features):
         return self._transform(X)
 
 
+def _full_scale(X: Any) -> Any:
+    """Whole-numbered samples, as a WAV file holds them, from -1 to 1."""
+    if isinstance(X, np.ndarray) and X.dtype in (np.int16, np.int32):
+        return np.divide(X, 2.0 ** (8 * X.itemsize - 1), dtype=np.float32)
+    return X
+
+
 class SoundFeatures(_Features):
     """The features that a vehicle model takes from the loudest three seconds of a clip.
 
-    Clips have one channel and the shape (n, samples).
+    Clips have one channel and the shape (n, samples). Arrays of int16 or int32 are taken as PCM.
 
     Parameters
     ----------
@@ -125,9 +132,9 @@ class SoundFeatures(_Features):
     def fit(self, X: Any, y: Any = None) -> "SoundFeatures":
         """Check the clips, and note their length."""
         self.__dict__.pop("_fitted", None)
-        self._fitted = FittedSound.fit(rows(self, X, fitting=True), self.rate, self.preset)
+        self._fitted = FittedSound.fit(rows(self, _full_scale(X), fitting=True), self.rate, self.preset)
         return self
 
     def transform(self, X: Any) -> NDArray[np.float32]:
         """A row of features for each clip."""
-        return self._transform(X)
+        return self._transform(_full_scale(X))

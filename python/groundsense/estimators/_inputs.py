@@ -48,7 +48,10 @@ def group_numbers(groups: Any) -> NDArray[np.uint32] | None:
     """Each row's group, counted from zero."""
     if groups is None:
         return None
-    return np.unique(column_or_1d(groups), return_inverse=True)[1].astype(np.uint32)
+    numbers = pandas.factorize(column_or_1d(groups))[0]
+    if (numbers < 0).any():
+        raise ValueError(f"groups has missing values, first in row {numbers.argmin()}")
+    return numbers.astype(np.uint32)
 
 
 def threads(n_jobs: int | None) -> int | None:

@@ -1,20 +1,18 @@
-use groundsense_core::classify::{self, Blend, Scaler};
+use groundsense_core::classify::{self, Blend};
 use groundsense_data::{Error, Result, checkpoint};
-use groundsense_learn::scaling::Scaling;
 use groundsense_learn::search::{Grid, search_rest};
 use groundsense_learn::{Ensemble, Examples, Given, Kind, Settings, Words, fit};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::folds::{count_classes, folds};
+use super::preparation::Preparation;
 use super::sealed::{seal, unseal};
 use super::{RowWise, Rows};
 use crate::terrain::LIKELY_WINNERS;
 
 /// Rows that share one pass over a model's weights.
 const BATCH: usize = 64;
-/// Squares of larger features, unless they are scaled, would not sum in single precision.
-const LARGEST_UNSCALED: f32 = 1e9;
 
 /// How a [`Classifier`] is trained.
 #[derive(Clone, Debug)]
@@ -41,8 +39,7 @@ impl Default for ClassifierOptions {
 struct Description {
     dims: usize,
     classes: usize,
-    /// The centres and the gains.
-    scaling: Option<[Vec<f32>; 2]>,
+    preparation: Preparation,
     is_blend: bool,
     effort: usize,
     iterations: usize,
@@ -69,10 +66,6 @@ self_cell::self_cell!(
 pub struct Classifier {
     description: Description,
     fitted: Fitted,
-}
-
-fn limit(is_scaled: bool) -> f32 {
-    if is_scaled { f32::INFINITY } else { LARGEST_UNSCALED }
 }
 
 /// A covariance grows with the square of the features.
@@ -107,13 +100,13 @@ impl Classifier {
                 most_features(kind)
             )));
         }
-        let (rows, folds) = (rows.to_vec(limit(scale))?, folds(labels, groups)?);
+        let (rows, folds) = (rows.to_vec(Preparation::limit(scale))?, folds(labels, groups)?);
         if classes < 2 {
             return Err(Error::new("y has only one class, and a classifier needs two or more"));
         }
         let mut examples = Examples { dims, classes, rows, labels: labels.to_vec(), folds };
-        let scaling = scale.then(|| Scaling::weighted(&examples, 0));
-        scaling.iter().for_each(|scaling| scaling.scaler().apply(&mut examples.rows));
+        let preparation = Preparation::fit(&examples, scale, kind);
+        preparation.apply(&mut examples.rows);
         let winner = |&kind| search_rest(kind, Grid::Default, &given, &examples, seed).settings;
         let mut chosen: Vec<Settings> = kinds.par_iter().map(winner).collect();
         let is_blend = calibrate || kind.is_none();
@@ -129,7 +122,7 @@ impl Classifier {
         let description = Description {
             dims,
             classes,
-            scaling: scaling.map(|Scaling { centres, gains }| [centres, gains]),
+            preparation,
             is_blend,
             effort: words.bytes().len() / 4 + 100 * classes * classes + local * local * (dims + 500),
             iterations: chosen.iter().map(|&own| iterations(own, labels.len())).max().unwrap_or(1),
@@ -178,7 +171,7 @@ impl RowWise for Classifier {
     }
 
     fn apply(&self, rows: Rows<'_>, out: &mut [f32]) -> Result<()> {
-        let Description { dims, classes, ref scaling, effort, .. } = self.description;
+        let Description { dims, classes, ref preparation, effort, .. } = self.description;
         rows.check_width(dims)?;
         // Slow queries go in smaller batches, so that checkpoints stay close.
         let (view, batch) = (self.fitted.borrow_dependent(), ((1 << 30) / effort).min(rows.count()).clamp(1, BATCH));
@@ -189,10 +182,11 @@ impl RowWise for Classifier {
         let (mut buffer, mut scaled, mut scratch) = (Vec::new(), Vec::new(), vec![0.0; scratch_len]);
         for (rows, out) in rows.chunks(batch).zip(out.chunks_mut(batch * classes)) {
             checkpoint();
-            let mut rows = rows.read(&mut buffer, limit(scaling.is_some()))?;
-            if let Some([centres, gains]) = scaling {
+            let mut rows =
+                rows.read(&mut buffer, Preparation::limit(matches!(preparation, Preparation::Scale { .. })))?;
+            if !matches!(preparation, Preparation::Nothing) {
                 rows.clone_into(&mut scaled);
-                Scaler { centres, gains }.apply(&mut scaled);
+                preparation.apply(&mut scaled);
                 rows = &scaled;
             }
             match view {

@@ -16,9 +16,10 @@ pub(super) fn count_classes(labels: &[u32], rows: usize) -> Result<usize> {
 /// A group lies in one fold. Without groups, and for a class that only one group holds, the class's rows are cut into
 /// blocks, so that overlapping neighbours stay together.
 pub fn folds(labels: &[u32], groups: Option<&[u32]>) -> Result<Vec<u32>> {
+    let is_misfit = groups.is_some_and(|groups| groups.len() != labels.len());
     let (classes, groups) = (count_classes(labels, labels.len())?, groups.unwrap_or_default());
     let group_count = groups.iter().max().map_or(0, |&last| last as usize + 1);
-    if ![0, labels.len()].contains(&groups.len()) || group_count > labels.len() {
+    if is_misfit || group_count > labels.len() {
         return Err(Error::new(format!("y has {} rows, and groups has {}", labels.len(), groups.len())));
     }
     let (mut amounts, mut counts) = (vec![vec![0.0; classes]; group_count], vec![0; classes]);

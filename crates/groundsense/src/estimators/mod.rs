@@ -20,6 +20,7 @@ mod classifier;
 mod filter;
 mod folds;
 mod names;
+mod preparation;
 mod rows;
 mod sealed;
 mod sound;

@@ -61,8 +61,8 @@ impl VibrationFeatures {
         observer: &dyn Observer,
     ) -> Result<Self> {
         let (width, given) = (channels.len(), channels.iter().map(|name| channel_named(name)).collect::<Vec<_>>());
-        let Channels { names, layout } =
-            Channels::arrange(given.clone()).map_err(|cause| Error::new(cause.replace("--", "")))?;
+        let Channels { names, layout } = Channels::arrange(given.clone())
+            .map_err(|cause| Error::new(cause.replace(", or choose with --channels", ", and put the channels last")))?;
         let source =
             |name: &String| match (0..width).filter(|&at| key(&given[at].name) == key(name)).collect::<Vec<_>>()[..] {
                 [column] => Ok((column, given[column].to_si as f32)),

@@ -64,7 +64,24 @@ fn covariance(
     let mean_variance = sample.trace() / dims as f64;
     let ridge = (shrinkage + 1e-9) * mean_variance + LEAST_VARIANCE;
     let shrunk = sample * (1.0 - shrinkage) + DMatrix::from_diagonal_element(dims, dims, ridge);
-    shrunk.cholesky().expect("the ridge makes it positive definite")
+    factorise(shrunk)
+}
+
+/// Cholesky's method. nalgebra's own could not be interrupted, and takes seconds for thousands of features.
+fn factorise(mut matrix: DMatrix<f64>) -> Cholesky<f64, Dyn> {
+    let dims = matrix.nrows();
+    for at in 0..dims {
+        checkpoint();
+        let (done, rest) = matrix.as_mut_slice().split_at_mut(at * dims);
+        let column = &mut rest[at..dims];
+        for earlier in done.chunks_exact(dims).map(|earlier| &earlier[at..]) {
+            column.iter_mut().zip(earlier).for_each(|(own, other)| *own -= earlier[0] * other);
+        }
+        // The ridge keeps it positive.
+        let root = column[0].sqrt();
+        column.iter_mut().for_each(|own| *own /= root);
+    }
+    Cholesky::pack_dirty(matrix)
 }
 
 pub fn lda(examples: &Examples, shrinkage: f64) -> Words {
@@ -85,7 +102,11 @@ pub fn qda(examples: &Examples, shrinkage: f64) -> Words {
     for (class, offset) in offsets.iter_mut().enumerate() {
         let factor = covariance(examples, &means, |other| other == class, shrinkage);
         let mut whitener = DMatrix::identity(dims, dims);
-        factor.l_dirty().solve_lower_triangular_mut(&mut whitener);
+        for at in 0..dims {
+            checkpoint();
+            let rest = factor.l_dirty().view_range(at.., at..);
+            rest.solve_lower_triangular_mut(&mut whitener.view_range_mut(at.., at));
+        }
         *offset -= factor.ln_determinant() / 2.0;
         biases.extend((&whitener * -DVector::from_column_slice(&means[class * dims..][..dims])).iter());
         whiteners.push(whitener);
