@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use groundsense_core::classify::Classifier;
 use groundsense_core::model::Reader;
-use groundsense_core::simd::{LANES, Points, dot, pack_row, padded};
+use groundsense_core::simd::{LANES, Points, dot, pack_row, padded, vectors_mut};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -95,8 +95,15 @@ impl Words {
             *norm = row.map_or(Points::ABSENT, |row| dot(row, row));
         }
         let panels = self.blank_array(places * dims);
-        for (place, row) in rows.iter().enumerate() {
-            pack_row(panels, place, row.unwrap_or_default().iter().copied());
+        let zeros = vec![0.0; dims];
+        for (panel, rows) in vectors_mut(panels).chunks_exact_mut(dims).zip(rows.chunks(LANES)) {
+            // Four rows at a time share each store.
+            for (part, rows) in rows.chunks(4).enumerate() {
+                let [a, b, c, d] = [0, 1, 2, 3].map(|at| &rows.get(at).copied().flatten().unwrap_or(&zeros)[..dims]);
+                for (dim, lanes) in panel[..dims].iter_mut().enumerate() {
+                    lanes.as_chunks_mut().0[part] = [a[dim], b[dim], c[dim], d[dim]];
+                }
+            }
         }
         self
     }

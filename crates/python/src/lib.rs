@@ -2,6 +2,7 @@
 
 mod calling;
 mod cluster;
+mod estimators;
 mod inputs;
 mod jobs;
 mod streams;
@@ -19,6 +20,7 @@ fn command(py: Python<'_>, words: Vec<OsString>) -> u8 {
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    estimators::register(module)?;
     module.add_class::<streams::Tracker>()?;
     module.add_class::<streams::Counter>()?;
     module.add_function(wrap_pyfunction!(jobs::run, module)?)?;

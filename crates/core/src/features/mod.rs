@@ -17,7 +17,7 @@ use fearless_simd_macros::simd;
 use crate::Scratch;
 use crate::model::{ModelError, Reader};
 use crate::signal::{MAX_FFT, real_fft};
-use crate::simd::{LANES, level, ln_in_place, padded};
+use crate::simd::{LANES, level, ln_in_place, padded, sqrt_in_place};
 
 /// The most vibration channels of a model.
 pub const MAX_VIBRATION: usize = 12;
@@ -167,7 +167,9 @@ impl<'a> Recipe<'a> {
         let mut scratch = Scratch::new(scratch);
         let channels = scratch.take(self.layout.vibration() * self.stride());
         let (spare, taper) = (scratch.take(self.stride()), scratch.take(self.samples));
-        fill_taper(taper);
+        if self.features != Features::Amplitudes {
+            fill_taper(taper);
+        }
         for (window, row) in windows.zip(rows.chunks_exact_mut(self.dims())) {
             let frames = &window[window.len() - self.samples * self.layout.width()..];
             dispatch!(level(), simd => extract_one(simd, self, frames, taper, channels, spare, row));
@@ -185,6 +187,13 @@ fn fill_taper(taper: &mut [f32]) {
     }
 }
 
+#[inline(always)]
+fn pick(frames: &[f32], width: usize, index: usize, channel: &mut [f32]) {
+    for (sample, frame) in channel.iter_mut().zip(frames.chunks_exact(width)) {
+        *sample = frame[index];
+    }
+}
+
 #[simd]
 fn extract_one<S: Simd>(
     simd: S,
@@ -198,8 +207,12 @@ fn extract_one<S: Simd>(
     let (layout, samples, stride, bins) =
         (recipe.layout, recipe.samples, recipe.stride(), Recipe::bins(recipe.samples));
     for (index, channel) in channels.chunks_exact_mut(stride).enumerate() {
-        for (sample, frame) in channel.iter_mut().zip(frames.chunks_exact(layout.width())) {
-            *sample = frame[index];
+        // A width that the compiler knows lets it read whole vectors.
+        match layout.width() {
+            1 => pick(frames, 1, index, channel),
+            3 => pick(frames, 3, index, channel),
+            6 => pick(frames, 6, index, channel),
+            width => pick(frames, width, index, channel),
         }
         channel[samples..].fill(0.0);
         channel.iter_mut().for_each(|sample| *sample = bounded(*sample));
@@ -208,9 +221,10 @@ fn extract_one<S: Simd>(
         for (channel, amplitudes) in channels.chunks_exact_mut(stride).zip(row.chunks_exact_mut(bins)) {
             real_fft(&mut channel[..2 * bins]);
             for (amplitude, [re, im]) in amplitudes.iter_mut().zip(channel.as_chunks().0) {
-                *amplitude = libm::sqrtf(re * re + im * im);
+                *amplitude = re * re + im * im;
             }
         }
+        sqrt_in_place(row);
         return;
     };
 
