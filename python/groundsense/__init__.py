@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from . import cost, map, terrain, vehicle
-from ._commands import demo, inspect, plan
+from ._commands import demo, export, inspect, plan
 from ._messages import DamageWarning, Notice
 from ._native import __version__
 from .grid import Grid, Route
@@ -37,6 +37,7 @@ __all__ = [
     "__version__",
     "cost",
     "demo",
+    "export",
     "inspect",
     "map",
     "plan",

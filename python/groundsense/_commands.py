@@ -69,3 +69,8 @@ def inspect(
 def demo(output: File = "groundsense-demo", *, threads: int | None = None) -> Report:
     """Simulate drives, two robots and a roadside in a new folder, train on them, and write reports."""
     return Report(run("demo", [], locals(), wants_all=True))
+
+
+def export(model: Model | File, output: File, *, threads: int | None = None) -> Report:
+    """Write a terrain or vehicle model into a folder as C and Rust, with a self-test, for a microcontroller."""
+    return Report(run("export", ["model"], locals()))

@@ -15,7 +15,7 @@ JOBS = [f"{module} {job}" for module in ("terrain", "vehicle") for job in ("trai
 JOBS += ["terrain segment", "vehicle count", "cost train", "cost evaluate", "cost predict", "cost map", "map build"]
 
 
-@pytest.mark.parametrize("job", [*JOBS, "plan", "inspect", "demo"])
+@pytest.mark.parametrize("job", [*JOBS, "plan", "inspect", "demo", "export"])
 def test_every_option_is_a_keyword(command, job):
     function = gs
     for word in job.split():

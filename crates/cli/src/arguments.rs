@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf, absolute};
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use groundsense::terrain::{Preset, SegmentOptions, TrainOptions};
-use groundsense::{Error, Kind};
+use groundsense::{Budget, Error, Kind};
 
 use crate::cost::Cost;
 use crate::inspect::Inspect;
@@ -55,6 +55,15 @@ pub enum Command {
     /// Elevation maps from point clouds
     #[command(subcommand)]
     Map(Box<Map>),
+    /// Write a terrain or vehicle model as C and Rust, with a self-test, for a microcontroller
+    #[command(after_help = "Example: groundsense export robot.model -o firmware/groundsense")]
+    Export {
+        /// A model file from `terrain train` or `vehicle train`
+        model: PathBuf,
+        /// The folder for its files
+        #[arg(short, long = "output", value_name = "DIR")]
+        folder: PathBuf,
+    },
 }
 
 #[derive(Subcommand)]
@@ -165,9 +174,32 @@ pub struct Classifier {
     #[arg(long, value_name = "NAME", default_value = "auto")]
     #[arg(value_parser = PossibleValuesParser::new(["auto"].into_iter().chain(Kind::ALL.map(Kind::name))))]
     classifier: String,
+    /// Find the most accurate model that fits this much flash with the library's code, such as 128k
+    #[arg(long, value_name = "BYTES", value_parser = bytes)]
+    flash: Option<usize>,
+    /// The same for RAM, with the library's stack, such as 16k
+    #[arg(long, value_name = "BYTES", value_parser = bytes)]
+    ram: Option<usize>,
+}
+
+fn bytes(text: &str) -> Result<usize, &'static str> {
+    let text = text.to_ascii_lowercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let power = match unit {
+        "" | "b" => Some(0),
+        "k" | "kb" | "kib" => Some(1),
+        "m" | "mb" | "mib" => Some(2),
+        _ => None,
+    };
+    let bytes = positive(number.trim()).ok().zip(power).map(|(number, power)| number * 1024_f64.powi(power));
+    bytes.map(|bytes| bytes as usize).ok_or("give bytes, such as 65536, 64k or 1m")
 }
 
 impl Classifier {
+    pub fn budget(&self) -> Budget {
+        Budget { flash: self.flash, ram: self.ram }
+    }
+
     pub fn kind(&self) -> Option<Kind> {
         Kind::named(&self.classifier)
     }
@@ -224,7 +256,7 @@ pub struct Recipe {
     /// Seconds in a window
     #[arg(long, value_name = "S", default_value_t = TrainOptions::default().window, value_parser = seconds)]
     window: f64,
-    /// Seconds between answers [default: 0.1; 1 for the paper's recipe and for compare]
+    /// Seconds between answers [default: 0.1; 0.5 with --flash or --ram; 1 for the paper's recipe and for compare]
     #[arg(long, value_name = "S", value_parser = seconds)]
     hop: Option<f64>,
     /// The columns to read [default: the IMU's axes, wheels and motors, and `with` streams]
@@ -239,9 +271,10 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    pub fn options(self, classifier: Option<Kind>) -> TrainOptions {
+    pub fn options(self, classifier: Option<&Classifier>) -> TrainOptions {
         let Self { preset, window, hop, channels, model_rate, seed } = self;
         let preset = preset.map_or(Preset::Default, |PresetName::Paper| Preset::Paper);
-        TrainOptions { classifier, preset, window, hop, channels, model_rate, seed }
+        let (classifier, budget) = classifier.map(|own| (own.kind(), own.budget())).unwrap_or_default();
+        TrainOptions { classifier, preset, window, hop, channels, model_rate, budget, seed }
     }
 }

@@ -38,6 +38,10 @@ impl Job<'_> {
             Command::Cost(command) => self.cost(*command),
             Command::Plan(asked) => self.plan(&asked),
             Command::Map(command) => self.map(*command),
+            Command::Export { model, folder } => {
+                let export = groundsense::export::export(&model, &folder)?;
+                self.show(None, &export, &report::export_tables(&export))
+            }
             Command::Demo { output } => {
                 let demo = groundsense::demo(&output, self.observer)?;
                 let tables = [

@@ -54,11 +54,12 @@ impl Job<'_> {
             }
             Terrain::Train { data, output, classifier, recipe, reading } => {
                 let data = self.open(&data, reading, None, &[output.as_deref()])?;
-                let model = terrain::train(&data, &recipe.options(classifier.kind()), self.observer)?;
+                let model = terrain::train(&data, &recipe.options(Some(&classifier)), self.observer)?;
                 let figures = json!({
                     "classes": model.classes(),
                     "channels": model.channels(),
                     "held_out": model.summary(),
+                    "budget": model.fitting(),
                     "suspects": model.suspects(),
                 });
                 self.deliver(model.bytes(), output.as_deref(), &figures, &report::model_tables(&model))
@@ -71,7 +72,7 @@ impl Job<'_> {
                 let data = self.open(&data, reading, model.as_deref(), &outputs.paths()?)?;
                 let evaluation = match model {
                     Some(path) => terrain::evaluate_model(&Model::load(path)?, &data, self.observer)?,
-                    None => terrain::evaluate(&data, &recipe.options(classifier.kind()), self.observer)?,
+                    None => terrain::evaluate(&data, &recipe.options(Some(&classifier)), self.observer)?,
                 };
                 self.conclude(&outputs, &evaluation, &report::evaluation_tables(&evaluation), || {
                     report::evaluation_page(&evaluation)

@@ -69,9 +69,8 @@ impl Job<'_> {
             Vehicle::Count(asked) => self.count(*asked),
             Vehicle::Train { data, output, classifier, recipe, timing } => {
                 let data = self.open_sounds(&data, &timing, &[], &[output.as_deref()])?;
-                let model = vehicle::train(&data, &recipe.options(classifier.kind(), &timing), self.observer)?;
-                let figures =
-                    json!({ "classes": model.classes(), "columns": model.columns(), "held_out": model.summary() });
+                let model = vehicle::train(&data, &recipe.options(Some(&classifier), &timing), self.observer)?;
+                let figures = json!({ "classes": model.classes(), "columns": model.columns(), "held_out": model.summary(), "budget": model.fitting() });
                 self.deliver(model.bytes(), output.as_deref(), &figures, &report::model_tables(&model))
             }
             Vehicle::Classify { model: path, data, output, background, timing } => {
@@ -89,7 +88,7 @@ impl Job<'_> {
                         let classifier = self.classifier(&model, background.as_deref())?;
                         vehicle::evaluate_model(&classifier, &data, timing.file().as_ref(), self.observer)?
                     }
-                    None => vehicle::evaluate(&data, &recipe.options(classifier.kind(), &timing), self.observer)?,
+                    None => vehicle::evaluate(&data, &recipe.options(Some(&classifier), &timing), self.observer)?,
                 };
                 self.conclude(&outputs, &evaluation, &report::evaluation_tables(&evaluation), || {
                     report::evaluation_page(&evaluation)

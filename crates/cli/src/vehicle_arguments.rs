@@ -196,9 +196,10 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    pub fn options(self, classifier: Option<Kind>, timing: &Timing) -> TrainOptions {
+    pub fn options(self, classifier: Option<&Classifier>, timing: &Timing) -> TrainOptions {
         let Self { preset, window, model_rate, seed } = self;
         let preset = preset.map_or(Preset::Default, |PresetName::Paper| Preset::Paper);
-        TrainOptions { classifier, preset, window, model_rate, triggers: timing.file(), seed }
+        let (classifier, budget) = classifier.map(|own| (own.kind(), own.budget())).unwrap_or_default();
+        TrainOptions { classifier, preset, window, model_rate, triggers: timing.file(), budget, seed }
     }
 }

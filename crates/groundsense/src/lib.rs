@@ -36,10 +36,12 @@
 //! # }
 //! ```
 
+mod budget;
 mod cluster;
 pub mod cost;
 mod demo;
 pub mod estimators;
+pub mod export;
 mod input;
 pub mod inspect;
 pub mod map;
@@ -56,6 +58,7 @@ pub mod terrain;
 mod training;
 pub mod vehicle;
 
+pub use budget::{Budget, Candidate, Fitting};
 pub use cluster::Cluster;
 pub use demo::{Demo, demo};
 pub use groundsense_data::{

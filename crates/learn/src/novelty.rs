@@ -8,7 +8,6 @@ use crate::scores::quantile;
 use crate::words::OwnedPoints;
 use crate::{Examples, Words};
 
-const CLUSTERS_OF_CLASS: usize = 6;
 const ROUNDS: usize = 4;
 /// The share of held-out rows that may be called unfamiliar.
 const FALSE_ALARMS: f64 = 0.01;
@@ -20,17 +19,17 @@ pub struct FittedNovelty {
     decoys: Option<(Vec<Vec<f32>>, f32)>,
 }
 
-fn centres(sets: &[Examples], without: Option<u32>) -> Vec<Vec<f32>> {
+fn centres(sets: &[Examples], without: Option<u32>, most: usize) -> Vec<Vec<f32>> {
     let of_class =
         |set: &Examples, class| set.subset(|row| set.labels[row] == class && Some(set.folds[row]) != without);
-    let clusters = |rows: Examples| cluster(&rows, CLUSTERS_OF_CLASS.min(rows.len().div_ceil(20)), ROUNDS);
+    let clusters = |rows: Examples| cluster(&rows, most.min(rows.len().div_ceil(20)), ROUNDS);
     sets.iter().flat_map(|set| (0..set.classes as u32).flat_map(move |class| clusters(of_class(set, class)))).collect()
 }
 
 /// The squared distance of each of `examples` from the nearest cluster that `sets` have outside its fold.
-fn held_out_distances(examples: &Examples, sets: &[Examples]) -> Vec<f32> {
+fn held_out_distances(examples: &Examples, sets: &[Examples], most: usize) -> Vec<f32> {
     let of_fold = |fold| {
-        let stored = OwnedPoints::new(examples.dims, &places(&centres(sets, Some(fold))));
+        let stored = OwnedPoints::new(examples.dims, &places(&centres(sets, Some(fold), most)));
         let own = examples.subset(|row| examples.folds[row] == fold);
         let novelty = Novelty { prototypes: stored.view(), limit: 1.0, decoys: None };
         let mut distances = vec![0.0; own.len()];
@@ -41,18 +40,18 @@ fn held_out_distances(examples: &Examples, sets: &[Examples]) -> Vec<f32> {
 }
 
 impl FittedNovelty {
-    /// Clusters each class, and sets the limit by how far held-out folds lie from the others' clusters.
+    /// Gives each class at `most` so many clusters, and sets the limit by how far held-out folds lie from the others'.
     /// `in_wrong_units` has the same examples again for each unit that must not pass for the right one.
-    pub fn fit(examples: &Examples, in_wrong_units: &[Examples]) -> Self {
+    pub fn fit(examples: &Examples, in_wrong_units: &[Examples], most: usize) -> Self {
         let own = std::slice::from_ref(examples);
-        let distances = held_out_distances(examples, own);
+        let distances = held_out_distances(examples, own, most);
         let rare = |values| quantile(values, 1.0 - FALSE_ALARMS).unwrap_or(0.0);
         let decoys = (!in_wrong_units.is_empty()).then(|| {
-            let to_decoys = held_out_distances(examples, in_wrong_units);
+            let to_decoys = held_out_distances(examples, in_wrong_units, most);
             let ratios = distances.iter().zip(to_decoys).map(|(own, decoy)| own / decoy.max(1e-3)).collect();
-            (centres(in_wrong_units, None), rare(ratios).clamp(1.0, 1e6))
+            (centres(in_wrong_units, None, most), rare(ratios).clamp(1.0, 1e6))
         });
-        Self { centres: centres(own, None), limit: rare(distances).max(1e-3), decoys }
+        Self { centres: centres(own, None, most), limit: rare(distances).max(1e-3), decoys }
     }
 
     pub(crate) fn write(&self, dims: usize, words: &mut Words) {

@@ -47,6 +47,15 @@ fn render(template: &str, context: Value) -> String {
     page.and_then(|()| environment.get_template(template)?.render(context)).expect("the templates are tested")
 }
 
+/// What an exported model needs, and its files.
+pub fn export_tables(export: &crate::export::Export) -> Vec<Table> {
+    let (needs, files) = (export.needs, export.files.iter().map(|file| format!("\n  {}", file.display())));
+    let rows = [("flash", [needs.flash(), needs.model, needs.code]), ("RAM", [needs.ram(), needs.memory, needs.stack])];
+    let rows = rows.map(|(name, bytes)| [name.into()].into_iter().chain(bytes.map(|own| own.to_string())).collect());
+    let table = Table::new("Bytes on a Cortex-M4F", &["", "in all", "model or memory", "code or stack"], 1, rows);
+    vec![table.noting(format!("Wrote{}", files.collect::<String>()))]
+}
+
 /// The page of an evaluation, with its plots.
 pub fn evaluation_page(evaluation: &Evaluation) -> String {
     let figures = terrain_figures::EvaluationFigures::of(evaluation);

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::terrain::Comparison;
 use crate::training::Tried;
+use crate::{Candidate, Fitting};
 
 /// Text in rows and columns.
 #[derive(Clone, Debug, Serialize)]
@@ -59,6 +60,22 @@ pub fn duration(seconds: f64) -> String {
 
 pub fn p_value(p: f64) -> String {
     format!("{p:.4}{}", if p < Comparison::SIGNIFICANCE { " *" } else { "  " })
+}
+
+/// What a budget cost, in the `score` that its job is trained for.
+pub fn fitting(fitting: &Fitting, score: &str) -> Table {
+    let row = |(mark, own): (&str, &Candidate)| {
+        let [flash, ram] = [own.needs.flash(), own.needs.ram()].map(|bytes| format!("{:.1}", bytes as f64 / 1024.0));
+        vec![mark.into(), own.classifiers.clone(), own.features.to_string(), flash, ram, percent(own.score)]
+    };
+    let marked = ["chosen"].into_iter().chain(std::iter::repeat("")).zip(&fitting.candidates);
+    let loss = fitting.unlimited.score - fitting.candidates.first().map_or(0.0, |own| own.score);
+    let header = ["", "classifiers", "features", "flash KB", "RAM KB", &format!("{score} %")];
+    Table::new("Within the budget", &header, 2, [("no budget", &fitting.unlimited)].into_iter().chain(marked).map(row))
+        .noting(format!(
+            "The budget cost {} points. Flash and RAM include the library's code and stack.",
+            percent(loss)
+        ))
 }
 
 /// What training tried. The note names the chosen, and goes on with `more`.

@@ -2,7 +2,7 @@
 
 use groundsense_learn::scores::Spread;
 
-use super::tables::{Table, classifiers, duration, or_dash, p_value, percent, percent_spread};
+use super::tables::{Table, classifiers, duration, fitting, or_dash, p_value, percent, percent_spread};
 use crate::terrain::{Comparison, Contender, Evaluation, Model, Scores, Suspect};
 
 const SUSPECTS_SHOWN: usize = 20;
@@ -33,7 +33,11 @@ pub fn model_tables(model: &Model) -> Vec<Table> {
         summary.groups,
     );
     let recalls = Table::new("Single windows, on held-out folds", &["class", "recall %"], 1, recall).noting(scores);
-    [classifiers(&summary.tried, &choice), recalls].into_iter().chain(suspects(model.suspects())).collect()
+    [classifiers(&summary.tried, &choice), recalls]
+        .into_iter()
+        .chain(model.fitting().map(|own| fitting(own, "accuracy")))
+        .chain(suspects(model.suspects()))
+        .collect()
 }
 
 fn suspects(all: &[Suspect]) -> Option<Table> {

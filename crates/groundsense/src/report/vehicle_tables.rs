@@ -41,10 +41,9 @@ pub fn model_tables(model: &Model) -> Vec<Table> {
         summary.groups,
     );
     let classes: Vec<String> = model.classes().into_iter().map(String::from).collect();
-    vec![
-        classifiers(&summary.tried, &reads),
-        by_class("Held-out clips, by the answer given", &classes, &summary.confusion).noting(scores),
-    ]
+    let clips = by_class("Held-out clips, by the answer given", &classes, &summary.confusion).noting(scores);
+    let budget = model.fitting().map(|own| super::tables::fitting(own, "macro-F1"));
+    [classifiers(&summary.tried, &reads), clips].into_iter().chain(budget).collect()
 }
 
 /// The overall scores, the confusion with each class's recall, and what went worst.

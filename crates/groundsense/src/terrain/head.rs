@@ -91,6 +91,16 @@ impl Design {
         }
     }
 
+    /// With this share of its bands.
+    pub fn coarser(self, detail: f32) -> Self {
+        let bins = Recipe::bins(self.samples);
+        let fewer = |own: Vec<u32>| match ((own.len() - 1) as f32 * detail).round() as usize {
+            bands if bands + 1 == own.len() => own,
+            bands => edges(bins, bands.max(1)),
+        };
+        Self { energy_edges: fewer(self.energy_edges), coherence_edges: fewer(self.coherence_edges), ..self }
+    }
+
     pub fn recipe(&self) -> Recipe<'_> {
         let Self { energy_edges, coherence_edges, up, held_floors, .. } = self;
         let bands = Features::Bands { energy_edges, coherence_edges, up, held_floors };

@@ -13,6 +13,7 @@ use crate::model_file;
 pub struct Model {
     file: Words,
     summary: Summary,
+    pub(super) fitting: Option<crate::Fitting>,
     pub(super) suspects: Vec<Suspect>,
 }
 
@@ -45,7 +46,7 @@ impl Model {
         let file = model_file::aligned(bytes, Job::Terrain)?;
         let view = TerrainModel::from_body(&file.bytes()[HEADER_BYTES..]).map_err(Error::new)?;
         let summary = model_file::summary(view.summary)?;
-        Ok(Self { file, summary, suspects: Vec::new() })
+        Ok(Self { file, fitting: None, summary, suspects: Vec::new() })
     }
 
     /// Reads a model file.
@@ -76,6 +77,11 @@ impl Model {
     /// The channels, in the order in which a [`Tracker`](super::Tracker) takes them.
     pub fn channels(&self) -> Vec<&str> {
         self.chain().channels().collect()
+    }
+
+    /// What its budget cost. It is not saved, to spare flash.
+    pub fn fitting(&self) -> Option<&crate::Fitting> {
+        self.fitting.as_ref()
     }
 
     /// What training chose and scored.

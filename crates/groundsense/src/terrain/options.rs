@@ -3,6 +3,7 @@ use groundsense_learn::Kind;
 use groundsense_learn::search::Grid;
 
 use super::Preset;
+use crate::Budget;
 
 impl Preset {
     pub(crate) fn grid(self) -> Grid {
@@ -19,12 +20,14 @@ pub struct TrainOptions {
     pub preset: Preset,
     /// Seconds in a window.
     pub window: f64,
-    /// Seconds between answers. `None` is 0.1, or the paper's 1.
+    /// Seconds between answers. `None` is 0.1; 0.5 within a budget; or the paper's 1.
     pub hop: Option<f64>,
     /// The channels to read. If empty: the IMU's axes, drive channels, and those of `with` streams.
     pub channels: Vec<String>,
     /// The model's samples a second. `None` is the rate of the slowest recordings, strays aside.
     pub model_rate: Option<f64>,
+    /// The model is the most accurate that fits it.
+    pub budget: Budget,
     /// The same data and seed give the same model, byte for byte.
     pub seed: u64,
 }
@@ -38,6 +41,7 @@ impl Default for TrainOptions {
             hop: None,
             channels: Vec::new(),
             model_rate: None,
+            budget: Budget::default(),
             seed: 0,
         }
     }
@@ -48,7 +52,13 @@ impl TrainOptions {
     pub const MOST_SECONDS: f64 = 600.0;
 
     pub(crate) fn hop_seconds(&self) -> f64 {
-        self.hop.unwrap_or(if self.preset == Preset::Paper { 1.0 } else { 0.1 })
+        self.hop.unwrap_or(if self.preset == Preset::Paper {
+            1.0
+        } else if self.budget.is_set() {
+            0.5
+        } else {
+            0.1
+        })
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use groundsense_core::classify::Activation;
 use groundsense_core::features::{Levels, MIN_WINDOW, Norms};
-use groundsense_data::{Error, GRAVITY, Notice, Result};
+use groundsense_data::{Error, GRAVITY, Notice, Result, checkpoint};
 use groundsense_learn::filter::{FittedFilter, Stream, Tuning};
 use groundsense_learn::novelty::FittedNovelty;
 use groundsense_learn::scores::{Confusion, Reliability, judged, quantile};
@@ -16,6 +16,8 @@ use super::drives::{self, Drive};
 use super::folds::{self, Split, Window};
 use super::head::{Design, Head, Quick};
 use super::{Model, Preset, Summary, TrainOptions, Tried, suspects};
+use crate::budget::{self, Candidate, Diet, Job};
+use crate::export::Needs;
 use crate::{Data, Observer};
 
 /// What `auto` tries. LDA wins on very little data; the others win, and blend well, on more.
@@ -26,6 +28,8 @@ const QUICK_HEAD: [Settings; 2] = [
 ];
 /// Seconds on one terrain, in the spliced drives that the filter is fitted to.
 pub(crate) const DWELLS: [f64; 4] = [6.0, 10.0, 16.0, 30.0];
+/// The shares of the usual bands that are tried within a budget.
+const DETAILS: [f32; 3] = [1.0, 0.6, 0.3];
 /// About this many windows are clustered, to tell unfamiliar ground.
 const NOVELTY_WINDOWS: usize = 2000;
 /// A robot is still below this share of the shaking of the smoothest terrain.
@@ -82,6 +86,7 @@ fn fit_novelty(
     windows: &[Window<'_>],
     examples: &Examples,
     is_moving: &[bool],
+    diet: Option<&Diet>,
 ) -> FittedNovelty {
     let (step, none_move) = (windows.len().div_ceil(NOVELTY_WINDOWS), !is_moving.contains(&true));
     let counts = examples.counts();
@@ -96,15 +101,16 @@ fn fit_novelty(
     let wrong_gains = [GRAVITY, 1.0 / GRAVITY].into_iter().filter(|_| is_blind);
     let in_wrong_units: Vec<_> =
         wrong_gains.map(|gain| main.examples_with_gain(&used, gain as f32, examples.classes)).collect();
-    FittedNovelty::fit(&examples.subset(is_used), &in_wrong_units)
+    FittedNovelty::fit(&examples.subset(is_used), &in_wrong_units, Diet::clusters(diet, examples.classes))
 }
 
-fn fit_quick_head(dataset: &Dataset, split: &Split<'_>, seed: u64) -> Head {
+fn fit_quick_head(dataset: &Dataset, split: &Split<'_>, diet: Option<&Diet>, seed: u64) -> Head {
     let samples = dataset.window / 2;
-    let design = Design::new(dataset, split, samples, Preset::Default);
+    let design = Design::new(dataset, split, samples, Preset::Default).coarser(diet.map_or(1.0, |diet| diet.detail));
+    let settings = diet.map_or(&QUICK_HEAD[..], |diet| diet.quick.as_slice());
     let windows = split.windows(samples, stride(split, samples, false).div_ceil(3) * 2);
     let (examples, scaling) = design.examples(&windows, dataset.classes.len());
-    Head { design, scaling, ensemble: Ensemble::fit(&QUICK_HEAD, Preset::Default.grid(), &examples, seed) }
+    Head { design, scaling, ensemble: Ensemble::fit(settings, Preset::Default.grid(), &examples, seed) }
 }
 
 /// Drives that each fold's twin has not seen: the recordings themselves where their terrain changes, else splices.
@@ -136,6 +142,35 @@ pub(super) fn fit(
     options: &TrainOptions,
     step: &dyn Fn(usize, usize),
 ) -> Result<Model> {
+    if !options.budget.is_set() {
+        return fit_on(None, dataset, split, options, step);
+    }
+    let measure = |model: &Model| Candidate {
+        classifiers: budget::in_words(&model.summary().tried) + model.chain().quick.map_or("", |_| ", half windows"),
+        features: model.chain().main.recipe.dims(),
+        needs: Needs::of_terrain(model),
+        score: model.summary().accuracy,
+    };
+    let job = Job {
+        classes: dataset.classes.len(),
+        classifier: options.classifier,
+        details: if options.preset == Preset::Paper { &[] } else { &DETAILS },
+        has_quick_head: dataset.window / 2 >= 2 * MIN_WINDOW,
+        fit: &|diet| fit_on(diet, dataset, split, options, &|_, _| checkpoint()),
+        measure: &measure,
+    };
+    let (mut model, fitting) = job.fit_within(options.budget, step)?;
+    model.fitting = Some(fitting);
+    Ok(model)
+}
+
+fn fit_on(
+    diet: Option<&Diet>,
+    dataset: &Dataset,
+    split: &Split<'_>,
+    options: &TrainOptions,
+    step: &dyn Fn(usize, usize),
+) -> Result<Model> {
     let (layout, window, classes) = (dataset.channels.layout, dataset.window, dataset.classes.len());
     let (grid, seed, hop) = (options.preset.grid(), options.seed, dataset.frames_in(options.hop_seconds()));
     let is_auto = options.classifier.is_none() && options.preset == Preset::Default;
@@ -150,12 +185,12 @@ pub(super) fn fit(
     }
     step(0, 3);
 
-    let design = Design::new(dataset, split, window, options.preset);
+    let design = Design::new(dataset, split, window, options.preset).coarser(diet.map_or(1.0, |diet| diet.detail));
     let (examples, scaling) = design.examples(&windows, classes);
-    let has_quick_head = is_auto && window / 2 >= 2 * MIN_WINDOW;
+    let has_quick_head = diet.map_or(is_auto && window / 2 >= 2 * MIN_WINDOW, |diet| diet.quick.is_some());
     let (ensemble, quick) = rayon::join(
-        || Ensemble::search(&kinds, grid, &examples, seed),
-        || has_quick_head.then(|| fit_quick_head(dataset, split, seed)),
+        || Diet::ensemble(diet, &kinds, grid, &examples, seed),
+        || has_quick_head.then(|| fit_quick_head(dataset, split, diet, seed)),
     );
     let main = Head { design, scaling, ensemble };
     step(2, 3);
@@ -163,7 +198,7 @@ pub(super) fn fit(
     let levels: Vec<Levels> = windows.par_iter().map(|own| Levels::of(layout, own.frames)).collect();
     let norms = norms(dataset, &windows, &levels);
     let is_moving: Vec<bool> = levels.iter().map(|levels| !norms.is_still(levels)).collect();
-    let novelty = fit_novelty(dataset, &main, &windows, &examples, &is_moving);
+    let novelty = fit_novelty(dataset, &main, &windows, &examples, &is_moving, diet);
 
     let mut held_out = main.ensemble.held_out();
     let quick = quick.map(|head| Quick::join(head, &windows, &mut held_out));

@@ -14,6 +14,7 @@ use crate::training::Tried;
 pub struct Model {
     file: Words,
     summary: Summary,
+    pub(super) fitting: Option<crate::Fitting>,
 }
 
 /// What training chose, and how that did on its own held-out folds.
@@ -49,7 +50,7 @@ impl Model {
         {
             return Err(Error::new(ModelError::Malformed("summary")));
         }
-        Ok(Self { file, summary })
+        Ok(Self { file, fitting: None, summary })
     }
 
     /// Reads a model file.
@@ -80,6 +81,11 @@ impl Model {
     /// What it reads from a trigger beside the sound, in order.
     pub fn columns(&self) -> Vec<&str> {
         self.chain().columns().collect()
+    }
+
+    /// What its budget cost. It is not saved, to spare flash.
+    pub fn fitting(&self) -> Option<&crate::Fitting> {
+        self.fitting.as_ref()
     }
 
     /// What training chose and scored.

@@ -11,8 +11,10 @@ use groundsense_learn::{Ensemble, Examples, Kind, balance};
 use super::dataset::Dataset;
 use super::folds::Split;
 use super::{Counter, Model, Preset, Summary, TriggerFile};
+use crate::budget::{self, Candidate, Diet, Job};
+use crate::export::Needs;
 use crate::training::Tried;
-use crate::{Data, Observer};
+use crate::{Budget, Data, Observer};
 
 /// What `auto` tries. Boosted trees and the SVM double the time, and add nothing that can be measured.
 const LIKELY_WINNERS: [Kind; 2] = [Kind::Lda, Kind::Mlp];
@@ -32,6 +34,8 @@ pub struct TrainOptions {
     pub model_rate: Option<u32>,
     /// Each clip's trigger, whose measures join the features.
     pub triggers: Option<TriggerFile>,
+    /// The model is the most accurate that fits it.
+    pub budget: Budget,
     /// The same data and seed give the same model, byte for byte.
     pub seed: u64,
 }
@@ -74,6 +78,29 @@ pub(super) fn weigh(ensemble: &Ensemble, examples: &Examples, clips: usize, pres
 }
 
 pub(super) fn fit(split: &Split<'_>, options: &TrainOptions) -> Result<Model> {
+    if !options.budget.is_set() {
+        return fit_on(None, split, options);
+    }
+    let measure = |model: &Model| Candidate {
+        classifiers: budget::in_words(&model.summary().tried),
+        features: model.chain().recipe.dims() + model.columns().len(),
+        needs: Needs::of_vehicle(model),
+        score: model.summary().macro_f1,
+    };
+    let job = Job {
+        classes: split.dataset.classes.len(),
+        classifier: options.classifier,
+        details: if options.preset == Preset::Paper { &[] } else { &[1.0] },
+        has_quick_head: false,
+        fit: &|diet| fit_on(diet, split, options),
+        measure: &measure,
+    };
+    let (mut model, fitting) = job.fit_within(options.budget, &|_, _| {})?;
+    model.fitting = Some(fitting);
+    Ok(model)
+}
+
+fn fit_on(diet: Option<&Diet>, split: &Split<'_>, options: &TrainOptions) -> Result<Model> {
     let (dataset, (examples, scaling)) = (split.dataset, split.examples());
     if split.fold_count() < 2 {
         return Err(Error::new("too few clips are left to train on once a fold is held out"));
@@ -82,7 +109,7 @@ pub(super) fn fit(split: &Split<'_>, options: &TrainOptions) -> Result<Model> {
         (None, Preset::Default) => LIKELY_WINNERS.to_vec(),
         (kind, _) => vec![kind.unwrap_or(Kind::Mlp)],
     };
-    let ensemble = Ensemble::search(&kinds, options.grid(), &examples, options.seed);
+    let ensemble = Diet::ensemble(diet, &kinds, options.grid(), &examples, options.seed);
     let (class_weights, held_out) = weigh(&ensemble, &examples, split.clips.len(), options.preset);
     let confusion = Confusion::of(&examples.labels, &held_out, examples.classes);
     let summary = Summary {
@@ -105,7 +132,7 @@ pub(super) fn fit(split: &Split<'_>, options: &TrainOptions) -> Result<Model> {
         scaling: &scaling,
         ensemble: &ensemble,
         class_weights: &class_weights,
-        novelty: &FittedNovelty::fit(&examples.thinned(NOVELTY_ROWS), &[]),
+        novelty: &FittedNovelty::fit(&examples.thinned(NOVELTY_ROWS), &[], Diet::clusters(diet, examples.classes)),
         fingerprints: &fingerprints,
         summary: &serde_json::to_string(&summary).map_err(Error::new)?,
     };
