@@ -48,7 +48,7 @@ def group_numbers(groups: Any) -> NDArray[np.uint32] | None:
     """Each row's group, counted from zero."""
     if groups is None:
         return None
-    numbers = pandas.factorize(column_or_1d(groups))[0]
+    numbers: NDArray[np.intp] = pandas.factorize(column_or_1d(groups))[0]
     if (numbers < 0).any():
         raise ValueError(f"groups has missing values, first in row {numbers.argmin()}")
     return numbers.astype(np.uint32)
