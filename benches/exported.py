@@ -28,8 +28,8 @@ class Words:
         return self.take(count).view("<f4")
 
 
-def session(file: bytes, is_dense: bool, threads: int) -> Any:
-    """From `heights` to costs: of a raster of patch points if `is_dense`, and else of a batch of patches."""
+def session(file: bytes, threads: int) -> Any:
+    """From `heights`, a batch of patches, to costs."""
     words = Words(file)
     words.take(5)
     words.take((int(words.take(1)[0]) + 3) // 4 + 2)
@@ -51,13 +51,10 @@ def session(file: bytes, is_dense: bool, threads: int) -> Any:
         weights, biases = words.array(), words.array()
         weights = weights.reshape(len(biases) // BLOCK, -1, BLOCK).transpose(0, 2, 1).reshape(len(biases), -1)[:outputs]
         apart, kernel = (side // 2, 2) if pools else (1, kernel)
-        if pools and is_dense:
-            then("AveragePool", kernel_shape=[1, apart])
-            then("AveragePool", kernel_shape=[apart, 1])
-        elif pools:
+        if pools:
             then("AveragePool", kernel_shape=[apart] * 2, strides=[apart] * 2)
         weights = weights.reshape(outputs, -1, kernel, kernel) * (1 if layer else HEIGHT_GAIN)
-        then("Conv", weights, biases[:outputs], dilations=[apart if is_dense else 1] * 2)
+        then("Conv", weights, biases[:outputs])
         if rectifies:
             then("Relu")
         side -= kernel - 1

@@ -37,16 +37,16 @@ def drives(listing: Path) -> list[tuple[str, pd.DataFrame]]:
     return [(row["map"], felt(pd.read_csv(row["file"]))) for row in manifest(listing).to_dict("records")]
 
 
-def patches(z: Array, poses: pd.DataFrame, side: int, cell: float = CELL) -> Array:
+def patches(z: Array, poses: pd.DataFrame, side: int) -> Array:
     """Heights at `side` by `side` points, `CELL` apart, around each pose. Columns run ahead, and rows to the right."""
     x, y, yaw = (poses[name].to_numpy()[:, None, None] for name in ("x", "y", "yaw"))
     ahead = (np.arange(side) - (side - 1) / 2) * CELL
     left, cos, sin = -ahead[:, None], np.cos(yaw), np.sin(yaw)
-    places = [len(z) - 0.5 - (y + sin * ahead + cos * left) / cell, (x + cos * ahead - sin * left) / cell - 0.5]
+    places = [len(z) - 0.5 - (y + sin * ahead + cos * left) / CELL, (x + cos * ahead - sin * left) / CELL - 0.5]
     return np.asarray(map_coordinates(z, places, order=1, mode="nearest"))
 
 
-def centres(z: Array, cell: float = CELL) -> pd.DataFrame:
+def centres(z: Array) -> pd.DataFrame:
     """A pose that faces east on each cell, row by row."""
     rows, cols = np.indices(z.shape).reshape(2, -1)
-    return pd.DataFrame({"x": (cols + 0.5) * cell, "y": (len(z) - 0.5 - rows) * cell, "yaw": 0.0})
+    return pd.DataFrame({"x": (cols + 0.5) * CELL, "y": (len(z) - 0.5 - rows) * CELL, "yaw": 0.0})

@@ -17,8 +17,8 @@ from .sets import DataSet
 from .tools import Array, tool
 
 EPOCHS, BATCH = 50, 32
-TILE, PATCHES = 128, 64
-"""What onnxruntime is given at once. Much more would leave the cache, and slow it."""
+PATCHES = 128
+"""What onnxruntime is given at once. From 16 to 256, it makes little difference."""
 
 
 def our_epoch(robot: DataSet, threads: int) -> Trial:
@@ -28,10 +28,10 @@ def our_epoch(robot: DataSet, threads: int) -> Trial:
     return Trial(train, lambda model: f"RMSE {cost.error_of(own, model, robot.path):.2f}", EPOCHS)
 
 
-def north_up(z: Array, poses: pd.DataFrame, side: int, cell: float = ground.CELL) -> Array:
-    """The paper's patches, as groundsense turns them, about their mean."""
-    patches = ground.patches(z, poses.assign(yaw=0.0), side, cell)[:, None, ::-1, ::-1]
-    return np.asarray(patches - patches.mean((2, 3), keepdims=True), np.float32)
+def north_up(z: Array, poses: pd.DataFrame, side: int) -> Array:
+    """The paper's patches, as groundsense turns them, counted from the height at each pose."""
+    patches = ground.patches(z, poses.assign(yaw=0.0), side) - ground.patches(z, poses, 1)
+    return np.ascontiguousarray(patches[:, None, ::-1, ::-1], np.float32)
 
 
 def torch_epoch(robot: DataSet, side: int, threads: int) -> Trial:
@@ -82,44 +82,30 @@ def model_of(robot: DataSet) -> Any:
 field = cache(simulated.field)
 
 
-def disagreement(robot: DataSet, z: Array, cell: float, costs: Array) -> str:
+def disagreement(robot: DataSet, z: Array, costs: Array) -> str:
     """The most by which a map differs from `cost predict`, at 500 of its passable cells."""
     inner = np.zeros(z.shape, bool)
     inner[10:-10, 10:-10] = True
     cells = np.random.default_rng(0).choice(np.flatnonzero(inner & np.isfinite(costs)), 500)
-    one_by_one = tool(OURS, "cost").predict(model_of(robot), z, ground.centres(z, cell).iloc[cells], cell=cell).cost
+    one_by_one = tool(OURS, "cost").predict(model_of(robot), z, ground.centres(z).iloc[cells], cell=ground.CELL).cost
     return f"within {abs(costs.ravel()[cells] - one_by_one.to_numpy()).max():.0e}"
 
 
-def our_map(robot: DataSet, size: int, cell: float, threads: int) -> Trial:
-    """It also applies the hard limits."""
-    run = partial(tool(OURS, "cost").map, model_of(robot), field(size), cell=cell, yaw=0, threads=threads)
-    return Trial(run, lambda grid: disagreement(robot, field(size), cell, grid.values))
+def our_map(robot: DataSet, size: int, threads: int) -> Trial:
+    """It also cuts the patches, and applies the hard limits."""
+    run = partial(tool(OURS, "cost").map, model_of(robot), field(size), cell=ground.CELL, yaw=0, threads=threads)
+    return Trial(run, lambda grid: disagreement(robot, field(size), grid.values))
 
 
-def onnx_map(robot: DataSet, side: int, size: int, cell: float, threads: int) -> Trial:
-    """Fully convolutional where the map's cells are the patch's; else on patches, whose cutting is not timed."""
+def onnx_map(robot: DataSet, side: int, size: int, threads: int) -> Trial:
+    """On patches that are already cut. Each counts from its own height, so they cannot share their sums."""
     from .exported import session
 
-    z, network = field(size), session(bytes(model_of(robot)), cell == ground.CELL, threads)
-
-    def over_tiles() -> Array:
-        edged, out = np.pad(z[::-1, ::-1], side // 2, "edge"), np.empty_like(z)
-        pairs = edged[1:] + edged[:-1]
-        points = (pairs[:, 1:] + pairs[:, :-1]) / 4
-        for top, left in product(range(0, size, TILE), repeat=2):
-            tile = points[None, None, top : top + TILE + side - 1, left : left + TILE + side - 1]
-            out[top : top + TILE, left : left + TILE] = network.run(None, {"heights": tile})[0][0, 0]
-        return out[::-1, ::-1]
-
-    def over_patches(batches: list[Array]) -> Array:
-        return np.concatenate([network.run(None, {"heights": batch})[0] for batch in batches]).reshape(z.shape)
-
-    score = partial(disagreement, robot, z, cell)
-    if cell == ground.CELL:
-        return Trial(over_tiles, score)
+    z, network = field(size), session(bytes(model_of(robot)), threads)
+    batches = np.split(north_up(z, ground.centres(z), side), z.size // PATCHES)
     return Trial(
-        partial(over_patches, np.split(north_up(z, ground.centres(z, cell), side, cell), z.size // PATCHES)), score
+        lambda: np.concatenate([network.run(None, {"heights": batch})[0] for batch in batches]).reshape(z.shape),
+        partial(disagreement, robot, z),
     )
 
 
@@ -128,9 +114,7 @@ def rows(setup: Setup) -> Iterator[Row]:
     for robot, side in robots:
         contenders = {OURS: partial(our_epoch, robot, threads), "PyTorch": partial(torch_epoch, robot, side, threads)}
         yield Row("cost network, an epoch", f"{robot.name}, patches of {side} x {side}", contenders)
-    for (robot, side), (size, cell) in product(
-        robots, setup.sizes((128, ground.CELL), (2048, ground.CELL), (256, 0.1))
-    ):
-        ours, onnx = partial(our_map, robot, size, cell, threads), partial(onnx_map, robot, side, size, cell, threads)
-        given = f"{size} x {size} cells of {cell} m, patches of {side} x {side}"
+    for (robot, side), size in product(robots, setup.sizes(64, 256)):
+        ours, onnx = partial(our_map, robot, size, threads), partial(onnx_map, robot, side, size, threads)
+        given = f"{size} x {size} cells, patches of {side} x {side}"
         yield Row("cost network, a dense map", given, {OURS: ours, "onnxruntime": onnx})

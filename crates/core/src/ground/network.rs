@@ -4,17 +4,14 @@
 //! convolution of a single place.
 
 use super::Lanes;
-use super::sweep::{Sweep, blur, pool};
+use super::sweep::{Sweep, pool};
 use crate::model::{ModelError, Reader};
-use crate::simd::{LANES, padded};
+use crate::simd::LANES;
 
 /// The most layers of a network.
 pub const MOST_LAYERS: usize = 8;
 /// A layer's stored outputs are a multiple of this.
 pub const OUTPUT_BLOCK: usize = 8;
-
-/// What [`Network::run_over`] may lose at the end of a raster, since it works in whole vectors.
-pub const RASTER_SLACK: usize = (MOST_LAYERS + 4) * LANES;
 
 /// The size of what a layer reads or writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,7 +98,7 @@ impl<'a> Network<'a> {
     }
 
     /// Each layer, with what it reads.
-    pub fn layers(&self) -> impl Iterator<Item = (Layer<'a>, Shape)> + Clone + use<'a> {
+    pub fn layers(&self) -> impl Iterator<Item = (Layer<'a>, Shape)> + use<'a> {
         let next =
             |shape: &mut Shape, layer: Layer<'a>| Some((layer, core::mem::replace(shape, layer.step.output(*shape))));
         self.layers.into_iter().flatten().scan(self.input, next)
@@ -129,58 +126,5 @@ impl<'a> Network<'a> {
             (last, next, shape) = (next, last, step.output(shape));
         }
         last[0]
-    }
-
-    /// Whether it reads one plane, and answers the same when a constant is added to that.
-    pub fn reads_only_differences(&self) -> bool {
-        let is_balanced = |kernels: &[[f32; OUTPUT_BLOCK]], output: usize| {
-            let weights = kernels.iter().map(|weights| weights[output]);
-            weights.clone().sum::<f32>().abs() <= 1e-6 * weights.map(f32::abs).sum::<f32>()
-        };
-        self.input.channels == 1
-            && self.layers[0].is_some_and(|Layer { step, weights, .. }| {
-                let mut blocks = weights.chunks_exact(step.kernel.pow(2));
-                !step.pools && blocks.all(|kernels| (0..OUTPUT_BLOCK).all(|output| is_balanced(kernels, output)))
-            })
-    }
-
-    /// The values that [`Self::run_over`] works in, for a raster of this `len` that is so `wide`.
-    pub fn raster_work_len(&self, len: usize, wide: usize) -> usize {
-        let places = |output: Shape| if output.side > 1 { len } else { 2 * padded(wide) };
-        let outputs = self.layers().map(|(layer, input)| layer.step.output(input));
-        2 * outputs.map(|output| output.channels * places(output)).fold(len, usize::max)
-    }
-
-    /// Gives `take` each row of a one-plane `raster` that is so `wide`, with the value of each patch that starts there.
-    /// Patches that overlap share their sums. The last row must be followed by [`RASTER_SLACK`] values.
-    pub fn run_over(&self, raster: &[f32], wide: usize, work: &mut [f32], mut take: impl FnMut(usize, &[f32])) {
-        let (mut last, mut next) = work.split_at_mut(work.len() / 2);
-        let (mut plane, mut dense) = (raster.len(), self.layers().peekable());
-        last[..plane].copy_from_slice(raster);
-        while let Some((layer, _)) = dense.next_if(|(layer, input)| layer.step.output(*input).side > 1) {
-            let kernel = layer.step.kernel;
-            let run = (plane - (kernel - 1) * (wide + 1)) / LANES * LANES;
-            Sweep { kernel, strides: [plane, wide, 1], rows: 1, run }.apply(&layer, last, next);
-            (last, next, plane) = (next, last, run);
-        }
-        let Some((first, input)) = dense.next() else { return };
-        // The four means of a pooled patch are a kernel of two, spread by half of the patch.
-        let (kernel, apart) = if first.step.pools { (2, input.side / 2) } else { (first.step.kernel, 1) };
-        last.chunks_exact_mut(plane).take(input.channels).for_each(|values| blur(values, wide, apart));
-        // The dense layers go row by row, which keeps them in the first cache.
-        let [rows, cols] = [(raster.len() - RASTER_SLACK) / wide, wide].map(|len| len + 1 - self.input.side);
-        let (run, (mut own, mut other)) = (padded(cols), next.split_at_mut(next.len() / 2));
-        for row in 0..rows {
-            Sweep { kernel, strides: [plane, apart * wide, apart], rows: 1, run }.apply(
-                &first,
-                &last[row * wide..],
-                own,
-            );
-            for (layer, _) in dense.clone() {
-                Sweep { kernel: 1, strides: [run; 3], rows: 1, run }.apply(&layer, own, other);
-                (own, other) = (other, own);
-            }
-            take(row, &own[..cols]);
-        }
     }
 }

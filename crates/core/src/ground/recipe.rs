@@ -10,7 +10,7 @@ use crate::simd::{level, load};
 /// Metres: the paper's cell.
 const PAPER_CELL: f32 = 0.075;
 /// Brings the paper's heights, and Lab's a and b, near one.
-const PAPER_GAINS: [f32; 3] = [Recipe::PAPER_HEIGHT_GAIN, 0.04, 0.04];
+const PAPER_GAINS: [f32; 3] = [10.0, 0.04, 0.04];
 
 /// Where the ground around a pose is sampled, and what is made of it.
 ///
@@ -31,8 +31,6 @@ pub struct Recipe {
 impl Recipe {
     /// The features that describe heights come first, and there are so many by default.
     pub const HEIGHT_FEATURES: usize = features::OF_HEIGHT;
-    /// The paper's features are its heights times this.
-    pub const PAPER_HEIGHT_GAIN: f32 = 10.0;
 
     pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Self, ModelError> {
         let (is_paper, has_colour) = (reader.flag()?, reader.flag()?);

@@ -1,5 +1,4 @@
-//! Lays a layer's kernel over its input, sixteen values at once. These may be one place of sixteen patches, or
-//! sixteen neighbouring places of a raster.
+//! Lays a layer's kernel over a batch of patches, sixteen values at once. Training and prediction share it.
 
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
@@ -36,7 +35,6 @@ impl Sweep {
             match (own.kernel, layer.step.outputs) {
                 (1, 1) => convolve::<S, 1>(simd, own, 1, layer, values, out),
                 (1, _) => convolve::<S, OUTPUT_BLOCK>(simd, own, 1, layer, values, out),
-                (2, _) => convolve::<S, OUTPUT_BLOCK>(simd, own, 2, layer, values, out),
                 (3, _) => convolve::<S, OUTPUT_BLOCK>(simd, own, 3, layer, values, out),
                 (kernel, _) => convolve::<S, OUTPUT_BLOCK>(simd, own, kernel, layer, values, out),
             }
@@ -139,32 +137,4 @@ pub fn pool(input: Shape, values: &[f32], out: &mut [f32]) {
         }
     }
     dispatch!(level(), simd => run(simd, input, values, out));
-}
-
-/// Gives each of `values` the mean of the square of this `side` that starts there, in rows that are so `wide`.
-/// Those whose square would pass the end mean nothing.
-pub fn blur(values: &mut [f32], wide: usize, side: usize) {
-    #[inline(always)]
-    fn along<S: Simd>(simd: S, values: &mut [f32], stride: usize, side: usize) {
-        let (reach, share) = ((side - 1) * stride + LANES, 1.0 / side as f32);
-        for vector in 0..(values.len() + LANES).saturating_sub(reach) / LANES {
-            let (under, mut sum) = (&mut values[vector * LANES..][..reach], f32x16::splat(simd, 0.0));
-            for step in 0..side {
-                sum += f32x16::from_slice(simd, &under[step * stride..][..LANES]);
-            }
-            (sum * share).store_slice(&mut under[..LANES]);
-        }
-    }
-    #[simd]
-    fn run<S: Simd>(simd: S, values: &mut [f32], stride: usize, side: usize) {
-        // The quarters of the paper's two patches, unrolled.
-        match side {
-            2 => along(simd, values, stride, 2),
-            6 => along(simd, values, stride, 6),
-            side => along(simd, values, stride, side),
-        }
-    }
-    for stride in [1, wide] {
-        dispatch!(level(), simd => run(simd, values, stride, side));
-    }
 }

@@ -9,8 +9,8 @@ use groundsense_data::{Error, Footprint, Grid, Notice, Pose, Reading, Result, Ti
 use groundsense_formats::trail;
 use rayon::prelude::*;
 
+use super::Model;
 use super::surface::{Batch, Surface, heights_for};
-use super::{Model, shared};
 use crate::Observer;
 use crate::plan::{Limits, Traversal};
 use crate::rows::{Cell, Rows, unwritable};
@@ -125,29 +125,21 @@ impl<'m> Robot<'m> {
     }
 
     /// Writes the costs of `tile`, and if there is room for them, their uncertainties.
-    pub(super) fn evaluate(&self, map: &Grid, yaw: f64, tile: &Tile, [costs, deviations]: [&mut [f32]; 2]) {
+    pub(super) fn evaluate(&self, map: &Grid, yaw: f64, tile: &Tile, mut out: [&mut [f32]; 2]) {
         checkpoint();
-        let chain = self.model.chain();
-        let surface = Surface { recipe: chain.recipe, map, heights: self.heights(map) };
-        costs.fill(f32::NAN);
-        shared::write_costs(surface, &chain.regression, tile, costs);
-        let wanted: Vec<bool> = costs.iter().map(|cost| cost.is_nan() || !deviations.is_empty()).collect();
-        if !wanted.contains(&true) {
-            return;
-        }
+        let (chain, heights) = (self.model.chain(), self.heights(map));
         let mut work = vec![[0.0; LANES]; chain.regression.work_len()];
-        surface.read_tile(tile, yaw, &wanted, |cells, batch, is_known| {
+        Surface { recipe: chain.recipe, map, heights }.read_tile(tile, yaw, |cells, batch, is_known| {
             let lanes = if is_known.contains(&true) {
                 chain.regression.predict(&mut batch.features, &mut work)
             } else {
                 [[0.0; LANES]; 2]
             };
-            for (lane, at) in cells.enumerate() {
-                let [cost, deviation] = lanes.map(|lanes| if is_known[lane] { lanes[lane] } else { f32::NAN });
-                costs[at] = if costs[at].is_nan() { cost } else { costs[at] };
-                if let Some(out) = deviations.get_mut(at) {
-                    *out = deviation;
-                }
+            for (out, lanes) in out.iter_mut().zip(lanes).filter(|own| !own.0.is_empty()) {
+                out[cells.clone()]
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(lane, out)| *out = if is_known[lane] { lanes[lane] } else { f32::NAN });
             }
         });
     }

@@ -10,7 +10,6 @@ mod evaluate;
 mod mapping;
 mod model;
 mod sensors;
-mod shared;
 mod surface;
 mod train;
 mod transfer;

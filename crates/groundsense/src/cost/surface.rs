@@ -144,13 +144,12 @@ impl Surface<'_> {
         batch.finish(&own)
     }
 
-    /// Gives `take` each run of up to sixteen cells of `tile` that is `wanted`, at heading `yaw`: its places among the
-    /// tile's cells, its batch, and which of it lies on known ground.
+    /// Gives `take` each run of up to sixteen cells of `tile` at heading `yaw`: its places among the tile's cells,
+    /// its batch, and which of it lies on known ground.
     pub fn read_tile(
         &self,
         tile: &Tile,
         yaw: f64,
-        wanted: &[bool],
         mut take: impl FnMut(std::ops::Range<usize>, &mut Batch, [bool; LANES]),
     ) {
         let corners: Vec<_> = self.offsets(yaw).map(Self::corners).collect();
@@ -171,19 +170,14 @@ impl Surface<'_> {
         for (row, col) in
             (0..tile.rows.len()).flat_map(|row| (0..tile.cols.len()).step_by(LANES).map(move |col| (row, col)))
         {
-            let first = row * tile.cols.len() + col;
-            let run = first..first + LANES.min(tile.cols.len() - col);
-            if !wanted[run.clone()].contains(&true) {
-                continue;
-            }
             let at = (row + margin) * wide + margin + col;
             let own: Lanes = std::array::from_fn(|lane| planes[0][at + lane]);
             for (index, (plane, patch)) in planes.iter().zip(batch.patch.chunks_exact_mut(taps.len())).enumerate() {
                 let (taps, zero) = if index == 0 { (&taps, &own) } else { (&nearest, &[0.0; LANES]) };
                 sample(plane, wide, at, taps, zero, patch);
             }
-            let is_known = batch.finish(&own);
-            take(run, &mut batch, is_known);
+            let (is_known, first) = (batch.finish(&own), row * tile.cols.len() + col);
+            take(first..first + LANES.min(tile.cols.len() - col), &mut batch, is_known);
         }
     }
 }

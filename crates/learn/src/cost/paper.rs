@@ -30,12 +30,7 @@ pub fn validation(samples: &Samples, seed: u64) -> Vec<bool> {
 fn start(lesson: &Lesson<'_>, mean: f32, random: &mut Random) -> Regressor {
     let shape = lesson.recipe.shape();
     let Some(Teacher { model: teacher, .. }) = lesson.teachers.first() else {
-        let mut network = Regressor::new(shape, &STEPS, mean, random);
-        if !lesson.recipe.has_colour {
-            // The level that heights count from then drops out, so a map's patches can share their sums.
-            network.read_only_differences();
-        }
-        return network;
+        return Regressor::new(shape, &STEPS, mean, random);
     };
     let mut network = Regressor::copy_of(
         teacher.regression.networks.iter().flatten().next().expect("a model has a network"),

@@ -18,14 +18,6 @@ pub fn percentage_error(answer: f32, target: f32) -> (f32, f32) {
     ((answer - target).abs() / target, (answer - target).signum() / target)
 }
 
-/// Takes from each of the `kernels` of this `side` its mean.
-fn centre(kernels: &mut [f32], side: usize) {
-    for kernel in kernels.chunks_exact_mut(side * side) {
-        let mean = kernel.iter().sum::<f32>() / kernel.len() as f32;
-        kernel.iter_mut().for_each(|weight| *weight -= mean);
-    }
-}
-
 /// A network that is being trained.
 #[derive(Clone)]
 pub struct Regressor {
@@ -33,15 +25,13 @@ pub struct Regressor {
     layers: Vec<Layer>,
     /// The layers that training leaves as they are.
     pub frozen: std::ops::Range<usize>,
-    /// Whether the first kernels over heights are held to a sum of zero.
-    reads_only_differences: bool,
     steps: usize,
     spare: Vec<f32>,
 }
 
 impl Regressor {
     fn of(input: Shape, layers: Vec<Layer>) -> Self {
-        Self { input, layers, frozen: 0..0, reads_only_differences: false, steps: 0, spare: Vec::new() }
+        Self { input, layers, frozen: 0..0, steps: 0, spare: Vec::new() }
     }
 
     /// With random weights, and an answer near `start`.
@@ -72,15 +62,7 @@ impl Regressor {
                 layer.biases.as_flattened()[..outputs].to_vec(),
             )
         };
-        let copied = Self::of(Shape { side, ..network.input }, network.layers().map(copy).collect());
-        Self { reads_only_differences: network.reads_only_differences(), ..copied }
-    }
-
-    /// From now on each of its first kernels, which read one plane, sums to zero.
-    pub fn read_only_differences(&mut self) {
-        self.reads_only_differences = true;
-        let first = &mut self.layers[0];
-        centre(&mut first.weights.values, first.step.kernel);
+        Self::of(Shape { side, ..network.input }, network.layers().map(copy).collect())
     }
 
     /// Makes its last layer answer `start`, whatever the hidden layers find.
@@ -102,7 +84,6 @@ impl Regressor {
                 (self.input.channels, Step { kernel: 1, outputs: self.input.channels, pools: false, rectifies: false });
             let identity = (0..outputs * outputs).map(|at| f32::from(at / outputs == at % outputs)).collect();
             self.layers.insert(0, Layer::new(step, identity, vec![0.0; outputs]));
-            self.reads_only_differences = false;
         }
         self.keep_inputs(channels);
     }
@@ -150,17 +131,10 @@ impl Regressor {
         groundsense_data::checkpoint();
         self.differentiate(batch, slope);
         self.steps += 1;
-        for (index, layer) in self.layers.iter_mut().enumerate().filter(|own| !self.frozen.contains(&own.0)) {
-            let is_centred = index == 0 && self.reads_only_differences;
-            if is_centred {
-                centre(&mut layer.weights.gradients, layer.step.kernel);
-            }
+        for (_, layer) in self.layers.iter_mut().enumerate().filter(|own| !self.frozen.contains(&own.0)) {
             layer.weights.step(rate * warmth(self.steps), 0.0);
             layer.biases.step(rate * warmth(self.steps), 0.0);
             layer.weights.values.iter_mut().for_each(|weight| *weight *= 1.0 - rate * decay);
-            if is_centred {
-                centre(&mut layer.weights.values, layer.step.kernel);
-            }
         }
     }
 

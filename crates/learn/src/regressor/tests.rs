@@ -1,5 +1,3 @@
-use groundsense_core::ground::network::RASTER_SLACK;
-
 use super::*;
 use crate::cost::paper::STEPS;
 
@@ -59,27 +57,4 @@ fn frozen_layers_stay_and_an_adapter_before_them_learns() {
     (0..5).for_each(|_| regressor.learn(&batch, |at, answer| answer - targets[at], 0.01, 0.1));
     let stayed = regressor.layers.iter().zip(&before.layers).map(|(a, b)| a.weights.values == b.weights.values);
     assert_eq!(stayed.collect::<Vec<_>>(), [false, true, true, false, false]);
-}
-
-#[test]
-fn kernels_that_read_differences_stay_so_and_run_over_a_raster_as_over_its_patches() {
-    let (random, wide, high) = (&mut Random::seed_from_u64(2), 37, 21);
-    for side in [8, 16] {
-        let mut regressor = Regressor::new(Shape { channels: 1, side }, &STEPS, 1.0, random);
-        regressor.read_only_differences();
-        let raster: Vec<f32> = (0..wide * high + RASTER_SLACK).map(|_| random.random_range(-2.0..2.0)).collect();
-        let starts: Vec<usize> = (0..16).map(|back| (high - side - back % 5) * wide + wide - side - back).collect();
-        let point = |at: usize| raster[starts[at % 16] + at / 16 / side * wide + at / 16 % side];
-        let batch: Vec<f32> = (0..side * side * 16).map(|at| point(at) + (at % 16) as f32).collect();
-        (0..40).for_each(|_| regressor.learn(&batch, |at, answer| answer - at as f32 / 4.0, 0.01, 0.0));
-        let mut words = Words::default();
-        regressor.write(&mut words);
-        let network = Network::read(&mut words.reader(), regressor.input).unwrap();
-        assert!(network.reads_only_differences());
-        let (mut work, mut shared) = (vec![f32::NAN; network.raster_work_len(raster.len(), wide)], raster.clone());
-        network.run_over(&raster, wide, &mut work, |row, own| shared[row * wide..][..own.len()].copy_from_slice(own));
-        let own = regressor.forward(&batch);
-        assert!(own[15] > own[0] + 0.1, "{own:?}");
-        assert!(starts.iter().zip(own).all(|(&start, own)| (shared[start] - own).abs() < 1e-4));
-    }
 }

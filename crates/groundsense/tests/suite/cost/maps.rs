@@ -42,7 +42,7 @@ fn a_map_holds_what_each_pose_is_predicted_to_cost() {
 }
 
 #[test]
-fn the_papers_map_holds_each_poses_cost_at_edges_and_around_a_hole_too() {
+fn the_papers_map_holds_each_poses_cost_as_the_mean_over_headings() {
     let place = groundsense::Georeference { rows: 70, cols: 150, cell: 0.075, west: -4.0, north: 4.0, epsg: None };
     let centres: Vec<_> = (0..place.cells()).map(|at| place.centre(at / place.cols, at % place.cols)).collect();
     let height = |&[x, y]: &[f64; 2]| if x.hypot(y - 1.0) < 0.6 { f32::NAN } else { (300.0 + hills(x, y)) as f32 };
@@ -51,14 +51,13 @@ fn the_papers_map_holds_each_poses_cost_at_edges_and_around_a_hole_too() {
         let options = TrainOptions::new(CostKind::Slope, machine.footprint);
         let options = TrainOptions { preset: Preset::Paper, epochs: Some(30), ..options };
         let model = train(&machine.drive(&FIELD, 20, 1), &FIELD, options).done();
-        assert!(model.chain().regression.networks[0].unwrap().reads_only_differences());
-        let options = MapOptions { yaw: Some(0.0), ..MapOptions::default() };
-        let costs = cost::map(&model, &mut heights.clone(), &options, &Notices::default()).unwrap().costs.values;
+        let costs =
+            cost::map(&model, &mut heights.clone(), &MapOptions::default(), &Notices::default()).unwrap().costs.values;
         let poses: Vec<_> = centres.iter().map(|&[x, y]| [x, y, 0.0]).collect();
         let predictions = cost::predict(&model, &heights, &poses, &Notices::default()).unwrap();
         let pairs = costs.iter().zip(predictions).filter(|own| own.0.is_finite());
         let pairs: Vec<_> = pairs.map(|(&dense, own)| [dense, own.unwrap().cost]).collect();
-        assert!(pairs.len() > 6000 && pairs.iter().any(|own| (own[0] - pairs[0][0]).abs() > 0.1));
+        assert!(pairs.len() > 5000 && pairs.iter().any(|own| (own[0] - pairs[0][0]).abs() > 0.1));
         assert_eq!(pairs.iter().find(|[dense, own]| (dense - own).abs() > 1e-3), None);
     }
 }
