@@ -39,6 +39,7 @@
 mod cluster;
 pub mod cost;
 mod demo;
+pub mod estimators;
 mod input;
 pub mod inspect;
 pub mod map;

@@ -2,7 +2,8 @@
 
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
-use groundsense_core::simd::level;
+use groundsense_core::Scratch;
+use groundsense_core::simd::{LANES, level, padded, panel_dots, vectors_mut};
 
 /// A matrix in a slice, by rows or transposed.
 #[derive(Clone, Copy)]
@@ -21,31 +22,40 @@ impl<'a> View<'a> {
         Self { size: [self.size[1], self.size[0]], strides: [self.strides[1], self.strides[0]], ..self }
     }
 
-    #[expect(unsafe_code, reason = "matrixmultiply takes pointers")]
-    pub fn times(self, right: Self, out: &mut [f32]) {
+    /// Copies `row` from the column `first` on, as far as `out` reaches.
+    #[inline(always)]
+    fn copy_row(&self, row: usize, first: usize, out: &mut [f32]) {
+        let from = &self.values[row * self.strides[0] + first * self.strides[1]..];
+        match self.strides[1] {
+            1 => out.copy_from_slice(&from[..out.len()]),
+            stride => out.iter_mut().enumerate().for_each(|(at, to)| *to = from[at * stride]),
+        }
+    }
+
+    /// Writes the product, by the kernel that predicts. `memory` is room to lay the factors out for it.
+    pub fn times(self, right: Self, out: &mut [f32], memory: &mut Vec<f32>) {
         let ([rows, inner], columns) = (self.size, right.size[1]);
         assert!(right.size[0] == inner && out.len() == rows * columns);
-        let ([a_row, a_column], [b_row, b_column]) =
-            (self.strides.map(|s| s as isize), right.strides.map(|s| s as isize));
-        let (a, b, c) = (self.values.as_ptr(), right.values.as_ptr(), out.as_mut_ptr());
-        // SAFETY: a view's size and strides stay within its slice, and `out` was checked above.
-        unsafe {
-            matrixmultiply::sgemm(
-                rows,
-                inner,
-                columns,
-                1.0,
-                a,
-                a_row,
-                a_column,
-                b,
-                b_row,
-                b_column,
-                0.0,
-                c,
-                columns as isize,
-                1,
-            );
+        let pieces = [rows * inner, inner * padded(columns), rows * padded(columns)];
+        memory.resize(Scratch::needed(&pieces).max(memory.len()), 0.0);
+        let mut scratch = Scratch::new(memory);
+        let [turned, panels, sums] = pieces.map(|len| scratch.take::<f32>(len));
+        if self.strides[1] != 1 {
+            turned.chunks_exact_mut(inner).enumerate().for_each(|(row, out)| self.copy_row(row, 0, out));
+        }
+        for (panel, first) in vectors_mut(panels).chunks_exact_mut(inner).zip((0..).step_by(LANES)) {
+            for (row, lanes) in panel.iter_mut().enumerate() {
+                if first + LANES <= columns {
+                    right.copy_row(row, first, lanes);
+                } else {
+                    *lanes = [0.0; LANES];
+                    right.copy_row(row, first, &mut lanes[..columns - first]);
+                }
+            }
+        }
+        panel_dots(if self.strides[1] == 1 { self.values } else { turned }, inner, panels, sums);
+        for (out, sums) in out.chunks_exact_mut(columns).zip(sums.chunks_exact(padded(columns))) {
+            out.copy_from_slice(&sums[..columns]);
         }
     }
 }

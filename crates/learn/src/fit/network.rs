@@ -2,10 +2,11 @@
 
 use groundsense_core::classify::{Activation, Tag};
 use groundsense_core::simd::{padded, softmax_rows};
+use groundsense_data::checkpoint;
 use rand::prelude::*;
 
 use crate::gradient::{Parameters, View, warmth};
-use crate::{Examples, Random, Words};
+use crate::{Examples, Pace, Random, Words};
 
 const BATCH: usize = 128;
 const EPOCHS: usize = 16;
@@ -15,6 +16,19 @@ const STEPS: std::ops::RangeInclusive<usize> = 200..=4000;
 const GAUSSIAN_STEPS: usize = 20_000;
 const MLP_L2: f32 = 1e-4;
 
+fn steps(activation: Option<Activation>, pace: Pace, rows: usize) -> usize {
+    match (pace.epochs, activation) {
+        (Some(epochs), _) => epochs * rows.div_ceil(BATCH),
+        (None, Some(Activation::Gaussian)) => GAUSSIAN_STEPS,
+        _ => (EPOCHS * rows / BATCH).clamp(*STEPS.start(), *STEPS.end()),
+    }
+}
+
+/// The passes that a network, with or without a hidden layer's `activation`, makes over so many `rows`.
+pub fn epochs(activation: Option<Activation>, pace: Pace, rows: usize) -> usize {
+    steps(activation, pace, rows).div_ceil(rows.div_ceil(BATCH))
+}
+
 struct Layer {
     inputs: usize,
     /// `[input][output]`
@@ -22,13 +36,20 @@ struct Layer {
     biases: Parameters,
     /// A batch's outputs; on the way back, the loss's gradient by them.
     outputs: Vec<f32>,
+    memory: Vec<f32>,
 }
 
 impl Layer {
     fn new(inputs: usize, outputs: usize, spread: f32, random: &mut Random) -> Self {
         let reach = spread * (3.0 / inputs as f32).sqrt();
         let weights = Parameters::new((0..inputs * outputs).map(|_| reach * random.random_range(-1.0..1.0)).collect());
-        Self { inputs, weights, biases: Parameters::new(vec![0.0; outputs]), outputs: vec![0.0; BATCH * outputs] }
+        Self {
+            inputs,
+            weights,
+            biases: Parameters::new(vec![0.0; outputs]),
+            outputs: vec![0.0; BATCH * outputs],
+            memory: Vec::new(),
+        }
     }
 
     fn width(&self) -> usize {
@@ -36,7 +57,11 @@ impl Layer {
     }
 
     fn forward(&mut self, inputs: &[f32]) {
-        View::new(inputs, self.inputs).times(View::new(&self.weights.values, self.width()), &mut self.outputs);
+        View::new(inputs, self.inputs).times(
+            View::new(&self.weights.values, self.width()),
+            &mut self.outputs,
+            &mut self.memory,
+        );
         for row in self.outputs.chunks_exact_mut(self.biases.values.len()) {
             row.iter_mut().zip(&self.biases.values).for_each(|(sum, bias)| *sum += bias);
         }
@@ -44,7 +69,7 @@ impl Layer {
 
     fn backward(&mut self, inputs: &[f32]) {
         let errors = View::new(&self.outputs, self.width());
-        View::new(inputs, self.inputs).transposed().times(errors, &mut self.weights.gradients);
+        View::new(inputs, self.inputs).transposed().times(errors, &mut self.weights.gradients, &mut self.memory);
         self.biases.gradients.fill(0.0);
         for row in self.outputs.chunks_exact(self.width()) {
             self.biases.gradients.iter_mut().zip(row).for_each(|(sum, error)| *sum += error);
@@ -87,7 +112,7 @@ impl Network {
         if let Some((activation, layer)) = hidden {
             hidden_errors.resize(layer.outputs.len(), 0.0);
             let weights = View::new(&output.weights.values, classes).transposed();
-            View::new(&output.outputs, classes).times(weights, hidden_errors);
+            View::new(&output.outputs, classes).times(weights, hidden_errors, &mut output.memory);
             let units = layer.outputs.iter_mut().zip(&*hidden_errors);
             match activation {
                 Activation::Tanh => units.for_each(|(unit, error)| *unit = error * (1.0 - *unit * *unit)),
@@ -100,17 +125,24 @@ impl Network {
         }
     }
 
-    fn train(mut self, examples: &Examples, dropout: f32, l2: f32, peak_rate: f32, random: &mut Random) -> Words {
+    fn train(
+        mut self,
+        examples: &Examples,
+        dropout: f32,
+        l2: f32,
+        pace: Pace,
+        usual_rate: f32,
+        random: &mut Random,
+    ) -> Words {
         let dims = examples.dims;
         // Each row's mask is a random stretch of one long mask, which is much cheaper than fresh bits.
         let keep = |_| f32::from(random.random::<f32>() >= dropout) / (1.0 - dropout);
         let masks: Vec<f32> = (0..4096 + dims).map(keep).collect();
         let (mut batch, mut labels, mut order) = (vec![0.0; BATCH * dims], [0; BATCH], Vec::new());
-        let steps = match self.hidden {
-            Some((Activation::Gaussian, _)) => GAUSSIAN_STEPS,
-            _ => (EPOCHS * examples.len() / BATCH).clamp(*STEPS.start(), *STEPS.end()),
-        };
+        let (steps, peak_rate) =
+            (steps(self.hidden.as_ref().map(|own| own.0), pace, examples.len()), pace.rate.unwrap_or(usual_rate));
         for step in 1..=steps {
+            checkpoint();
             for (row, label) in batch.chunks_exact_mut(dims).zip(&mut labels) {
                 if order.is_empty() {
                     order.extend(0..examples.len());
@@ -144,17 +176,17 @@ impl Network {
     }
 }
 
-pub fn mlp(examples: &Examples, hidden: usize, activation: Activation, dropout: f32, seed: u64) -> Words {
+pub fn mlp(examples: &Examples, hidden: usize, activation: Activation, dropout: f32, pace: Pace, seed: u64) -> Words {
     let random = &mut Random::seed_from_u64(seed);
     let network = Network::with_hidden(examples.dims, hidden, examples.classes, activation, random);
-    network.train(examples, dropout, MLP_L2, (0.08 / (examples.dims as f32).sqrt()).min(0.03), random)
+    network.train(examples, dropout, MLP_L2, pace, (0.08 / (examples.dims as f32).sqrt()).min(0.03), random)
 }
 
-pub fn logistic(examples: &Examples, l2: f32, seed: u64) -> Words {
+pub fn logistic(examples: &Examples, l2: f32, pace: Pace, seed: u64) -> Words {
     let random = &mut Random::seed_from_u64(seed);
     let output = Layer::new(examples.dims, examples.classes, 0.0, random);
     let network = Network { hidden: None, output, hidden_errors: Vec::new(), hidden_sums: Vec::new() };
-    network.train(examples, 0.0, l2, 0.25 / (examples.dims as f32).sqrt(), random)
+    network.train(examples, 0.0, l2, pace, 0.25 / (examples.dims as f32).sqrt(), random)
 }
 
 #[cfg(test)]
