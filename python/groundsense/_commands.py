@@ -10,7 +10,7 @@ from ._call import run
 from ._types import File, Input, Names, Point
 from .grid import Grid, Route
 from .model import Model
-from .results import Report, rows_of
+from .results import Report
 
 if TYPE_CHECKING:
     pass
@@ -46,7 +46,7 @@ def plan(
     arguments |= {"from": arguments.pop("start"), "to": arguments.pop("goal")}
     outcome = run("plan", ["map"], arguments)
     grid = Grid(**outcome["grids"][0], is_costs=model is None)
-    return Route(**json.loads(outcome["figures"]), path=rows_of(outcome), map=grid)
+    return Route(**json.loads(outcome["figures"]), map=grid, _columns=outcome["columns"])
 
 
 def inspect(

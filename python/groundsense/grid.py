@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from . import _inputs, _native
 from ._types import File, Names, Point
+from .results import rows_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,14 +85,18 @@ class Route:
     Attributes:
         cost: The sum over its steps of length times cost.
         length_m: Its length.
-        path: Each waypoint's `x`, `y`, `yaw`, and the `cost` so far.
         map: What it was planned on.
     """
 
     cost: float
     length_m: float
-    path: pd.DataFrame
     map: Grid
+    _columns: list[Any]
+
+    @cached_property
+    def path(self) -> pd.DataFrame:
+        """Each waypoint's `x`, `y`, `yaw`, and the `cost` so far."""
+        return rows_of({"columns": self._columns})
 
     def __repr__(self) -> str:
         return f"<Route of {self.length_m:.2f} m, at a cost of {self.cost:.2f}>"

@@ -1,7 +1,7 @@
 //! The commands for a caller in the same process, such as Python. It gets as values what a terminal would be shown.
 
 use std::ffi::OsString;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use clap::{CommandFactory, FromArgMatches};
 use groundsense::report::Table;
@@ -36,7 +36,10 @@ fn relaxed(command: clap::Command) -> clap::Command {
 /// Runs a command line on rayon's current pool. With `wants_all`, it also makes the results that only `--report` or
 /// `--uncertainty` would ask for.
 pub fn call(words: Vec<OsString>, wants_all: bool, observer: &dyn Observer) -> Result<Outcome> {
-    let matches = relaxed(Arguments::command().no_binary_name(true)).try_get_matches_from(words);
+    // Building the parser takes longer than a small job.
+    static PARSER: LazyLock<Mutex<clap::Command>> =
+        LazyLock::new(|| Mutex::new(relaxed(Arguments::command().no_binary_name(true))));
+    let matches = PARSER.lock().unwrap_or_else(PoisonError::into_inner).try_get_matches_from_mut(words);
     let arguments = matches.and_then(|matches| Arguments::from_arg_matches(&matches)).map_err(|error| {
         let text = error.to_string();
         let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
