@@ -7,6 +7,8 @@
 //! For vehicles, [`sound`] finds pass-bys and their features, and a [`model::VehicleModel`] names them.
 //! For traversal cost, [`ground`] has the features and networks of a [`model::CostModel`].
 //!
+//! [`stream`] joins the steps into whole jobs, as a microcontroller runs them.
+//!
 //! Training calls the same functions, so a model meets the features that it was trained on.
 #![no_std]
 
@@ -21,6 +23,7 @@ mod scratch;
 pub mod signal;
 pub mod simd;
 pub mod sound;
+pub mod stream;
 pub mod track;
 
 pub use scratch::Scratch;

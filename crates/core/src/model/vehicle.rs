@@ -3,7 +3,7 @@
 use super::{Job, ModelError, Reader};
 use crate::classify::{Blend, Novelty, Scaler};
 use crate::simd::normalise;
-use crate::sound::Recipe;
+use crate::sound::{Recipe, Samples};
 use crate::{MAX_CLASSES, Scratch};
 
 /// The most values of a trigger that a model reads.
@@ -68,9 +68,9 @@ impl<'a> VehicleModel<'a> {
 
     /// Writes the probabilities of the pass-by in `samples`, and returns its novelty: above 1, it is unfamiliar.
     /// `values` are its trigger's, and may be missing or NaN.
-    pub fn observe(
+    pub fn observe<'s>(
         &self,
-        samples: &[f32],
+        samples: impl Into<Samples<'s>>,
         background: Option<&[f32]>,
         values: &[f32],
         out: &mut [f32],

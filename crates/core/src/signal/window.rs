@@ -25,8 +25,9 @@ impl<B: AsMut<[f32]>> Windower<B> {
     pub fn push(&mut self, frame: &[f32]) -> Option<&[f32]> {
         let (storage, len) = (self.storage.as_mut(), self.frames * self.width);
         if self.filled + self.width > storage.len() {
-            storage.copy_within(self.filled + self.width - len..self.filled, 0);
-            self.filled = len - self.width;
+            let needed = self.frames.saturating_sub(self.due_in) * self.width;
+            storage.copy_within(self.filled - needed..self.filled, 0);
+            self.filled = needed;
         }
         storage[self.filled..][..self.width].copy_from_slice(frame);
         self.filled += self.width;
@@ -36,5 +37,10 @@ impl<B: AsMut<[f32]>> Windower<B> {
         }
         self.due_in = self.hop;
         Some(&storage[self.filled - len..self.filled])
+    }
+
+    /// The window that [`Self::push`] has just returned.
+    pub(crate) fn newest(&mut self) -> &mut [f32] {
+        &mut self.storage.as_mut()[self.filled - self.frames * self.width..self.filled]
     }
 }

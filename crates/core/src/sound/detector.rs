@@ -21,7 +21,7 @@ const PATIENCE: usize = steps(2.4);
 const NEIGHBOURLY: usize = steps(5.0);
 
 /// One vehicle. Its times are in samples since the detector started.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct PassBy {
     /// Its loudest moment.
     pub time: u64,

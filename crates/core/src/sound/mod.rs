@@ -8,11 +8,17 @@ mod impostors;
 pub mod paper;
 mod peaks;
 mod recipe;
+mod samples;
 pub mod spectral;
+mod status;
 
 pub use detector::{Detector, PassBy};
 pub use direction::{Direction, direction};
 pub use recipe::{LONGEST_WINDOW, Recipe, SHORTEST_WINDOW};
+pub use samples::{Samples, centred, loudest};
+pub use status::Status;
 
 /// Samples a second of all sound that is looked at.
 pub const RATE: u32 = 16_000;
+/// A shorter gap, in seconds, is heard as silence, which the detector passes over.
+pub const SHORT_GAP: f64 = 0.1;

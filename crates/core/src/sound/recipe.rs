@@ -1,7 +1,7 @@
 //! From the sound of one pass-by to a row of features.
 
 use super::paper::{self, Extractor, Feature};
-use super::{RATE, spectral};
+use super::{RATE, Samples, spectral};
 use crate::Scratch;
 use crate::model::{ModelError, Reader};
 use crate::signal::Polyphase;
@@ -70,8 +70,14 @@ impl Recipe {
 
     /// Writes the features of `samples`, of which it reads [`Self::window`] at most. The default ones are
     /// of what is left once any `background` is [subtracted](spectral::subtract).
-    pub fn extract(&self, samples: &[f32], background: Option<&[f32]>, out: &mut [f32], scratch: &mut [f32]) {
-        let samples = &samples[..samples.len().min(self.window())];
+    pub fn extract<'a>(
+        &self,
+        samples: impl Into<Samples<'a>>,
+        background: Option<&[f32]>,
+        out: &mut [f32],
+        scratch: &mut [f32],
+    ) {
+        let samples = samples.into().part(0..self.window());
         let Self::Spectral { bins, .. } = *self else {
             return Self::extract_papers(&Feature::ALL[..Feature::USED], samples, out, scratch);
         };
@@ -84,7 +90,12 @@ impl Recipe {
     }
 
     /// Brings `samples` to the paper's rate, and writes any of its `features`. The scratch is [`Self::Paper`]'s.
-    pub fn extract_papers(features: &[Feature], samples: &[f32], out: &mut [f32], scratch: &mut [f32]) {
+    pub fn extract_papers<'a>(
+        features: &[Feature],
+        samples: impl Into<Samples<'a>>,
+        out: &mut [f32],
+        scratch: &mut [f32],
+    ) {
         let (mut extractor, mut block, mut filled) = (Extractor::new(features), [0.0; paper::BLOCK], 0);
         let mut take = |mut samples: &[f32]| {
             while !samples.is_empty() {
@@ -97,7 +108,10 @@ impl Recipe {
             }
         };
         let mut resampler = Polyphase::new(scratch, PAPER_STEP);
-        resampler.push(samples, &mut take);
+        let (samples, mut spare) = (samples.into(), [0.0; 2 * spectral::FRAME]);
+        for start in (0..samples.len()).step_by(spare.len()) {
+            resampler.push(samples.read(start, &mut spare), &mut take);
+        }
         resampler.finish(take);
         extractor.means(out);
     }

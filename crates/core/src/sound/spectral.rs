@@ -4,7 +4,7 @@
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 
-use super::RATE;
+use super::{RATE, Samples};
 use crate::Scratch;
 use crate::signal::{fill_hann, power_spectrum};
 use crate::simd::{argmax, dot, exp_in_place, level, ln_in_place, normalise};
@@ -44,12 +44,12 @@ pub fn scratch_len() -> usize {
 }
 
 /// Writes the power of the first `bins` bins of each frame of `samples`.
-pub fn spectrogram(samples: &[f32], bins: usize, out: &mut [f32], scratch: &mut [f32]) {
-    let mut scratch = Scratch::new(scratch);
-    let [taper, work] = [(); 2].map(|()| scratch.take(FRAME));
+pub fn spectrogram<'a>(samples: impl Into<Samples<'a>>, bins: usize, out: &mut [f32], scratch: &mut [f32]) {
+    let (samples, mut scratch) = (samples.into(), Scratch::new(scratch));
+    let [taper, work, spare] = [(); 3].map(|()| scratch.take(FRAME));
     fill_hann(taper);
-    for (frame, power) in samples.windows(FRAME).step_by(HOP).zip(out.chunks_exact_mut(bins)) {
-        power_spectrum(frame, taper, work, power);
+    for (frame, power) in (0..frames(samples.len())).zip(out.chunks_exact_mut(bins)) {
+        power_spectrum(samples.read(frame * HOP, spare), taper, work, power);
     }
 }
 

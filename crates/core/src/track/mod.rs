@@ -1,5 +1,8 @@
-//! From a stream of posteriors to a belief.
+//! From a stream of posteriors to a belief, and how far it can be trusted.
 
 mod bayes;
+mod judge;
+pub mod units;
 
 pub use bayes::{Belief, Filter, FilterSettings};
+pub use judge::{Judge, Signs, Status};

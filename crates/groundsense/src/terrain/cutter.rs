@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use groundsense_core::features::Levels;
 use groundsense_core::model::TerrainModel;
 use groundsense_core::signal::Windower;
+use groundsense_core::track::Signs;
 use groundsense_data::{Error, Notice, Result};
 
 use crate::input::clock::Runs;
@@ -16,11 +16,7 @@ use crate::input::{MARKS, REAL};
 pub struct Cut {
     pub start: f64,
     pub end: f64,
-    pub follows_gap: bool,
-    pub is_patched: bool,
-    pub is_still: bool,
-    pub has_stopped: bool,
-    pub has_strange_units: bool,
+    pub signs: Signs,
 }
 
 pub struct Cutter<'m> {
@@ -122,17 +118,10 @@ impl<'m> Cutter<'m> {
         let first = self.windows.len() - self.chain.window() * layout.width();
         let window = &mut self.windows[first..];
         let accel_unit = if norms.senses_gravity { self.gravity.unit() } else { Some(("", 1.0)) };
-        units::rescale(window, layout.width(), 0..layout.accel, accel_unit.map_or(1.0, |unit| unit.1));
-        let mut levels = Levels::of(layout, window);
-        if let Some(ratio) = levels.gyro_ratio.filter(|_| levels.linear > norms.still_linear && accel_unit.is_some()) {
-            self.gyro.see(ratio);
-        }
-        let log_gain = norms.gyro_ratios.map_or(Some(0.0), |usual| self.gyro.log_gain(usual));
-        units::rescale(window, layout.width(), layout.gyro_axes(), log_gain.unwrap_or(0.0).exp());
-        levels.angular += log_gain.unwrap_or(0.0);
+        let (accel_gain, is_silent) = (accel_unit.map(|unit| unit.1), self.gravity.size() == 0.0);
+        let (mut signs, log_gain) = Signs::read(&self.chain, window, accel_gain, is_silent, &mut self.gyro);
 
-        let gains = [accel_unit.map(|unit| unit.1), log_gain];
-        let is_silent = self.gravity.size() == 0.0;
+        let gains = [accel_gain, log_gain];
         if gains[0] != self.reported_gains[0] && !is_silent {
             self.reported_gains[0] = gains[0];
             self.notices.push(match accel_unit {
@@ -146,14 +135,8 @@ impl<'m> Cutter<'m> {
                 || "the gyroscope is out of all proportion to the accelerometer; check their units".to_owned();
             self.notices.push(Notice::Note(Error::new(log_gain.map_or_else(strange, units::gyro_note))));
         }
-        self.cuts.push(Cut {
-            start: end - self.chain.window() as f64 * period,
-            end,
-            follows_gap: std::mem::take(&mut self.follows_gap),
-            is_patched: self.stand_ins.len() * 10 > self.chain.window(),
-            is_still: norms.is_still(&levels),
-            has_stopped: norms.has_stopped(layout, window, &levels),
-            has_strange_units: gains.contains(&None) && !is_silent,
-        });
+        signs.follows_gap = std::mem::take(&mut self.follows_gap);
+        signs.is_patched = self.stand_ins.len() * 10 > self.chain.window();
+        self.cuts.push(Cut { start: end - self.chain.window() as f64 * period, end, signs });
     }
 }

@@ -2,39 +2,19 @@
 
 use groundsense_core::model::Observation;
 use groundsense_core::simd::argmax;
-use groundsense_core::track::Belief;
+use groundsense_core::track::Judge;
+pub use groundsense_core::track::Status;
 use groundsense_data::{Error, Notice, Result};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::Model;
-use super::cutter::{Cut, Cutter};
+use super::cutter::Cutter;
 use crate::input::clock::Clock;
-use crate::input::units::UnitDoubt;
+use crate::input::units::UNIT_DOUBT;
 use crate::input::{MARKS, REAL};
 
 /// Windows that share one pass over the model's weights.
 const BATCH: usize = 64;
-
-/// How far an answer can be trusted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Status {
-    #[allow(missing_docs)]
-    Ok,
-    /// The robot is not moving. The filter keeps its belief.
-    Still,
-    /// The window is unlike anything trained on.
-    Unfamiliar,
-    /// The window is the first after a gap, or over a tenth of its samples are stand-ins.
-    Gap,
-}
-
-impl Status {
-    /// Its name in results.
-    pub fn name(self) -> &'static str {
-        ["ok", "still", "unfamiliar", "gap"][self as usize]
-    }
-}
 
 /// What is known when a window ends. Classes are places in [`Model::classes`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,8 +50,8 @@ impl Answer<'_> {
 pub struct Tracker<'m> {
     clock: Clock,
     cutter: Cutter<'m>,
-    belief: Belief<Vec<f32>>,
-    doubt: UnitDoubt,
+    judge: Judge<Vec<f32>>,
+    reported_doubt: bool,
     /// The places of `ax`, `ay` and `az` in a frame.
     axes: [Option<usize>; 3],
     frame: Vec<f32>,
@@ -90,8 +70,8 @@ impl<'m> Tracker<'m> {
         Self {
             clock: Clock::new(width + MARKS, chain.layout.vibration(), window as f64 / f64::from(chain.rate)),
             cutter: Cutter::new(chain),
-            belief: chain.filter.start(vec![0.0; chain.filter.storage_len()]),
-            doubt: UnitDoubt::default(),
+            judge: Judge::new(&chain, vec![0.0; chain.filter.storage_len()]),
+            reported_doubt: false,
             axes: ["ax", "ay", "az"].map(|axis| chain.channels().position(|name| name == axis)),
             frame: vec![REAL; width + MARKS],
             posteriors: Vec::new(),
@@ -191,31 +171,12 @@ impl<'m> Tracker<'m> {
 
         let rows = self.posteriors.chunks_exact(classes).zip(self.evidence.chunks_exact(classes));
         for ((cut, &novelty), (raw_probabilities, evidence)) in cuts.drain(..).zip(&self.novelty).zip(rows) {
-            if cut.follows_gap {
-                chain.filter.restart(&mut self.belief);
+            let status = self.judge.see(chain, cut.signs, evidence, novelty, &mut self.probabilities);
+            if self.judge.doubts_unit() && !std::mem::replace(&mut self.reported_doubt, true) {
+                notices.push(Notice::Note(Error::new(UNIT_DOUBT)));
             }
-            if cut.has_stopped {
-                chain.filter.rest(&mut self.belief);
-            } else {
-                chain.filter.advance(&mut self.belief, evidence);
-            }
-            chain.filter.report(&self.belief, &mut self.probabilities);
-            let is_doubted = chain.novelty.decoys.is_some()
-                && !chain.norms.senses_gravity
-                && !cut.is_still
-                && self.doubt.see(novelty > 1.0, chain.hop as f32 / chain.window() as f32);
-            if is_doubted && !std::mem::replace(&mut self.doubt.was_raised, true) {
-                notices.push(Notice::Note(Error::new(UnitDoubt::NOTE)));
-            }
-            let status = match cut {
-                Cut { has_strange_units: true, .. } => Status::Unfamiliar,
-                Cut { follows_gap: true, .. } | Cut { is_patched: true, .. } => Status::Gap,
-                Cut { is_still: true, .. } => Status::Still,
-                _ if novelty > 1.0 || is_doubted => Status::Unfamiliar,
-                _ => Status::Ok,
-            };
             let (label, raw_label, probabilities) =
-                (self.belief.class(), argmax(raw_probabilities), &self.probabilities);
+                (self.judge.label(), argmax(raw_probabilities), &self.probabilities);
             visit(&Answer {
                 start: cut.start,
                 end: cut.end,

@@ -103,7 +103,7 @@ impl<'m> Classifier<'m> {
     }
 
     fn judged(probabilities: Vec<f32>, novelty: f32) -> Answer {
-        Answer { probabilities, status: if novelty > 1.0 { Status::Unfamiliar } else { Status::Ok } }
+        Answer { probabilities, status: Status::of_novelty(novelty) }
     }
 
     /// The class of the loudest moment of `samples`, which are finite and at 16 kHz. `values` are those of the

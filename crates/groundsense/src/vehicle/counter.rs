@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use groundsense_core::sound::{self, Detector, PassBy, RATE};
+use groundsense_core::sound::{self, Detector, PassBy, RATE, SHORT_GAP};
 use groundsense_data::{Error, Result};
 
 use super::classifier::check_rate;
@@ -15,8 +15,6 @@ use super::{Classifier, Event, Status, Trigger};
 const TAPE: usize = 20 * RATE as usize;
 /// The samples of a kept clip.
 const CLIP: usize = sound::LONGEST_WINDOW;
-/// A shorter gap, in seconds, is heard as silence, which the detector passes over.
-const SHORT_GAP: f64 = 0.1;
 
 /// The newest mid and side samples.
 #[derive(Default)]
@@ -41,10 +39,10 @@ impl Tape {
     /// Copies `len` samples around `centre` to `out`, as near as they are kept. Returns the centre's index there.
     fn copy(&self, channel: usize, centre: u64, len: usize, out: &mut Vec<f32>) -> usize {
         let (samples, centre) = (&self.channels[channel], centre.saturating_sub(self.kept().start) as usize);
-        let start = centre.saturating_sub(len / 2).min(samples.len().saturating_sub(len));
+        let around = sound::centred(centre, len, samples.len());
         out.clear();
-        out.extend(samples.range(start..samples.len().min(start + len)));
-        centre - start
+        out.extend(samples.range(around.clone()));
+        centre - around.start
     }
 
     /// Copies the one channel that a class is told from.
@@ -222,10 +220,8 @@ impl<'m> Counter<'m> {
         if let Some(classifier) = &mut self.classifier {
             self.tape.clip(centre, classifier.recipe().window(), mid, side);
             let mut answer = classifier.answer(mid, event.trigger.as_ref().map_or(&[], |own| &own.values));
-            match event.status {
-                Status::Ok => event.status = answer.status,
-                doubt => answer.doubt(doubt),
-            }
+            answer.status = event.status.with_sound(answer.status, &mut answer.probabilities);
+            event.status = answer.status;
             event.answer = Some(answer);
         }
         if self.keeps_clips {

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use groundsense_core::simd::{argmax, dot};
 use groundsense_core::sound::RATE;
+pub use groundsense_core::sound::loudest;
 use groundsense_core::sound::spectral::HOP;
 use groundsense_data::{Moment, Notice, Result, Span};
 use groundsense_formats::sound::{Block, SoundReader};
@@ -18,23 +18,6 @@ use crate::input::spans;
 const MARGIN: usize = 30 * HOP;
 /// A long stretch is searched so many samples at a time.
 const BATCH: usize = 30 * RATE as usize;
-
-/// Where the `window` around the loudest half second of `samples` starts, and how loud that is.
-pub fn loudest(samples: &[f32], window: usize) -> (usize, f32) {
-    // The change over 8 samples is largest at 1 kHz, where tyres are, and small for wind and rumble.
-    let energy = |block: &[f32; HOP]| {
-        let changes: [f32; HOP - 8] = std::array::from_fn(|at| block[at + 8] - block[at]);
-        dot(&changes, &changes)
-    };
-    if samples.len() <= window {
-        return (0, 0.0);
-    }
-    let energies: Vec<f32> = samples.as_chunks().0.iter().map(energy).collect();
-    let near = |at: usize| energies[at.saturating_sub(7)..energies.len().min(at + 8)].iter().sum();
-    let sums: Vec<f32> = (0..energies.len()).map(near).collect();
-    let best = argmax(&sums);
-    ((best * HOP + HOP / 2).saturating_sub(window / 2).min(samples.len() - window), sums[best])
-}
 
 /// Gives `take` the mid and side at 16 kHz, each block after its place, for as long as it asks for more.
 /// Returns the place reached.

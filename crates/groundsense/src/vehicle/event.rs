@@ -2,29 +2,8 @@
 
 use groundsense_core::simd::argmax;
 use groundsense_core::sound::Direction;
+pub use groundsense_core::sound::Status;
 use serde::{Deserialize, Serialize};
-
-/// How far an answer can be trusted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Status {
-    #[allow(missing_docs)]
-    Ok,
-    /// Unlike anything that the model was trained on.
-    Unfamiliar,
-    /// Another vehicle is heard about as loudly at the same time.
-    Overlap,
-    /// A trigger at which no pass-by was heard.
-    NoSound,
-    /// A pass-by that no trigger belongs to.
-    NoTrigger,
-}
-
-impl Status {
-    /// Its name in results.
-    pub fn name(self) -> &'static str {
-        ["ok", "unfamiliar", "overlap", "no_sound", "no_trigger"][self as usize]
-    }
-}
 
 /// What a model makes of a sound.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,13 +23,6 @@ impl Answer {
     /// Its probability.
     pub fn confidence(&self) -> f32 {
         self.probabilities[self.label()]
-    }
-
-    /// Sets `status`. The sound is as likely as not something else's, so the probabilities go half-way to even.
-    pub(crate) fn doubt(&mut self, status: Status) {
-        let even = 1.0 / self.probabilities.len() as f32;
-        self.probabilities.iter_mut().for_each(|probability| *probability = (*probability + even) / 2.0);
-        self.status = status;
     }
 }
 
