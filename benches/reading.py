@@ -1,4 +1,4 @@
-"""Reading a simulated IMU from tables and bags. Ours is `inspect`, which also checks each value. Peers only load."""
+"""Reading a simulated IMU from tables and bags."""
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -95,14 +95,10 @@ def found(count: int, largest_az: float) -> str:
     return f"{count} rows, az to {largest_az:.2f}"
 
 
-def ours(file: Callable[[], Path], threads: int) -> Trial:
+def ours(file: Callable[[], Path]) -> Trial:
     import groundsense
 
-    def check(report: Any) -> str:
-        stream = report["streams"][0]
-        return found(stream["samples"], next(own["max"] for own in stream["values"] if own["name"] == "az"))
-
-    return Trial(partial(groundsense.inspect, file(), threads=threads), check)
+    return Trial(partial(groundsense.read, file()), lambda rows: found(len(rows), rows["az"].max()))
 
 
 def with_pandas(file: Callable[[], Path]) -> Trial:
@@ -141,7 +137,7 @@ def with_rosbags(file: Callable[[], Path]) -> Trial:
 
 def rows(setup: Setup) -> Iterator[Row]:
     def row(job: str, kind: str, count: int, file: Callable[[], Path], peers: dict[str, Callable[..., Trial]]) -> Row:
-        contenders: dict[str, Callable[..., Trial]] = {OURS: partial(ours, threads=setup.threads), **peers}
+        contenders: dict[str, Callable[..., Trial]] = {OURS: ours, **peers}
         return Row(job, f"{kind}, {count} rows", {name: partial(own, file) for name, own in contenders.items()})
 
     def cases(kinds: dict[str, str], many: int) -> tuple[tuple[str, str, int], ...]:

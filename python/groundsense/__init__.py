@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from . import cost, map, terrain, vehicle
-from ._commands import demo, inspect, plan
+from ._commands import demo, inspect, plan, read
 from ._messages import DamageWarning, Notice
 from ._native import __version__
 from .grid import Grid, Route
@@ -40,6 +40,7 @@ __all__ = [
     "inspect",
     "map",
     "plan",
+    "read",
     "terrain",
     "vehicle",
 ]

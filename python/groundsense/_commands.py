@@ -6,6 +6,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from . import _native
 from ._call import run
 from ._types import File, Input, Names, Point
 from .grid import Grid, Route
@@ -14,6 +15,9 @@ from .results import Report
 
 if TYPE_CHECKING:
     pass
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def plan(
@@ -64,6 +68,25 @@ def inspect(
 ) -> Report:
     """Say what a file, frame, map or model holds, and what in it would hurt."""
     return Report(run("inspect", ["file"], locals()))
+
+
+def read(
+    file: File,
+    *,
+    channels: Names = (),
+    rate: float | None = None,
+    topic: Names = (),
+    column: Mapping[str, str] | None = None,
+) -> pd.DataFrame:
+    """Read the `time` and the IMU's axes, or other `channels`, of a table, a phone's export or a bag's topic.
+
+    The values are 32-bit floats in SI units, as far as the header gives them. Nothing is resampled or filled in.
+    """
+    import pandas as pd
+
+    wanted, topics = ([own] if isinstance(own, str) else list(own) for own in (channels, topic))
+    names, times, values = _native.read(file, wanted, rate, topics, list((column or {}).items()))
+    return pd.DataFrame({"time": times} | dict(zip(names, values.T, strict=True)), copy=False)
 
 
 def demo(output: File = "groundsense-demo", *, threads: int | None = None) -> Report:

@@ -60,6 +60,13 @@ def run(
     words: list[str], inputs: _Inputs, wants_all: bool, threads: int | None, gathering: object
 ) -> dict[str, Any]: ...
 def run_share(words: list[str], inputs: _Inputs, wants_all: bool, threads: int, units: list[int]) -> bytes: ...
+def read(
+    path: str | PathLike[str],
+    channels: list[str],
+    rate: float | None,
+    topics: list[str],
+    columns: list[tuple[str, str]],
+) -> tuple[list[str], NDArray[np.float64], NDArray[np.float32]]: ...
 def read_map(
     path: str | PathLike[str],
     cell: float | None,

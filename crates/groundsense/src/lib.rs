@@ -65,5 +65,5 @@ pub use groundsense_data::{
 pub use groundsense_formats::held;
 pub use groundsense_formats::output::{OutputFile, write as write_file};
 pub use groundsense_learn::Kind;
-pub use input::Data;
+pub use input::{Data, Samples, read};
 pub use observer::{Notices, Observer};

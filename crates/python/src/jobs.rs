@@ -4,11 +4,11 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use groundsense::plan::{self, Picture, ReadOptions};
-use groundsense::{Grid, cost, held, map};
+use groundsense::{Grid, Reading, Samples, cost, held, map};
 use numpy::{IntoPyArray, PyArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict};
+use pyo3::types::{PyBytes, PyDict, PyTuple};
 
 use crate::calling::{patiently, raised};
 use crate::cluster::{Leader, OnCluster, Worker};
@@ -94,6 +94,26 @@ pub fn read_map(
 ) -> PyResult<Bound<'_, PyDict>> {
     let options = ReadOptions { cell, height_scale, origin, colour, topics, layer };
     grid_fields(py, patiently(py, None, |observer| plan::read_map(&path, &options, observer))?)
+}
+
+/// The channels' names, the times, and a row of values for each.
+#[pyfunction]
+pub fn read(
+    py: Python<'_>,
+    path: PathBuf,
+    channels: Vec<String>,
+    rate: Option<f64>,
+    topics: Vec<String>,
+    columns: Vec<(String, String)>,
+) -> PyResult<Bound<'_, PyTuple>> {
+    if rate.is_some_and(|rate| !(rate > 0.0 && rate.is_finite())) {
+        return Err(PyValueError::new_err("rate must be above 0"));
+    }
+    let reading = Reading { rate, topics, columns };
+    let Samples { channels, times, values } =
+        patiently(py, Some(1), |observer| groundsense::read(&path, &channels, &reading, observer))?;
+    let values = values.into_pyarray(py).reshape([times.len(), channels.len()])?;
+    (channels, times.into_pyarray(py), values).into_pyobject(py)
 }
 
 fn placed(raster: &Raster<'_>) -> PyResult<Grid> {

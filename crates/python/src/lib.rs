@@ -25,6 +25,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<streams::Counter>()?;
     module.add_function(wrap_pyfunction!(jobs::run, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::run_share, module)?)?;
+    module.add_function(wrap_pyfunction!(jobs::read, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::read_map, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::write_map, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::picture, module)?)?;

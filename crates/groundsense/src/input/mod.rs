@@ -17,12 +17,14 @@ mod late;
 mod pairing;
 pub(crate) mod rate;
 mod rows;
+mod samples;
 pub(crate) mod source;
 pub(crate) mod spans;
 pub(crate) mod units;
 
 pub use data::Data;
 pub(crate) use data::{exists, is_stream, refuse_overwriting};
+pub use samples::{Samples, read};
 
 /// The sample's label, as a number or [`UNLABELLED`], and then whether it is [`REAL`].
 pub(crate) const MARKS: usize = 2;
