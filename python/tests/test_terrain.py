@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import groundsense as gs
 import numpy as np
@@ -88,3 +89,10 @@ def test_reports_have_figures_tables_and_a_page_that_stays_text(demo, tmp_path):
     assert (tmp_path / "page.html").read_text() == report.page
     assert len(gs.terrain.segment(pd.read_csv("drive.csv").drop(columns="label"))["groups"]) > 1
     assert gs.inspect(pd.read_csv("drive.csv"))["streams"][0]["rate_hz"] == pytest.approx(100)
+
+
+def test_read_gives_a_bags_axes_as_the_table_that_it_was_written_from():
+    tests = Path(__file__).parents[2] / "crates/formats/tests"
+    table, bag = pd.read_csv(tests / "tables/drive.csv"), gs.read(tests / "bags/drive.bag")
+    assert_frame_equal(bag.assign(time=bag.time - bag.time[0]), table, check_dtype=False, atol=1e-5)
+    assert list(gs.read(tests / "tables/drive.csv", channels="wz")) == ["time", "wz"]
