@@ -2,6 +2,7 @@
 
 mod bags;
 mod cost;
+mod export;
 mod inspect;
 mod labelling;
 mod map_build;
