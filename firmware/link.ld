@@ -6,7 +6,7 @@ MEMORY {
 ENTRY(reset)
 SECTIONS {
     .text : { KEEP(*(.vectors)) *(.text*) *(.rodata*) . = ALIGN(4); } > FLASH
-    .model : { model_start = .; *(.model) model_end = .; } > FLASH
+    .model : { model_start = .; KEEP(*(.model)) model_end = .; } > FLASH
     .data : { *(.data*) } > RAM
     .bss (NOLOAD) : { bss_start = .; *(.bss*) . = ALIGN(8); free_start = .; } > RAM
     /DISCARD/ : { *(.ARM.exidx*) *(.ARM.extab*) }

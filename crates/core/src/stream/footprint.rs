@@ -16,7 +16,7 @@ pub struct Footprint {
 
 impl Footprint {
     /// Of terrain, before a model adds to its memory.
-    pub const TERRAIN: Self = Self { code: 65_536, stack: 4096, memory: 1920 };
+    pub const TERRAIN: Self = Self { code: 65_536, stack: 4096, memory: 1984 };
     /// Of vehicles, before a model adds to its memory: all that counting without classes needs.
     pub const VEHICLE: Self = Self { code: 114_688, stack: 73_728, memory: 35_840 };
 
