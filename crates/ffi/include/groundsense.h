@@ -42,7 +42,8 @@ enum gs_error {
     GS_ERROR_DAMAGED = -7,     /* The model is cut short, or its checksum or contents are wrong. */
     GS_ERROR_NOT_FINITE = -8,  /* The first frame holds a NaN or an infinity. */
     GS_ERROR_SHORT_CLIP = -9,  /* The clip is under half a second long. */
-    GS_ERROR_PENDING = -10     /* A result from before the gap is due: poll first. */
+    GS_ERROR_PENDING = -10,    /* A result from before the gap is due: poll first. */
+    GS_ERROR_LEFT_OUT = -11    /* The model has knn, pnn or svm-knn: build with --features neighbours. */
 };
 
 /* How far a result can be trusted. */

@@ -17,6 +17,7 @@ pub enum Error {
     NotFinite = -8,
     ShortClip = -9,
     Pending = -10,
+    LeftOut = -11,
 }
 
 #[unsafe(no_mangle)]
@@ -32,6 +33,7 @@ pub extern "C" fn gs_error_text(error: i32) -> *const c_char {
         c"a sample is not a finite number",
         c"a clip must be at least half a second long",
         c"poll for the results before the gap first",
+        c"the model has knn, pnn or svm-knn; build the library with --features neighbours",
     ];
     texts.get(!error as usize).unwrap_or(&c"not an error of groundsense").as_ptr()
 }
@@ -42,6 +44,7 @@ impl From<ModelError> for Error {
             ModelError::NotAModel => Self::NotAModel,
             ModelError::Version(_) => Self::Version,
             ModelError::OtherJob => Self::OtherJob,
+            ModelError::LeftOut => Self::LeftOut,
             ModelError::Misaligned => Self::Alignment,
             ModelError::Cut { .. } | ModelError::Checksum | ModelError::Malformed(_) => Self::Damaged,
         }

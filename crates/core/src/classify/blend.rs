@@ -32,6 +32,11 @@ impl<'a> Blend<'a> {
         self.classes
     }
 
+    /// Whether any member needs the feature `neighbours`.
+    pub fn searches_neighbours(&self) -> bool {
+        self.members.iter().flatten().any(|(_, member)| member.searches_neighbours())
+    }
+
     /// The scratch that [`Self::posteriors`] needs for this many rows at once.
     pub fn scratch_len(&self, rows: usize) -> usize {
         let most = self.members.iter().flatten().map(|(_, member)| member.scratch_len(rows)).max();

@@ -74,6 +74,9 @@ impl<'a> Classifier<'a> {
         let (shape, tag) = (Shape { dims, classes }, reader.count()?);
         let is = |known: Tag| tag == known as usize;
         let kind = match () {
+            () if !cfg!(feature = "neighbours") && [Tag::Knn, Tag::Pnn, Tag::SvmKnn].into_iter().any(is) => {
+                return Err(ModelError::LeftOut);
+            }
             () if is(Tag::Knn) => Kind::Knn(neighbours::Knn::read(reader, shape)?),
             () if is(Tag::Pnn) => Kind::Pnn(neighbours::Pnn::read(reader, shape)?),
             () if is(Tag::Network) => Kind::Network(network::Network::read(reader, shape)?),
@@ -87,8 +90,14 @@ impl<'a> Classifier<'a> {
         Ok(Self { shape, kind })
     }
 
+    /// Whether it needs the feature `neighbours`.
+    pub fn searches_neighbours(&self) -> bool {
+        matches!(self.kind, Kind::Knn(_) | Kind::Pnn(_) | Kind::SvmKnn(_))
+    }
+
     fn predictor(&self) -> &dyn Predict {
         match &self.kind {
+            _ if !cfg!(feature = "neighbours") && self.searches_neighbours() => unreachable!("refused when read"),
             Kind::Knn(kind) => kind,
             Kind::Pnn(kind) => kind,
             Kind::Network(kind) => kind,

@@ -47,6 +47,8 @@ pub enum ModelError {
     Checksum,
     #[error("the model's bytes must start at a multiple of 4 in memory")]
     Misaligned,
+    #[error("the model has a knn, pnn or svm-knn classifier; build with the feature `neighbours`")]
+    LeftOut,
     #[error("the model file is malformed in its {0}")]
     Malformed(&'static str),
 }
@@ -57,11 +59,23 @@ impl ModelError {
     }
 }
 
+#[cfg(feature = "std")]
+use crc32fast::hash as checksum;
+
+/// CRC-32, half a byte at a time. crc32fast's tables would take 16 KB of flash.
+#[cfg(not(feature = "std"))]
+fn checksum(bytes: &[u8]) -> u32 {
+    let shift = |crc: u32, _| (crc >> 1) ^ ((crc & 1) * 0xedb8_8320);
+    let table: [u32; 16] = core::array::from_fn(|nibble| (0..4).fold(nibble as u32, shift));
+    let step = |crc: u32| (crc >> 4) ^ table[crc as usize % 16];
+    !bytes.iter().fold(!0, |crc, &byte| step(step(crc ^ u32::from(byte))))
+}
+
 /// The header that belongs before `body`.
 pub fn header(job: Job, body: &[u8]) -> [u8; HEADER_BYTES] {
     let mut header = [0; HEADER_BYTES];
     header[..8].copy_from_slice(&MAGIC);
-    let fields = [VERSION, job as u32, body.len() as u32, crc32fast::hash(body)];
+    let fields = [VERSION, job as u32, body.len() as u32, checksum(body)];
     for (place, field) in header[8..].chunks_exact_mut(4).zip(fields) {
         place.copy_from_slice(&field.to_le_bytes());
     }

@@ -5,10 +5,12 @@
 
 mod fft;
 mod polyphase;
+mod portable;
 mod resample;
 mod window;
 
-pub use fft::{MAX_FFT, fill_hann, portable_fft, power_spectrum, real_fft};
+pub use fft::{MAX_FFT, fill_hann, power_spectrum, real_fft};
 pub use polyphase::Polyphase;
+pub use portable::portable_fft;
 pub use resample::Resampler;
 pub use window::Windower;
