@@ -74,11 +74,12 @@ def compare(job: str, desktop: dict[str, str], device: list[str], tally: Counter
     return max(abs(a - b) for a, b in zip(own, theirs, strict=True))
 
 
-def stated(part: str) -> dict[str, int]:
+def stated(part: str, has_neighbours: bool) -> dict[str, int]:
     """The bounds that groundsense-core states for the library."""
     source = (HERE.parent / "crates/core/src/stream/footprint.rs").read_text()
-    code, stack = re.findall(rf"const {part.upper()}: Self = Self {{ code: (\w+), stack: (\w+),", source)[0]
-    return {"code": int(code), "stack": int(stack)}
+    code, stack = re.findall(rf"const {part.upper()}: Self =\s+Self {{ code: (\w+), stack: (\w+),", source)[0]
+    more = re.findall(r"const NEIGHBOURS: usize = (\w+);", source)[0]
+    return {"code": int(code) + has_neighbours * int(more), "stack": int(stack)}
 
 
 def measure(options: argparse.Namespace, folder: Path) -> dict[str, Any]:
@@ -110,7 +111,8 @@ def measure(options: argparse.Namespace, folder: Path) -> dict[str, Any]:
 
     each_second = round(instructions / seconds)
     faults = [name for name in ("other_labels", "other_statuses", "other_times") if tally[name]]
-    faults += [f"{name} exceeds the stated {bound}" for name, bound in stated(part).items() if most[name] > bound]
+    bounds = stated(part, options.neighbours)
+    faults += [f"{name} exceeds the stated {bound}" for name, bound in bounds.items() if most[name] > bound]
     faults += ["no answers"] * (not tally["answers"]) + ["probabilities"] * (difference > TOLERANCE)
     faults += ["instructions"] * (each_second > options.most_instructions)
     totals = {"seconds": round(seconds), "instructions_each_second": each_second}
@@ -124,6 +126,7 @@ def main() -> None:
     parser.add_argument("--model", type=Path, help="only count does without one")
     parser.add_argument("--tool", default="groundsense", help="the desktop's command")
     parser.add_argument("--library", help="libgroundsense.a, built for thumbv7em-none-eabihf")
+    parser.add_argument("--neighbours", action="store_true", help="the library was built with that feature")
     parser.add_argument("--flash", help="the flash to fit, such as 128K")
     parser.add_argument("--ram", help="the RAM to fit, such as 16K")
     parser.add_argument("--most-instructions", type=float, default=float("inf"), help="for each second of input")

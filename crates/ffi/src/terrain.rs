@@ -4,7 +4,7 @@ use groundsense_core::track;
 
 use crate::caller::{Handle, input, output};
 use crate::error::code;
-use crate::{Name, Status};
+use crate::{Error, Name, Status};
 
 /// `gs_terrain`
 type Terrain = Handle<TerrainStream<'static>, 0x7e44_a1f3>;
@@ -31,9 +31,19 @@ pub struct Answer {
     status: Status,
 }
 
+/// Lends `visit` the model's view. It is large, and each move of it would deepen the stack.
+#[inline(never)]
+unsafe fn with_model(
+    model: *const u8,
+    bytes: usize,
+    visit: &mut dyn FnMut(&TerrainModel<'static>) -> Result<usize, Error>,
+) -> Result<usize, Error> {
+    visit(TerrainModel::open(unsafe { input(model, bytes) }?).as_ref().map_err(|error| *error)?)
+}
+
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gs_terrain_memory(model: *const u8, model_bytes: usize) -> isize {
-    code(|| Ok(Footprint::terrain(&TerrainModel::open(unsafe { input(model, model_bytes) }?)?).memory))
+    code(|| unsafe { with_model(model, model_bytes, &mut |model| Ok(Footprint::terrain(model).memory)) })
 }
 
 #[unsafe(no_mangle)]
@@ -44,12 +54,13 @@ pub unsafe extern "C" fn gs_terrain_start(
     memory_bytes: usize,
     terrain: *mut *mut Terrain,
 ) -> i32 {
-    code(|| unsafe {
-        let (terrain, model) = (output(terrain)?, &TerrainModel::open(input(model, model_bytes)?)?);
-        let rest = Terrain::claim(memory, memory_bytes, Footprint::terrain(model).memory, Footprint::TERRAIN.memory)?;
+    let mut start = |model: &_| unsafe {
+        let (terrain, needed) = (output(terrain)?, Footprint::terrain(model).memory);
+        let rest = Terrain::claim(memory, memory_bytes, needed, Footprint::TERRAIN.memory)?;
         terrain.write(Terrain::place(memory, TerrainStream::new(model, rest)?));
         Ok(0)
-    }) as i32
+    };
+    code(|| unsafe { with_model(model, model_bytes, &mut start) }) as i32
 }
 
 #[unsafe(no_mangle)]

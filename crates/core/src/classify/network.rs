@@ -3,7 +3,7 @@
 use super::{Predict, Shape};
 use crate::Scratch;
 use crate::model::{ModelError, Reader};
-use crate::simd::{exp_in_place, padded, panel_dots, softmax_rows, tanh_in_place};
+use crate::simd::{exp_in_place, larger, padded, panel_dots, softmax_rows, tanh_in_place};
 
 /// What a hidden unit does to its sum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ impl Activation {
                 sums.iter_mut().for_each(|sum| *sum *= -*sum);
                 exp_in_place(sums);
             }
-            Self::Relu => sums.iter_mut().for_each(|sum| *sum = sum.max(0.0)),
+            Self::Relu => sums.iter_mut().for_each(|sum| *sum = larger(*sum, 0.0)),
         }
     }
 }

@@ -1,4 +1,5 @@
 use crate::model::{ModelError, Reader};
+use crate::simd::limited;
 
 /// Shifts and scales each feature.
 #[derive(Clone, Copy)]
@@ -18,11 +19,10 @@ impl<'a> Scaler<'a> {
     }
 
     /// Scales whole rows in place.
-    #[expect(clippy::manual_clamp, reason = "clamp lets NaN through")]
     pub fn apply(&self, rows: &mut [f32]) {
         for row in rows.chunks_exact_mut(self.centres.len()) {
             for (value, (centre, gain)) in row.iter_mut().zip(self.centres.iter().zip(self.gains)) {
-                *value = ((*value - centre) * gain).max(-Self::LIMIT).min(Self::LIMIT);
+                *value = limited((*value - centre) * gain, Self::LIMIT);
             }
         }
     }

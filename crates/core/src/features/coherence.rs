@@ -5,13 +5,14 @@
 
 use core::ops::Range;
 
-use fearless_simd::{f32x16, prelude::*};
-
 use super::{FLOOR, MAX_VIBRATION};
-use crate::simd::{LANES, ln_in_place, load};
+use crate::simd::step::{STEP, get, methods::*, places, put, same, sqrt};
+use crate::simd::{ln_in_place, steps};
 
 /// Added to the diagonal, since a band may hold fewer bins than there are channels.
 const RIDGE: f32 = 0.05;
+/// A row of the matrix, in whole steps.
+type Row = [f32; MAX_VIBRATION.next_multiple_of(STEP)];
 
 /// A real and an imaginary part for each pair, and how well the others predict each channel.
 pub fn count(channels: usize) -> usize {
@@ -22,27 +23,31 @@ pub fn count(channels: usize) -> usize {
 #[inline(always)]
 pub fn measure<S: Simd>(simd: S, spectra: &[f32], stride: usize, bins: usize, band: Range<usize>, out: &mut [f32]) {
     let channels = spectra.len() / stride;
-    // A row of the matrix fits in one vector.
-    let mut real = [[0.0; LANES]; MAX_VIBRATION];
-    let mut imaginary = [[0.0; LANES]; MAX_VIBRATION];
-    let zero = f32x16::splat(simd, 0.0);
-    let lane = f32x16::from_fn(simd, |lane| lane as f32);
-    for start in band.clone().step_by(LANES) {
-        let inside = lane.simd_lt((band.end - start) as f32);
-        for a in 0..channels {
-            let a_re = inside.select(f32x16::from_slice(simd, &spectra[a * stride + start..][..LANES]), zero);
-            let a_im = inside.select(f32x16::from_slice(simd, &spectra[a * stride + bins + start..][..LANES]), zero);
-            for b in a..channels {
-                let b_re = f32x16::from_slice(simd, &spectra[b * stride + start..][..LANES]);
-                let b_im = f32x16::from_slice(simd, &spectra[b * stride + bins + start..][..LANES]);
-                real[a][b] += a_re.mul_add(b_re, a_im * b_im).reduce_sum();
-                if b > a {
-                    imaginary[a][b] += a_im.mul_sub(b_re, a_re * b_im).reduce_sum();
+    let [real, imaginary]: &mut [[Row; MAX_VIBRATION]; 2] = &mut [[[0.0; _]; _]; _];
+    let zero = same(simd, 0.0);
+    let len = band.len().next_multiple_of(STEP);
+    let part = |start: usize| steps(&spectra[start + band.start..][..len]);
+    let parts = |channel: usize| [part(channel * stride), part(channel * stride + bins)];
+    for a in 0..channels {
+        let [a_re, a_im] = parts(a);
+        for b in a..channels {
+            let ([b_re, b_im], mut re, mut im) = (parts(b), zero, zero);
+            for at in 0..len / STEP {
+                let (mut a_re, mut a_im) = (get(simd, &a_re[at]), get(simd, &a_im[at]));
+                if STEP > 1 {
+                    let inside = places(simd, at * STEP).simd_lt(band.len() as f32);
+                    (a_re, a_im) = (inside.select(a_re, zero), inside.select(a_im, zero));
                 }
+                let (b_re, b_im) = (get(simd, &b_re[at]), get(simd, &b_im[at]));
+                (re, im) = (re + a_re.mul_add(b_re, a_im * b_im), im + a_im.mul_add(b_re, -(a_re * b_im)));
+            }
+            real[a][b] = re.reduce_sum();
+            if b > a {
+                imaginary[a][b] = im.reduce_sum();
             }
         }
     }
-    let scales = diagonal_scales(simd, &real, channels, FLOOR);
+    let scales = diagonal_scales(simd, real, channels, FLOOR);
     for a in 0..channels {
         real[a][a] = 1.0 + RIDGE;
         for b in a + 1..channels {
@@ -53,21 +58,24 @@ pub fn measure<S: Simd>(simd: S, spectra: &[f32], stride: usize, bins: usize, ba
 
     // Gauss-Jordan inversion in place. The matrix is positive definite, so it needs no pivoting.
     for pivot in 0..channels {
-        let (is_pivot, scale) = (lane.simd_eq(pivot as f32), 1.0 / real[pivot][pivot]);
-        let pivot_re = is_pivot.select(zero + 1.0, load(simd, &real[pivot])) * scale;
-        let pivot_im = is_pivot.select(zero, load(simd, &imaginary[pivot])) * scale;
-        for row in 0..channels {
-            let (re, im) = (real[row][pivot], imaginary[row][pivot]);
-            let row_re = is_pivot.select(zero, load(simd, &real[row]));
-            let row_im = is_pivot.select(zero, load(simd, &imaginary[row]));
-            pivot_im.mul_add(im, pivot_re.mul_add(-re, row_re)).store_array(&mut real[row]);
-            pivot_re.mul_add(-im, pivot_im.mul_add(-re, row_im)).store_array(&mut imaginary[row]);
+        let scale = 1.0 / real[pivot][pivot];
+        let factors: [_; MAX_VIBRATION] = core::array::from_fn(|row| (real[row][pivot], imaginary[row][pivot]));
+        for at in (0..channels).step_by(STEP) {
+            let is_pivot = places(simd, at).simd_eq(pivot as f32);
+            let pivot_re = is_pivot.select(same(simd, 1.0), get(simd, &real[pivot][at..])) * scale;
+            let pivot_im = is_pivot.select(zero, get(simd, &imaginary[pivot][at..])) * scale;
+            for (row, &(re, im)) in factors[..channels].iter().enumerate() {
+                let row_re = is_pivot.select(zero, get(simd, &real[row][at..]));
+                let row_im = is_pivot.select(zero, get(simd, &imaginary[row][at..]));
+                put(pivot_im.mul_add(im, pivot_re.mul_add(-re, row_re)), &mut real[row][at..]);
+                put(pivot_re.mul_add(-im, pivot_im.mul_add(-re, row_im)), &mut imaginary[row][at..]);
+            }
+            put(pivot_re, &mut real[pivot][at..]);
+            put(pivot_im, &mut imaginary[pivot][at..]);
         }
-        pivot_re.store_array(&mut real[pivot]);
-        pivot_im.store_array(&mut imaginary[pivot]);
     }
 
-    let mut scales = diagonal_scales(simd, &real, channels, 0.0);
+    let mut scales = diagonal_scales(simd, real, channels, 0.0);
     let (diagonal, pairs) = out.split_at_mut(channels);
     let mut pairs = pairs.as_chunks_mut().0.iter_mut();
     for a in 0..channels {
@@ -75,15 +83,18 @@ pub fn measure<S: Simd>(simd: S, spectra: &[f32], stride: usize, bins: usize, ba
             *pair = [real[a][b] * scales[a] * scales[b], imaginary[a][b] * scales[a] * scales[b]];
         }
     }
-    ln_in_place(&mut scales);
+    ln_in_place(&mut scales[..channels.next_multiple_of(STEP)]);
     diagonal.copy_from_slice(&scales[..channels]);
 }
 
 #[inline(always)]
-fn diagonal_scales<S: Simd>(simd: S, matrix: &[[f32; LANES]], size: usize, floor: f32) -> [f32; LANES] {
-    let mut diagonal = [1.0; LANES];
+fn diagonal_scales<S: Simd>(simd: S, matrix: &[Row], size: usize, floor: f32) -> Row {
+    let mut diagonal: Row = [1.0; _];
     for (i, value) in diagonal[..size].iter_mut().enumerate() {
         *value = matrix[i][i] + floor;
     }
-    (f32x16::splat(simd, 1.0) / load(simd, &diagonal).sqrt()).to_array()
+    for at in (0..size).step_by(STEP) {
+        put(same(simd, 1.0) / sqrt(simd, get(simd, &diagonal[at..])), &mut diagonal[at..]);
+    }
+    diagonal
 }

@@ -9,15 +9,14 @@ mod upright;
 
 pub use levels::{Levels, Norms};
 
-use core::f32::consts::PI;
-
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 use crate::Scratch;
 use crate::model::{ModelError, Reader};
-use crate::signal::{MAX_FFT, real_fft};
-use crate::simd::{LANES, level, ln_in_place, padded, sqrt_in_place};
+use crate::signal::{MAX_FFT, raised_cosine, real_fft};
+use crate::simd::step::STEP;
+use crate::simd::{LANES, level, limited, ln_in_place, padded, sqrt_in_place};
 
 /// The most vibration channels of a model.
 pub const MAX_VIBRATION: usize = 12;
@@ -38,9 +37,8 @@ const FLOOR: f32 = 1e-14;
 
 /// Limits a sample so that sums of its powers stay finite. Not-a-number becomes the lower limit.
 #[inline(always)]
-#[expect(clippy::manual_clamp, reason = "clamp lets NaN through")]
 fn bounded(sample: f32) -> f32 {
-    sample.max(-1e9).min(1e9)
+    limited(sample, 1e9)
 }
 
 /// The channels of a frame, in this order.
@@ -182,7 +180,7 @@ fn fill_taper(taper: &mut [f32]) {
     let (len, edge) = (taper.len(), taper.len() * 3 / 20);
     taper.fill(1.0);
     for i in 0..edge {
-        taper[i] = 0.5 - 0.5 * libm::cosf(PI * (i + 1) as f32 / (edge + 1) as f32);
+        taper[i] = raised_cosine((i + 1) as f32 / (edge + 1) as f32);
         taper[len - 1 - i] = taper[i];
     }
 }
@@ -209,13 +207,13 @@ fn extract_one<S: Simd>(
     for (index, channel) in channels.chunks_exact_mut(stride).enumerate() {
         // A width that the compiler knows lets it read whole vectors.
         match layout.width() {
-            1 => pick(frames, 1, index, channel),
-            3 => pick(frames, 3, index, channel),
-            6 => pick(frames, 6, index, channel),
+            1 if STEP > 1 => pick(frames, 1, index, channel),
+            3 if STEP > 1 => pick(frames, 3, index, channel),
+            6 if STEP > 1 => pick(frames, 6, index, channel),
             width => pick(frames, width, index, channel),
         }
         channel[samples..].fill(0.0);
-        channel.iter_mut().for_each(|sample| *sample = bounded(*sample));
+        channel[..padded(samples)].iter_mut().for_each(|sample| *sample = bounded(*sample));
     }
     let Features::Bands { energy_edges, coherence_edges, up, held_floors } = recipe.features else {
         for (channel, amplitudes) in channels.chunks_exact_mut(stride).zip(row.chunks_exact_mut(bins)) {

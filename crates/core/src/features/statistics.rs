@@ -2,10 +2,9 @@
 //!
 //! A channel's row is zero from its last sample on, for at least one whole vector.
 
-use fearless_simd::{f32x16, prelude::*};
-
 use super::FLOOR;
-use crate::simd::{LANES, load, padded, vectors};
+use crate::simd::step::{STEP, at_least, at_most, get, methods::*, places, same};
+use crate::simd::steps;
 
 /// Variance, range, mean step, and the kurtosis of the samples and of the steps.
 pub const LOGGED: usize = 5;
@@ -17,9 +16,9 @@ pub fn remove_mean<S: Simd>(simd: S, channel: &mut [f32], samples: usize) -> f32
     // Taking out the first sample first makes a frozen channel exactly zero.
     let first = channel[0];
     channel[..samples].iter_mut().for_each(|sample| *sample -= first);
-    let mut sum = f32x16::splat(simd, 0.0);
-    for vector in vectors(&channel[..padded(samples)]) {
-        sum += load(simd, vector);
+    let mut sum = same(simd, 0.0);
+    for vector in steps(&channel[..samples.next_multiple_of(STEP)]) {
+        sum += get(simd, vector);
     }
     let mean = sum.reduce_sum() / samples as f32;
     channel[..samples].iter_mut().for_each(|sample| *sample -= mean);
@@ -28,19 +27,19 @@ pub fn remove_mean<S: Simd>(simd: S, channel: &mut [f32], samples: usize) -> f32
 
 #[inline(always)]
 pub fn measure<S: Simd>(simd: S, channel: &[f32], samples: usize, logged: &mut [f32], plain: &mut [f32]) {
-    let zero = f32x16::splat(simd, 0.0);
-    let (here, next) = (vectors(&channel[..padded(samples)]), vectors(&channel[1..]));
+    let zero = same(simd, 0.0);
+    let (here, next) = (steps(&channel[..samples.next_multiple_of(STEP)]), steps(&channel[1..]));
     let (mut high, mut low) = (zero, zero);
     for vector in here {
-        (high, low) = (high.max(load(simd, vector)), low.min(load(simd, vector)));
+        (high, low) = (at_least(high, get(simd, vector)), at_most(low, get(simd, vector)));
     }
     // Moments are taken in units of the range, where fourth powers neither overflow nor vanish.
     let range = high.reduce_max() - low.reduce_min();
     let scale = 1.0 / (range + FLOOR);
-    let mut place = f32x16::from_fn(simd, |lane| lane as f32);
+    let mut place = places(simd, 0);
     let [mut squares, mut cubes, mut fourths, mut steps, mut step_squares, mut step_fourths, mut crossings] = [zero; 7];
     for (here, next) in here.iter().zip(next) {
-        let (here, next) = (load(simd, here) * scale, load(simd, next) * scale);
+        let (here, next) = (get(simd, here) * scale, get(simd, next) * scale);
         let step = place.simd_lt((samples - 1) as f32).select(next - here, zero);
         let (square, step_square) = (here * here, step * step);
         squares += square;
@@ -50,7 +49,7 @@ pub fn measure<S: Simd>(simd: S, channel: &[f32], samples: usize, logged: &mut [
         step_squares += step_square;
         step_fourths = step_square.mul_add(step_square, step_fourths);
         crossings = (here * next).simd_lt(0.0).select(crossings + 1.0, crossings);
-        place += LANES as f32;
+        place += STEP as f32;
     }
     let (each, each_step) = (1.0 / samples as f32, 1.0 / (samples - 1) as f32);
     let variance = squares.reduce_sum() * each + FLOOR;

@@ -5,7 +5,7 @@
 
 use super::FLOOR;
 use crate::signal::real_fft;
-use crate::simd::ln_in_place;
+use crate::simd::{larger, ln_in_place};
 
 const FLATNESS_BANDS: usize = 3;
 const LAG_BANDS: usize = 4;
@@ -69,6 +69,6 @@ pub fn periodicity(spare: &mut [f32], bins: usize, top: usize, out: &mut [f32]) 
     let (lags, scale) = (spare.as_chunks::<2>().0, 1.0 / (spare[0] + FLOOR));
     for (band, correlation) in correlations.iter_mut().enumerate() {
         *correlation =
-            scale * lags[octave(band, LAG_BANDS, bins, 3)].iter().fold(f32::MIN, |high, lag| high.max(lag[0]));
+            scale * lags[octave(band, LAG_BANDS, bins, 3)].iter().fold(f32::MIN, |high, lag| larger(lag[0], high));
     }
 }

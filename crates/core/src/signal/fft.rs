@@ -81,13 +81,18 @@ mod planned {
 
 /// Fills `window` with a periodic Hann window.
 pub fn fill_hann(window: &mut [f32]) {
-    // A rotating phasor is many times cheaper than a cosine for each sample.
-    let (sine, cosine) = libm::sincos(core::f64::consts::TAU / window.len() as f64);
-    let (mut real, mut imaginary) = (1.0, 0.0);
-    for weight in window {
-        *weight = (0.5 - 0.5 * real) as f32;
-        (real, imaginary) = (real * cosine - imaginary * sine, real * sine + imaginary * cosine);
-    }
+    let (len, half) = (window.len() as i32, window.len() as f32 / 2.0);
+    window.iter_mut().zip(0..len).for_each(|(weight, at)| *weight = raised_cosine(at.min(len - at) as f32 / half));
+}
+
+/// (1 - cos(π `rise`)) / 2, for a `rise` from 0 to 1. libm's cosine works in double precision, which is slow and
+/// large on a microcontroller.
+#[inline(always)]
+pub(crate) fn raised_cosine(rise: f32) -> f32 {
+    let angle = core::f32::consts::FRAC_PI_2 * rise;
+    let terms = [1.0 / 156.0, 1.0 / 110.0, 1.0 / 72.0, 1.0 / 42.0, 1.0 / 20.0, 1.0 / 6.0];
+    let sine = angle * terms.iter().fold(1.0, |rest, term| 1.0 - angle * angle * term * rest);
+    sine * sine
 }
 
 /// The squared size of each bin of `samples` times `window`. `work` is as long as they are, and `power` half that.

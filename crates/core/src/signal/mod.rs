@@ -9,6 +9,7 @@ mod portable;
 mod resample;
 mod window;
 
+pub(crate) use fft::raised_cosine;
 pub use fft::{MAX_FFT, fill_hann, power_spectrum, real_fft};
 pub use polyphase::Polyphase;
 pub use portable::portable_fft;

@@ -2,52 +2,39 @@
 
 use core::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
-use fearless_simd::{dispatch, f32x16, i32x16, prelude::*, u32x16};
+use fearless_simd::dispatch;
 use fearless_simd_macros::simd;
 
-use super::{LANES, level, load};
+use super::step::{self, STEP, Step, at_least, at_most, get, methods::*, put, same, sqrt};
+use super::{larger, level};
 
 /// `exp` saturates here, far from infinity and from subnormals, which are slow.
 const EXP_LIMIT: f32 = 60.0;
 
 #[inline(always)]
-pub(crate) fn exp<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
+pub(crate) fn exp<S: Simd>(simd: S, x: Step<S>) -> Step<S> {
     const LN_2_HIGH: f32 = 355.0 / 512.0;
     const LN_2_LOW: f32 = (core::f64::consts::LN_2 - LN_2_HIGH as f64) as f32;
-    let x = x.max(-EXP_LIMIT).min(EXP_LIMIT);
-    let doublings = (x * LOG2_E).round_ties_even();
+    let x = at_most(at_least(x, same(simd, -EXP_LIMIT)), same(simd, EXP_LIMIT));
+    let doublings = step::round(x * LOG2_E);
     let rest = doublings.mul_add(-LN_2_LOW, doublings.mul_add(-LN_2_HIGH, x));
-    let mut series = f32x16::splat(simd, 1.0 / 720.0);
-    for term in [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
-        series = series.mul_add(rest, term);
-    }
-    let exponent: u32x16<S> = (doublings.to_int::<i32x16<S>>() + 127).cast_unsigned();
-    series * f32x16::from_bits(exponent << 23)
+    let series = same(simd, 1.0 / 720.0).mul_add(rest, 1.0 / 120.0).mul_add(rest, 1.0 / 24.0).mul_add(rest, 1.0 / 6.0);
+    series.mul_add(rest, 0.5).mul_add(rest, 1.0).mul_add(rest, 1.0) * step::power_of_two(doublings)
 }
 
 #[inline(always)]
-pub(crate) fn ln<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
-    // x = 2^exponent * mantissa, with the mantissa between 1/sqrt(2) and sqrt(2).
-    let offset = x.max(f32::MIN_POSITIVE).to_bits().cast_signed() - FRAC_1_SQRT_2.to_bits() as i32;
-    let exponent: f32x16<S> = (offset >> 23).to_float();
-    let mantissa = f32x16::from_bits(((offset & 0x007f_ffff) + FRAC_1_SQRT_2.to_bits() as i32).cast_unsigned());
+pub(crate) fn ln<S: Simd>(simd: S, x: Step<S>) -> Step<S> {
+    let [exponent, mantissa] = step::split(at_least(x, same(simd, f32::MIN_POSITIVE)), FRAC_1_SQRT_2);
     let ratio = (mantissa - 1.0) / (mantissa + 1.0);
-    let mut series = f32x16::splat(simd, 2.0 / 7.0);
-    for term in [2.0 / 5.0, 2.0 / 3.0, 2.0] {
-        series = series.mul_add(ratio * ratio, term);
-    }
+    let square = ratio * ratio;
+    let series = same(simd, 2.0 / 7.0).mul_add(square, 2.0 / 5.0).mul_add(square, 2.0 / 3.0).mul_add(square, 2.0);
     exponent.mul_add(LN_2, series * ratio)
 }
 
 #[inline(always)]
-fn tanh<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
+fn tanh<S: Simd>(simd: S, x: Step<S>) -> Step<S> {
     let grown = exp(simd, x + x);
     (grown - 1.0) / (grown + 1.0)
-}
-
-#[inline(always)]
-fn sqrt<S: Simd>(_: S, x: f32x16<S>) -> f32x16<S> {
-    x.sqrt()
 }
 
 macro_rules! in_place {
@@ -56,14 +43,15 @@ macro_rules! in_place {
         pub fn $name(values: &mut [f32]) {
             #[simd]
             fn run<S: Simd>(simd: S, values: &mut [f32]) {
-                let (whole, tail) = values.as_chunks_mut::<LANES>();
+                let (whole, tail) = values.as_chunks_mut::<STEP>();
                 for vector in whole {
-                    $function(simd, load(simd, vector)).store_array(vector);
+                    put($function(simd, get(simd, vector)), vector);
                 }
                 if !tail.is_empty() {
-                    let mut last = [1.0; LANES];
+                    let mut last = [1.0; STEP];
                     last[..tail.len()].copy_from_slice(tail);
-                    tail.copy_from_slice(&$function(simd, load(simd, &last)).as_slice()[..tail.len()]);
+                    put($function(simd, get(simd, &last)), &mut last);
+tail.copy_from_slice(&last[..tail.len()]);
                 }
             }
             dispatch!(level(), simd => run(simd, values));
@@ -92,10 +80,10 @@ in_place!(
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     #[simd]
     fn run<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
-        let ((a, a_tail), (b, b_tail)) = (a.as_chunks(), b.as_chunks());
-        let mut sum = f32x16::splat(simd, 0.0);
+        let ((a, a_tail), (b, b_tail)) = (a.as_chunks::<STEP>(), b.as_chunks::<STEP>());
+        let mut sum = same(simd, 0.0);
         for (a, b) in a.iter().zip(b) {
-            sum = load(simd, a).mul_add(load(simd, b), sum);
+            sum = get(simd, a).mul_add(get(simd, b), sum);
         }
         a_tail.iter().zip(b_tail).fold(sum.reduce_sum(), |sum, (a, b)| sum + a * b)
     }
@@ -137,7 +125,7 @@ pub fn normalise(weights: &mut [f32]) {
 /// Turns each row of `width` scores into probabilities.
 pub fn softmax_rows(scores: &mut [f32], width: usize) {
     for row in scores.chunks_exact_mut(width) {
-        let top = row.iter().fold(f32::MIN, |top, &score| top.max(score));
+        let top = row.iter().fold(f32::MIN, |top, &score| larger(score, top));
         row.iter_mut().for_each(|score| *score -= top);
     }
     exp_in_place(scores);

@@ -5,12 +5,19 @@
 
 mod elementwise;
 mod panels;
+// Lets one kernel serve processors with vectors and those without.
+#[cfg_attr(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128"), path = "step/wide.rs")]
+#[cfg_attr(
+    not(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128")),
+    path = "step/single.rs"
+)]
+pub(crate) mod step;
 
 pub use elementwise::{
     all_below, argmax, dot, exp_in_place, ln_in_place, normalise, softmax_rows, sqrt_in_place, tanh_in_place,
 };
-pub(crate) use elementwise::{exp, ln};
 pub use panels::{Points, pack_row, panel_dots};
+pub(crate) use step::{exp, ln};
 
 use fearless_simd::{Level, f32x16, prelude::*};
 
@@ -44,4 +51,23 @@ pub fn vectors_mut(values: &mut [f32]) -> &mut [[f32; LANES]] {
 #[inline(always)]
 pub fn load<S: Simd>(simd: S, values: &[f32; LANES]) -> f32x16<S> {
     f32x16::load_array_ref(simd, values)
+}
+
+/// `values` as whole steps; what is left over is not included.
+#[inline(always)]
+pub(crate) fn steps(values: &[f32]) -> &[[f32; step::STEP]] {
+    values.as_chunks().0
+}
+
+/// `x`, or `least` if that is more or `x` is NaN. Unlike `max`, it is never a call.
+#[inline(always)]
+pub(crate) fn larger(x: f32, least: f32) -> f32 {
+    if x > least { x } else { least }
+}
+
+/// `x`, brought within `limit` of zero. NaN becomes the lower limit.
+#[inline(always)]
+pub(crate) fn limited(x: f32, limit: f32) -> f32 {
+    let x = larger(x, -limit);
+    if x < limit { x } else { limit }
 }

@@ -5,10 +5,11 @@
 
 use core::ops::Range;
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::dispatch;
 use fearless_simd_macros::simd;
 
-use super::{LANES, dot, elementwise::exp, level, load, padded, vectors, vectors_mut};
+use super::step::{STEP, at_least, at_most, get, methods::*, put, same};
+use super::{LANES, dot, elementwise::exp, level, padded, steps, vectors, vectors_mut};
 use crate::model::{ModelError, Reader};
 
 /// Puts `row` at place `index` of `panels`.
@@ -24,15 +25,33 @@ pub fn panel_dots(queries: &[f32], dims: usize, panels: &[f32], out: &mut [f32])
     #[simd]
     fn run<S: Simd>(simd: S, queries: &[f32], dims: usize, panels: &[f32], out: &mut [f32]) {
         // The sums of one block must stay in registers.
-        if S::f32s::LEN >= LANES {
+        if STEP == 1 {
+            one_by_one(queries, dims, vectors(panels), vectors_mut(out));
+        } else if size_of::<S::f32s>() / 4 >= LANES {
             blocked::<S, 8, 2>(simd, queries, dims, vectors(panels), vectors_mut(out));
-        } else if S::f32s::LEN >= LANES / 2 {
+        } else if size_of::<S::f32s>() / 4 >= LANES / 2 {
             blocked::<S, 4, 1>(simd, queries, dims, vectors(panels), vectors_mut(out));
         } else {
             blocked::<S, 2, 1>(simd, queries, dims, vectors(panels), vectors_mut(out));
         }
     }
     dispatch!(level(), simd => run(simd, queries, dims, panels, out));
+}
+
+/// Without vectors. The sums are spelled out, since a build for size unrolls no loop.
+#[inline(always)]
+fn one_by_one(queries: &[f32], dims: usize, panels: &[[f32; LANES]], out: &mut [[f32; LANES]]) {
+    let pairs = queries.chunks_exact(dims).flat_map(|query| panels.chunks_exact(dims).map(move |panel| (query, panel)));
+    for ((query, panel), out) in pairs.zip(out) {
+        let mut sums = [0.0; LANES];
+        for (value, lanes) in query.iter().zip(panel) {
+            macro_rules! add {
+                ($($lane:literal)*) => { $(sums[$lane] += value * lanes[$lane];)* };
+            }
+            add!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+        }
+        *out = sums;
+    }
 }
 
 #[inline(always)]
@@ -91,18 +110,18 @@ fn block<S: Simd, const QUERIES: usize, const PANELS: usize>(
     for p in 0..PANELS {
         panel_rows[p] = &panels[p * dims..][..dims];
     }
-    let mut sums = [[f32x16::splat(simd, 0.0); PANELS]; QUERIES];
+    let mut sums = [[same(simd, 0.0); PANELS]; QUERIES];
     for dim in 0..dims {
         for q in 0..QUERIES {
-            let value = f32x16::splat(simd, query_rows[q][dim]);
+            let value = same(simd, query_rows[q][dim]);
             for p in 0..PANELS {
-                sums[q][p] = load(simd, &panel_rows[p][dim]).mul_add(value, sums[q][p]);
+                sums[q][p] = get(simd, &panel_rows[p][dim]).mul_add(value, sums[q][p]);
             }
         }
     }
     for q in 0..QUERIES {
         for p in 0..PANELS {
-            sums[q][p].store_array(&mut out[q * width + p]);
+            put(sums[q][p], &mut out[q * width + p]);
         }
     }
 }
@@ -161,12 +180,12 @@ impl<'a> Points<'a> {
     fn measure(&self, queries: &[f32], gamma: Option<f32>, out: &mut [f32]) {
         #[simd]
         fn finish<S: Simd>(simd: S, query_norm: f32, norms: &[f32], gamma: Option<f32>, dots: &mut [f32]) {
-            for (dots, norms) in vectors_mut(dots).iter_mut().zip(vectors(norms)) {
-                let distance = load(simd, dots).mul_add(-2.0, load(simd, norms) + query_norm).max(0.0);
+            for (dots, norms) in dots.as_chunks_mut::<STEP>().0.iter_mut().zip(steps(norms)) {
+                let distance = at_least(get(simd, dots).mul_add(-2.0, get(simd, norms) + query_norm), same(simd, 0.0));
                 match gamma {
-                    Some(0.0) => distance.min(1e9).mul_add(-0.5, 1.0).store_array(dots),
-                    Some(gamma) => exp(simd, distance * -gamma).store_array(dots),
-                    None => distance.store_array(dots),
+                    Some(0.0) => put(at_most(distance, same(simd, 1e9)).mul_add(-0.5, 1.0), dots),
+                    Some(gamma) => put(exp(simd, distance * -gamma), dots),
+                    None => put(distance, dots),
                 }
             }
         }
