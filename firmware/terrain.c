@@ -1,7 +1,7 @@
 /* Terrain from frames of little-endian floats. A frame that is not finite stands for a lost one. */
 #include "board.h"
 
-static float frame[44];
+static float frame[GS_MOST_CHANNELS];
 
 void run(const char *arguments) {
     (void)arguments;

@@ -31,6 +31,8 @@ extern "C" {
 
 /* Samples a second of all sound. */
 #define GS_SOUND_RATE 16000
+/* The most values in a frame of any terrain model. */
+#define GS_MOST_CHANNELS 44
 
 enum gs_error {
     GS_ERROR_ARGUMENT = -1,    /* A null pointer, an impossible count, or a stream that was not started. */

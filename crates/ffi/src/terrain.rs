@@ -1,3 +1,4 @@
+use groundsense_core::features::{MAX_HELD, MAX_VIBRATION};
 use groundsense_core::model::TerrainModel;
 use groundsense_core::stream::{Footprint, TerrainStream};
 use groundsense_core::track;
@@ -9,6 +10,7 @@ use crate::{Error, Name, Status};
 /// `gs_terrain`
 type Terrain = Handle<TerrainStream<'static>, 0x7e44_a1f3>;
 const _: () = assert!(size_of::<Terrain>() <= Footprint::TERRAIN.memory);
+const _: () = assert!(MAX_VIBRATION + MAX_HELD == 44, "the header states it");
 
 /// `gs_terrain_info`
 #[repr(C)]

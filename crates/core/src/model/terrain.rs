@@ -105,6 +105,8 @@ impl<'a> TerrainModel<'a> {
     }
 
     /// Like [`Self::open`], for a body whose checksum has been checked.
+    // Inlined, it keeps one more copy of the view on a microcontroller's stack.
+    #[inline(never)]
     pub fn from_body(body: &'a [u8]) -> Result<Self, ModelError> {
         let reader = &mut Reader::new(body)?;
         let rate = reader.float()?;
@@ -121,10 +123,9 @@ impl<'a> TerrainModel<'a> {
         let main = Head::read(reader, layout, classes)?;
         let mut quick = None;
         if reader.flag()? {
-            let (head, main_power, look_power) =
-                (Head::read(reader, layout, classes)?, reader.float()?, reader.float()?);
+            let head = Head::read(reader, layout, classes)?;
             ModelError::check(head.recipe.samples <= main.recipe.samples / 2, "windows")?;
-            quick = Some(QuickHead { head, main_power, look_power });
+            quick = Some(QuickHead { head, main_power: reader.float()?, look_power: reader.float()? });
         }
         let novelty = Novelty::read(reader, main.recipe.dims())?;
         let filter = Filter::read(reader, classes)?;
@@ -161,12 +162,12 @@ impl<'a> TerrainModel<'a> {
     }
 
     fn widest(&self) -> usize {
-        self.main.recipe.dims().max(self.quick.map_or(0, |quick| quick.head.recipe.dims()))
+        self.main.recipe.dims().max(self.quick.as_ref().map_or(0, |quick| quick.head.recipe.dims()))
     }
 
     /// The scratch that [`Self::observe`] needs for this many windows at once.
     pub fn scratch_len(&self, windows: usize) -> usize {
-        let quick = self.quick.map_or(0, |quick| quick.head.scratch_len(windows));
+        let quick = self.quick.as_ref().map_or(0, |quick| quick.head.scratch_len(windows));
         let step = self.main.scratch_len(windows).max(quick).max(self.novelty.scratch_len(windows));
         Scratch::needed(&[windows * self.widest(), windows * self.filter.classes(), step])
     }
@@ -180,7 +181,7 @@ impl<'a> TerrainModel<'a> {
         self.main.run(windows.clone(), features, out.posteriors, scratch.rest());
         self.novelty.scores(&features[..windows.len() * self.main.recipe.dims()], out.novelty, scratch.rest());
 
-        if let Some(QuickHead { head, main_power, look_power }) = self.quick {
+        if let Some(QuickHead { head, main_power, look_power }) = &self.quick {
             Blend::to_logs(out.posteriors);
             out.posteriors.iter_mut().for_each(|log| *log *= main_power);
             for frames in QuickHead::looks(self.window()) {
@@ -192,6 +193,6 @@ impl<'a> TerrainModel<'a> {
         }
         out.evidence.copy_from_slice(out.posteriors);
         Blend::to_logs(out.evidence);
-        self.filter.weigh(out.evidence, self.quick.map(|_| &*looked));
+        self.filter.weigh(out.evidence, self.quick.as_ref().map(|_| &*looked));
     }
 }

@@ -77,6 +77,8 @@ pub struct History {
     /// The steps so far.
     pub len: usize,
     taper: [f32; FRAME],
+    /// Room for a frame's transform and its powers, which on the stack would be cleared for each frame.
+    work: ([f32; FRAME], [f32; FRAME / 2]),
     smoothing: [f32; 2 * REACH + 2],
     bang: Option<Bang>,
     powers: [Bands; 5],
@@ -98,6 +100,7 @@ impl History {
             frames: 0,
             len: 0,
             taper: [0.0; _],
+            work: ([0.0; _], [0.0; _]),
             smoothing: [0.0; _],
             bang: None,
             powers: [[0.0; _]; _],
@@ -169,8 +172,8 @@ impl History {
     }
 
     pub fn add_frame(&mut self, samples: &[f32]) {
-        let (mut work, mut bins, mut power) = ([0.0; FRAME], [0.0; FRAME / 2], [0.0; LANES]);
-        power_spectrum(samples, &self.taper, &mut work, &mut bins);
+        let ((work, bins), mut power) = (&mut self.work, [0.0; LANES]);
+        power_spectrum(samples, &self.taper, work, bins);
         for (band, power) in power[..BANDS].iter_mut().enumerate() {
             *power = mean(&bins[EDGES[band]..EDGES[band + 1]]);
         }

@@ -43,6 +43,8 @@ pub struct VehicleStream<'a> {
     tape: &'a mut [i16],
     cursor: usize,
     kept: usize,
+    /// A block as floats.
+    floats: &'a mut [f32],
     probabilities: &'a mut [f32],
     scratch: &'a mut [f32],
     /// Settled, and waiting for the rest of their sound: the first `count`, oldest first.
@@ -56,9 +58,9 @@ pub struct VehicleStream<'a> {
 }
 
 impl<'a> VehicleStream<'a> {
-    fn pieces(model: Option<&VehicleModel<'_>>) -> [usize; 3] {
-        model.map_or([0; 3], |model| {
-            [(DELAY + model.recipe.window()).div_ceil(2), model.blend.classes(), model.scratch_len()]
+    fn pieces(model: Option<&VehicleModel<'_>>) -> [usize; 4] {
+        model.map_or([0, BLOCK, 0, 0], |model| {
+            [(DELAY + model.recipe.window()).div_ceil(2), BLOCK, model.blend.classes(), model.scratch_len()]
         })
     }
 
@@ -73,13 +75,14 @@ impl<'a> VehicleStream<'a> {
         detector: &'a mut Detector,
         mut memory: &'a mut [f32],
     ) -> Result<Self, StreamError> {
-        let [tape, probabilities, scratch] = Self::pieces(model.as_ref()).map(|len| take(&mut memory, len));
+        let [tape, floats, probabilities, scratch] = Self::pieces(model.as_ref()).map(|len| take(&mut memory, len));
         Ok(Self {
             model,
             detector,
             tape: bytemuck::cast_slice_mut(tape?),
             cursor: 0,
             kept: 0,
+            floats: floats?,
             probabilities: probabilities?,
             scratch: scratch?,
             waiting: [PassBy::default(); _],
@@ -172,9 +175,9 @@ impl<'a> VehicleStream<'a> {
     }
 
     fn hear(&mut self, block: &[i16]) {
-        let (mut floats, early) = ([0.0; BLOCK], self.origin.saturating_sub(self.now) as usize);
-        let floats = Samples::Pcm([block, &[]]).read(early, &mut floats);
-        self.collect(|detector, found| detector.push(floats, found));
+        let (floats, early) = (core::mem::take(&mut self.floats), self.origin.saturating_sub(self.now) as usize);
+        self.collect(|detector, found| detector.push(Samples::Pcm([block, &[]]).read(early, floats), found));
+        self.floats = floats;
         self.now = self.now.saturating_add(block.len() as u64);
         if !self.tape.is_empty() {
             let (first, second) = block.split_at(block.len().min(self.tape.len() - self.cursor));
