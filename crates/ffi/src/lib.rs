@@ -3,7 +3,6 @@
 //! With its own panic handler and no allocator, this builds only while `groundsense-core` needs neither the
 //! standard library nor a heap.
 #![no_std]
-#![expect(clippy::missing_safety_doc, reason = "the header gives the contract")]
 
 mod caller;
 mod error;

@@ -17,10 +17,17 @@ pub struct Head<'a> {
 }
 
 impl<'a> Head<'a> {
-    fn read(reader: &mut Reader<'a>, layout: Layout, classes: usize) -> Result<Self, ModelError> {
+    /// Puts it in `place`, since each move of a head deepens a microcontroller's stack.
+    #[inline(never)]
+    fn read<'p>(
+        reader: &mut Reader<'a>,
+        layout: Layout,
+        classes: usize,
+        place: &'p mut Option<Self>,
+    ) -> Result<&'p Self, ModelError> {
         let recipe = Recipe::read(reader, layout)?;
         let scaler = Scaler::read(reader, recipe.dims())?;
-        Ok(Self { recipe, scaler, blend: Blend::read(reader, recipe.dims(), classes)? })
+        Ok(place.insert(Self { recipe, scaler, blend: Blend::read(reader, recipe.dims(), classes)? }))
     }
 
     fn scratch_len(&self, windows: usize) -> usize {
@@ -120,12 +127,12 @@ impl<'a> TerrainModel<'a> {
         let (still_linear, still_angular) = (reader.float()?, reader.float()?);
         let gyro_ratios = if reader.flag()? { Some([reader.float()?, reader.float()?]) } else { None };
         let norms = Norms { still_linear, still_angular, gyro_ratios, senses_gravity: reader.flag()? };
-        let main = Head::read(reader, layout, classes)?;
-        let mut quick = None;
+        let (mut main, mut quick, mut powers) = (None, None, [0.0; 2]);
+        let main = Head::read(reader, layout, classes, &mut main)?;
         if reader.flag()? {
-            let head = Head::read(reader, layout, classes)?;
-            ModelError::check(head.recipe.samples <= main.recipe.samples / 2, "windows")?;
-            quick = Some(QuickHead { head, main_power: reader.float()?, look_power: reader.float()? });
+            let samples = Head::read(reader, layout, classes, &mut quick)?.recipe.samples;
+            ModelError::check(samples <= main.recipe.samples / 2, "windows")?;
+            powers = [reader.float()?, reader.float()?];
         }
         let novelty = Novelty::read(reader, main.recipe.dims())?;
         let filter = Filter::read(reader, classes)?;
@@ -135,8 +142,8 @@ impl<'a> TerrainModel<'a> {
             hop,
             layout,
             norms,
-            main,
-            quick,
+            main: *main,
+            quick: quick.map(|head| QuickHead { head, main_power: powers[0], look_power: powers[1] }),
             novelty,
             filter,
             fingerprints,

@@ -6,9 +6,9 @@
 mod elementwise;
 mod panels;
 // Lets one kernel serve processors with vectors and those without.
-#[cfg_attr(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128"), path = "step/wide.rs")]
+#[cfg_attr(any(target_feature = "sse2", target_arch = "aarch64", target_feature = "simd128"), path = "step/wide.rs")]
 #[cfg_attr(
-    not(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128")),
+    not(any(target_feature = "sse2", target_arch = "aarch64", target_feature = "simd128")),
     path = "step/single.rs"
 )]
 pub(crate) mod step;
