@@ -1,6 +1,8 @@
 #include "board.h"
 
-__asm__(".section .model, \"a\"\n.balign 4\n.incbin \"" MODEL "\"\n.text");
+#ifdef MODEL
+__asm__(".pushsection .model, \"a\"\n.incbin \"" MODEL "\"\n.popsection");
+#endif
 
 extern uint32_t bss_start[], free_start[], stack_top[];
 
