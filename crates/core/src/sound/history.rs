@@ -49,6 +49,12 @@ pub fn quantile(values: &mut [f32], share: f32) -> f32 {
     *values.select_nth_unstable_by(((values.len() - 1) as f32 * share + 0.5) as usize, f32::total_cmp).1
 }
 
+fn hann<const LEN: usize>() -> [f32; LEN] {
+    let mut window = [0.0; LEN];
+    fill_hann(&mut window);
+    window
+}
+
 fn median_of_five([a, b, c, d, e]: [f32; 5]) -> f32 {
     let (low, high) = (|x: f32, y: f32| if x < y { x } else { y }, |x: f32, y: f32| if x < y { y } else { x });
     let (f, g) = (high(low(a, b), low(c, d)), low(high(a, b), high(c, d)));
@@ -93,25 +99,22 @@ impl History {
     pub fn new(bandwidth: f32) -> Self {
         let holds =
             |&band: &usize| (EDGES[band] + EDGES[band + 1]) as f32 * RATE as f32 <= 2.0 * FRAME as f32 * bandwidth;
-        let mut history = Self {
+        Self {
             tyres: FIRST_TYRE_BAND..(0..BANDS).take_while(holds).count().max(MIDDLE.end),
             is_gated: false,
             has_ended: false,
             frames: 0,
             len: 0,
-            taper: [0.0; _],
+            taper: hann(),
             work: ([0.0; _], [0.0; _]),
-            smoothing: [0.0; _],
+            smoothing: hann(),
             bang: None,
             powers: [[0.0; _]; _],
             calm: [[0.0; _]; _],
             middle: [0.0; _],
             smooth: [[0.0; _]; _],
             level: [0.0; _],
-        };
-        fill_hann(&mut history.taper);
-        fill_hann(&mut history.smoothing);
-        history
+        }
     }
 
     /// The smoothed level of each band at `step`, in decibels.
