@@ -17,10 +17,17 @@ pub struct Head<'a> {
 }
 
 impl<'a> Head<'a> {
-    fn read(reader: &mut Reader<'a>, layout: Layout, classes: usize) -> Result<Self, ModelError> {
+    /// Puts it in `place`, since each move of a head deepens a microcontroller's stack.
+    #[inline(never)]
+    fn read<'p>(
+        reader: &mut Reader<'a>,
+        layout: Layout,
+        classes: usize,
+        place: &'p mut Option<Self>,
+    ) -> Result<&'p Self, ModelError> {
         let recipe = Recipe::read(reader, layout)?;
         let scaler = Scaler::read(reader, recipe.dims())?;
-        Ok(Self { recipe, scaler, blend: Blend::read(reader, recipe.dims(), classes)? })
+        Ok(place.insert(Self { recipe, scaler, blend: Blend::read(reader, recipe.dims(), classes)? }))
     }
 
     fn scratch_len(&self, windows: usize) -> usize {
@@ -105,6 +112,8 @@ impl<'a> TerrainModel<'a> {
     }
 
     /// Like [`Self::open`], for a body whose checksum has been checked.
+    // Inlined, it keeps one more copy of the view on a microcontroller's stack.
+    #[inline(never)]
     pub fn from_body(body: &'a [u8]) -> Result<Self, ModelError> {
         let reader = &mut Reader::new(body)?;
         let rate = reader.float()?;
@@ -118,13 +127,12 @@ impl<'a> TerrainModel<'a> {
         let (still_linear, still_angular) = (reader.float()?, reader.float()?);
         let gyro_ratios = if reader.flag()? { Some([reader.float()?, reader.float()?]) } else { None };
         let norms = Norms { still_linear, still_angular, gyro_ratios, senses_gravity: reader.flag()? };
-        let main = Head::read(reader, layout, classes)?;
-        let mut quick = None;
+        let (mut main, mut quick, mut powers) = (None, None, [0.0; 2]);
+        let main = Head::read(reader, layout, classes, &mut main)?;
         if reader.flag()? {
-            let (head, main_power, look_power) =
-                (Head::read(reader, layout, classes)?, reader.float()?, reader.float()?);
-            ModelError::check(head.recipe.samples <= main.recipe.samples / 2, "windows")?;
-            quick = Some(QuickHead { head, main_power, look_power });
+            let samples = Head::read(reader, layout, classes, &mut quick)?.recipe.samples;
+            ModelError::check(samples <= main.recipe.samples / 2, "windows")?;
+            powers = [reader.float()?, reader.float()?];
         }
         let novelty = Novelty::read(reader, main.recipe.dims())?;
         let filter = Filter::read(reader, classes)?;
@@ -134,8 +142,8 @@ impl<'a> TerrainModel<'a> {
             hop,
             layout,
             norms,
-            main,
-            quick,
+            main: *main,
+            quick: quick.map(|head| QuickHead { head, main_power: powers[0], look_power: powers[1] }),
             novelty,
             filter,
             fingerprints,
@@ -161,12 +169,12 @@ impl<'a> TerrainModel<'a> {
     }
 
     fn widest(&self) -> usize {
-        self.main.recipe.dims().max(self.quick.map_or(0, |quick| quick.head.recipe.dims()))
+        self.main.recipe.dims().max(self.quick.as_ref().map_or(0, |quick| quick.head.recipe.dims()))
     }
 
     /// The scratch that [`Self::observe`] needs for this many windows at once.
     pub fn scratch_len(&self, windows: usize) -> usize {
-        let quick = self.quick.map_or(0, |quick| quick.head.scratch_len(windows));
+        let quick = self.quick.as_ref().map_or(0, |quick| quick.head.scratch_len(windows));
         let step = self.main.scratch_len(windows).max(quick).max(self.novelty.scratch_len(windows));
         Scratch::needed(&[windows * self.widest(), windows * self.filter.classes(), step])
     }
@@ -180,7 +188,7 @@ impl<'a> TerrainModel<'a> {
         self.main.run(windows.clone(), features, out.posteriors, scratch.rest());
         self.novelty.scores(&features[..windows.len() * self.main.recipe.dims()], out.novelty, scratch.rest());
 
-        if let Some(QuickHead { head, main_power, look_power }) = self.quick {
+        if let Some(QuickHead { head, main_power, look_power }) = &self.quick {
             Blend::to_logs(out.posteriors);
             out.posteriors.iter_mut().for_each(|log| *log *= main_power);
             for frames in QuickHead::looks(self.window()) {
@@ -192,6 +200,6 @@ impl<'a> TerrainModel<'a> {
         }
         out.evidence.copy_from_slice(out.posteriors);
         Blend::to_logs(out.evidence);
-        self.filter.weigh(out.evidence, self.quick.map(|_| &*looked));
+        self.filter.weigh(out.evidence, self.quick.as_ref().map(|_| &*looked));
     }
 }

@@ -1,28 +1,12 @@
-//! The Fourier transform of real samples: rustfft's with the standard library, and microfft's without.
+//! The Fourier transform of real samples: rustfft's with the standard library, and a small one of our own without.
 
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
-use microfft::real;
 
 use crate::simd::level;
 
 /// The longest transform, and so the longest window, in samples.
 pub const MAX_FFT: usize = 4096;
-
-/// [`real_fft`] as a microcontroller works it out.
-pub fn portable_fft(samples: &mut [f32]) {
-    macro_rules! by_length {
-        ($($transform:ident)*) => {
-            $(if let Ok(array) = (&mut *samples).try_into() {
-                // microfft packs the bin at half the rate into this part.
-                real::$transform(array)[0].im = 0.0;
-                return;
-            })*
-        };
-    }
-    by_length!(rfft_8 rfft_16 rfft_32 rfft_64 rfft_128 rfft_256 rfft_512 rfft_1024 rfft_2048 rfft_4096);
-    unreachable!("no transform of {} samples", samples.len());
-}
 
 /// Transforms `samples` in place into pairs of real and imaginary parts, from 0 Hz to one bin
 /// below half the sample rate. The length must be a power of two from 8 to [`MAX_FFT`].
@@ -30,7 +14,7 @@ pub fn real_fft(samples: &mut [f32]) {
     #[cfg(feature = "std")]
     planned::transform(samples);
     #[cfg(not(feature = "std"))]
-    portable_fft(samples);
+    super::portable_fft(samples);
 }
 
 /// Takes the samples in pairs as complex numbers, and then parts the spectra of the even and the odd ones.
@@ -97,13 +81,18 @@ mod planned {
 
 /// Fills `window` with a periodic Hann window.
 pub fn fill_hann(window: &mut [f32]) {
-    // A rotating phasor is many times cheaper than a cosine for each sample.
-    let (sine, cosine) = libm::sincos(core::f64::consts::TAU / window.len() as f64);
-    let (mut real, mut imaginary) = (1.0, 0.0);
-    for weight in window {
-        *weight = (0.5 - 0.5 * real) as f32;
-        (real, imaginary) = (real * cosine - imaginary * sine, real * sine + imaginary * cosine);
-    }
+    let (len, half) = (window.len() as i32, window.len() as f32 / 2.0);
+    window.iter_mut().zip(0..len).for_each(|(weight, at)| *weight = raised_cosine(at.min(len - at) as f32 / half));
+}
+
+/// (1 - cos(π `rise`)) / 2, for a `rise` from 0 to 1. libm's cosine works in double precision, which is slow and
+/// large on a microcontroller.
+#[inline(always)]
+pub(crate) fn raised_cosine(rise: f32) -> f32 {
+    let angle = core::f32::consts::FRAC_PI_2 * rise;
+    let terms = [1.0 / 156.0, 1.0 / 110.0, 1.0 / 72.0, 1.0 / 42.0, 1.0 / 20.0, 1.0 / 6.0];
+    let sine = angle * terms.iter().fold(1.0, |rest, term| 1.0 - angle * angle * term * rest);
+    sine * sine
 }
 
 /// The squared size of each bin of `samples` times `window`. `work` is as long as they are, and `power` half that.

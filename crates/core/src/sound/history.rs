@@ -49,6 +49,12 @@ pub fn quantile(values: &mut [f32], share: f32) -> f32 {
     *values.select_nth_unstable_by(((values.len() - 1) as f32 * share + 0.5) as usize, f32::total_cmp).1
 }
 
+fn hann<const LEN: usize>() -> [f32; LEN] {
+    let mut window = [0.0; LEN];
+    fill_hann(&mut window);
+    window
+}
+
 fn median_of_five([a, b, c, d, e]: [f32; 5]) -> f32 {
     let (low, high) = (|x: f32, y: f32| if x < y { x } else { y }, |x: f32, y: f32| if x < y { y } else { x });
     let (f, g) = (high(low(a, b), low(c, d)), low(high(a, b), high(c, d)));
@@ -77,6 +83,8 @@ pub struct History {
     /// The steps so far.
     pub len: usize,
     taper: [f32; FRAME],
+    /// Room for a frame's transform and its powers, which on the stack would be cleared for each frame.
+    work: ([f32; FRAME], [f32; FRAME / 2]),
     smoothing: [f32; 2 * REACH + 2],
     bang: Option<Bang>,
     powers: [Bands; 5],
@@ -91,24 +99,22 @@ impl History {
     pub fn new(bandwidth: f32) -> Self {
         let holds =
             |&band: &usize| (EDGES[band] + EDGES[band + 1]) as f32 * RATE as f32 <= 2.0 * FRAME as f32 * bandwidth;
-        let mut history = Self {
+        Self {
             tyres: FIRST_TYRE_BAND..(0..BANDS).take_while(holds).count().max(MIDDLE.end),
             is_gated: false,
             has_ended: false,
             frames: 0,
             len: 0,
-            taper: [0.0; _],
-            smoothing: [0.0; _],
+            taper: hann(),
+            work: ([0.0; _], [0.0; _]),
+            smoothing: hann(),
             bang: None,
             powers: [[0.0; _]; _],
             calm: [[0.0; _]; _],
             middle: [0.0; _],
             smooth: [[0.0; _]; _],
             level: [0.0; _],
-        };
-        fill_hann(&mut history.taper);
-        fill_hann(&mut history.smoothing);
-        history
+        }
     }
 
     /// The smoothed level of each band at `step`, in decibels.
@@ -169,8 +175,8 @@ impl History {
     }
 
     pub fn add_frame(&mut self, samples: &[f32]) {
-        let (mut work, mut bins, mut power) = ([0.0; FRAME], [0.0; FRAME / 2], [0.0; LANES]);
-        power_spectrum(samples, &self.taper, &mut work, &mut bins);
+        let ((work, bins), mut power) = (&mut self.work, [0.0; LANES]);
+        power_spectrum(samples, &self.taper, work, bins);
         for (band, power) in power[..BANDS].iter_mut().enumerate() {
             *power = mean(&bins[EDGES[band]..EDGES[band + 1]]);
         }
