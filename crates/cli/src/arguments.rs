@@ -61,7 +61,7 @@ pub enum Command {
         /// A model file from `terrain train` or `vehicle train`
         model: PathBuf,
         /// The folder for its files
-        #[arg(short, long = "output", value_name = "DIR")]
+        #[arg(short = 'o', long = "output", value_name = "DIR")]
         folder: PathBuf,
     },
 }

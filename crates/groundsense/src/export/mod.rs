@@ -39,11 +39,13 @@ pub struct Needs {
     pub memory: usize,
     /// RAM for the library's stack, at most.
     pub stack: usize,
+    /// Whether the library must be built with its feature `neighbours`.
+    pub needs_neighbours: bool,
 }
 
 impl Needs {
-    fn of(bytes: &[u8], Footprint { code, stack, memory }: Footprint) -> Self {
-        Self { model: bytes.len(), code, memory, stack }
+    fn of(bytes: &[u8], Footprint { code, stack, memory, needs_neighbours }: Footprint) -> Self {
+        Self { model: bytes.len(), code, memory, stack, needs_neighbours }
     }
 
     #[allow(missing_docs)]
