@@ -20,9 +20,9 @@ impl Footprint {
     /// Of terrain, before a model adds to its memory.
     pub const TERRAIN: Self = Self { code: 41_984, stack: 4352, memory: 1984, needs_neighbours: false };
     /// Of vehicles, before a model adds to its memory: all that counting without classes needs.
-    pub const VEHICLE: Self = Self { code: 69_632, stack: 43_008, memory: 38_912, needs_neighbours: false };
+    pub const VEHICLE: Self = Self { code: 70_656, stack: 38_912, memory: 38_912, needs_neighbours: false };
     /// The code that the feature `neighbours` adds.
-    pub const NEIGHBOURS: usize = 32_768;
+    pub const NEIGHBOURS: usize = 35_840;
 
     /// Of terrain with `model`.
     pub fn terrain(model: &TerrainModel<'_>) -> Self {
