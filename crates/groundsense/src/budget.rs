@@ -61,8 +61,8 @@ pub struct Fitting {
 /// How a model is made smaller than usual.
 #[derive(Clone)]
 pub(crate) struct Diet {
-    /// The share of the usual bands that features are taken in.
-    pub detail: f32,
+    /// The most that are read.
+    pub features: usize,
     /// If empty, the classifier that was asked for is searched as usual.
     pub main: Vec<Settings>,
     /// The classifier that reads half windows.
@@ -70,6 +70,10 @@ pub(crate) struct Diet {
 }
 
 impl Diet {
+    pub fn features(diet: Option<&Self>) -> usize {
+        diet.map_or(usize::MAX, |diet| diet.features)
+    }
+
     pub fn ensemble(diet: Option<&Self>, kinds: &[Kind], grid: Grid, examples: &Examples, seed: u64) -> Ensemble {
         match diet.filter(|diet| !diet.main.is_empty()) {
             Some(diet) => Ensemble::fit(&diet.main, grid, examples, seed),
@@ -87,8 +91,8 @@ impl Diet {
 pub(crate) struct Job<'a, M> {
     pub classes: usize,
     pub classifier: Option<Kind>,
-    /// The diets' levels of detail. None at all leaves the usual model as it is.
-    pub details: &'a [f32],
+    /// The diets' features, falling. None at all leaves the usual model as it is.
+    pub features: &'a [usize],
     pub has_quick_head: bool,
     pub fit: &'a dyn Fn(Option<&Diet>) -> Result<M>,
     pub measure: &'a dyn Fn(&M) -> Candidate,
@@ -114,20 +118,16 @@ impl<M> Job<'_, M> {
     }
 
     /// The ways to spend `room` bytes on classifiers of so many `features`.
-    fn diets(&self, detail: f32, features: usize, room: usize) -> Vec<Diet> {
+    fn diets(&self, features: usize, room: usize) -> Vec<Diet> {
         let diet = |main: &[Option<Settings>], quick| {
-            Some(Diet { detail, main: main.iter().copied().collect::<Option<_>>()?, quick })
+            Some(Diet { features, main: main.iter().copied().collect::<Option<_>>()?, quick })
         };
         let (network, trees) = (diet(&[self.network(features, room)], None), diet(&[self.trees(room)], None));
         // A second head has its own scaling.
-        let half = self.network(features, room.saturating_sub(8 * features + 512) / 2);
+        let half = self.network(features, room.saturating_sub(12 * features + 640) / 2);
         let all = match self.classifier {
-            None => vec![
-                network,
-                diet(&[half, self.trees(room / 2)], None),
-                diet(&[half], half).filter(|_| self.has_quick_head),
-                trees,
-            ],
+            // For their bytes, trees did worse than a network, alone and beside one.
+            None => vec![network, diet(&[half], half).filter(|_| self.has_quick_head)],
             Some(Kind::Mlp) => vec![network],
             Some(Kind::Boosted) => vec![trees],
             Some(_) => vec![diet(&[], None)],
@@ -135,20 +135,23 @@ impl<M> Job<'_, M> {
         all.into_iter().flatten().collect()
     }
 
-    /// The best model within `budget`. `step` hears how many levels of detail are done, of how many.
+    /// The best model within `budget`. `step` hears how many numbers of features are done, of how many.
     pub fn fit_within(&self, budget: Budget, step: &dyn Fn(usize, usize)) -> Result<(M, Fitting)> {
         let make = |diet: Option<&Diet>| (self.fit)(diet).map(|model| ((self.measure)(&model), model));
-        step(0, self.details.len() + 1);
+        step(0, self.features.len() + 1);
         let mut made = vec![make(None)?];
         let unlimited = made[0].0.clone();
-        for (done, &detail) in self.details.iter().enumerate().filter(|_| !budget.holds(unlimited.needs)) {
-            step(done + 1, self.details.len() + 1);
+        for (done, &features) in self.features.iter().enumerate().filter(|_| !budget.holds(unlimited.needs)) {
+            if done > 0 && features >= unlimited.features {
+                continue;
+            }
+            step(done + 1, self.features.len() + 1);
             // The smallest classifier shows what all else takes.
-            let linear = make(Some(&Diet { detail, main: vec![Settings::Lda { shrinkage: 0.05 }], quick: None }))?;
+            let linear = make(Some(&Diet { features, main: vec![Settings::Lda { shrinkage: 0.05 }], quick: None }))?;
             let Candidate { features, needs, .. } = linear.0;
             let rest = needs.flash().saturating_sub(Self::layer_bytes(features, self.classes));
             made.extend(self.classifier.is_none().then_some(linear));
-            for diet in self.diets(detail, features, budget.flash.unwrap_or(usize::MAX).saturating_sub(rest + 256)) {
+            for diet in self.diets(features, budget.flash.unwrap_or(usize::MAX).saturating_sub(rest + 256)) {
                 made.push(make(Some(&diet))?);
             }
         }

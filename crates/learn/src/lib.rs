@@ -24,6 +24,7 @@ pub mod scaling;
 pub mod scores;
 pub mod search;
 pub mod segment;
+pub mod selection;
 mod settings;
 pub mod splits;
 pub mod terrain_model;

@@ -13,12 +13,16 @@ use crate::{Ensemble, Words};
 #[allow(missing_docs)]
 pub struct HeadParts<'a> {
     pub recipe: Recipe<'a>,
+    pub kept: &'a [u32],
     pub scaling: &'a Scaling,
     pub ensemble: &'a Ensemble,
 }
 
 impl HeadParts<'_> {
     fn write(&self, words: &mut Words) {
+        if !self.kept.is_empty() {
+            words.count(0).array(self.kept);
+        }
         words.count(self.recipe.samples).flag(self.recipe.features != Features::Amplitudes);
         if let Features::Bands { energy_edges, coherence_edges, up, held_floors } = self.recipe.features {
             words.array(energy_edges).array(coherence_edges).array(up).array(held_floors);
@@ -61,7 +65,7 @@ impl TerrainParts<'_> {
             quick.write(&mut body);
             body.float(main_power).float(look_power);
         }
-        self.novelty.write(self.main.recipe.dims(), &mut body);
+        self.novelty.write(self.main.scaling.centres.len(), &mut body);
         self.filter.write(&mut body);
         body.array(self.fingerprints).text(self.summary);
         [&header(Job::Terrain, body.bytes()), body.bytes()].concat()

@@ -36,6 +36,13 @@ impl<'a> Reader<'a> {
         ModelError::check(range.contains(&count), part).map(|()| count)
     }
 
+    /// Moves past the next word if it is zero.
+    pub(crate) fn take_zero(&mut self) -> bool {
+        let is_zero = self.words.get(self.at) == Some(&0);
+        self.at += usize::from(is_zero);
+        is_zero
+    }
+
     pub(crate) fn flag(&mut self) -> Result<bool, ModelError> {
         Ok(self.count_in(0..=1, "flags")? == 1)
     }

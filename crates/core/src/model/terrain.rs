@@ -12,6 +12,8 @@ use crate::{MAX_CLASSES, Scratch};
 #[allow(missing_docs)]
 pub struct Head<'a> {
     pub recipe: Recipe<'a>,
+    /// The rising places of the only features that are read. If empty, all are.
+    pub kept: &'a [u32],
     pub scaler: Scaler<'a>,
     pub blend: Blend<'a>,
 }
@@ -25,9 +27,31 @@ impl<'a> Head<'a> {
         classes: usize,
         place: &'p mut Option<Self>,
     ) -> Result<&'p Self, ModelError> {
+        // No recipe begins with a zero.
+        let kept: &[u32] = if reader.take_zero() { reader.array()? } else { &[] };
         let recipe = Recipe::read(reader, layout)?;
-        let scaler = Scaler::read(reader, recipe.dims())?;
-        Ok(place.insert(Self { recipe, scaler, blend: Blend::read(reader, recipe.dims(), classes)? }))
+        let are_features = kept.last().is_none_or(|&last| (last as usize) < recipe.dims());
+        ModelError::check(are_features && kept.is_sorted_by(|a, b| a < b), "kept features")?;
+        let dims = if kept.is_empty() { recipe.dims() } else { kept.len() };
+        let scaler = Scaler::read(reader, dims)?;
+        Ok(place.insert(Self { recipe, kept, scaler, blend: Blend::read(reader, dims, classes)? }))
+    }
+
+    /// The features that the classifiers read.
+    pub fn dims(&self) -> usize {
+        if self.kept.is_empty() { self.recipe.dims() } else { self.kept.len() }
+    }
+
+    /// Moves the `kept` features of `rows`, which have `dims` each, to their start. Returns how many values that is.
+    pub fn narrow(kept: &[u32], dims: usize, rows: &mut [f32]) -> usize {
+        let mut len = 0;
+        for start in (0..rows.len()).step_by(dims) {
+            for &feature in kept {
+                rows[len] = rows[start + feature as usize];
+                len += 1;
+            }
+        }
+        if kept.is_empty() { rows.len() } else { len }
     }
 
     fn scratch_len(&self, windows: usize) -> usize {
@@ -44,6 +68,8 @@ impl<'a> Head<'a> {
     ) {
         let features = &mut features[..out.len() / self.blend.classes() * self.recipe.dims()];
         self.recipe.extract(windows, features, scratch);
+        let len = Self::narrow(self.kept, self.recipe.dims(), features);
+        let features = &mut features[..len];
         self.scaler.apply(features);
         self.blend.posteriors(features, out, scratch);
     }
@@ -134,7 +160,7 @@ impl<'a> TerrainModel<'a> {
             ModelError::check(samples <= main.recipe.samples / 2, "windows")?;
             powers = [reader.float()?, reader.float()?];
         }
-        let novelty = Novelty::read(reader, main.recipe.dims())?;
+        let novelty = Novelty::read(reader, main.dims())?;
         let filter = Filter::read(reader, classes)?;
         let (fingerprints, summary) = (reader.array()?, reader.text()?);
         Ok(Self {
@@ -186,7 +212,7 @@ impl<'a> TerrainModel<'a> {
         let mut scratch = Scratch::new(scratch);
         let (features, looked) = (scratch.take(windows.len() * self.widest()), scratch.take(windows.len() * classes));
         self.main.run(windows.clone(), features, out.posteriors, scratch.rest());
-        self.novelty.scores(&features[..windows.len() * self.main.recipe.dims()], out.novelty, scratch.rest());
+        self.novelty.scores(&features[..windows.len() * self.main.dims()], out.novelty, scratch.rest());
 
         if let Some(QuickHead { head, main_power, look_power }) = &self.quick {
             Blend::to_logs(out.posteriors);

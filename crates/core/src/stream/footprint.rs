@@ -18,7 +18,7 @@ pub struct Footprint {
 
 impl Footprint {
     /// Of terrain, before a model adds to its memory.
-    pub const TERRAIN: Self = Self { code: 41_984, stack: 4352, memory: 1984, needs_neighbours: false };
+    pub const TERRAIN: Self = Self { code: 42_496, stack: 4480, memory: 2048, needs_neighbours: false };
     /// Of vehicles, before a model adds to its memory: all that counting without classes needs.
     pub const VEHICLE: Self = Self { code: 70_656, stack: 38_912, memory: 38_912, needs_neighbours: false };
     /// The code that the feature `neighbours` adds.

@@ -28,8 +28,8 @@ const QUICK_HEAD: [Settings; 2] = [
 ];
 /// Seconds on one terrain, in the spliced drives that the filter is fitted to.
 pub(crate) const DWELLS: [f64; 4] = [6.0, 10.0, 16.0, 30.0];
-/// The shares of the usual bands that are tried within a budget.
-const DETAILS: [f32; 3] = [1.0, 0.6, 0.3];
+/// The numbers of features that are tried within a budget.
+const FEATURES: [usize; 5] = [usize::MAX, 160, 96, 56, 32];
 /// About this many windows are clustered, to tell unfamiliar ground.
 const NOVELTY_WINDOWS: usize = 2000;
 /// A robot is still below this share of the shaking of the smoothest terrain.
@@ -106,11 +106,11 @@ fn fit_novelty(
 
 fn fit_quick_head(dataset: &Dataset, split: &Split<'_>, diet: Option<&Diet>, seed: u64) -> Head {
     let samples = dataset.window / 2;
-    let design = Design::new(dataset, split, samples, Preset::Default).coarser(diet.map_or(1.0, |diet| diet.detail));
+    let design = Design::new(dataset, split, samples, Preset::Default);
     let settings = diet.map_or(&QUICK_HEAD[..], |diet| diet.quick.as_slice());
     let windows = split.windows(samples, stride(split, samples, false).div_ceil(3) * 2);
-    let (examples, scaling) = design.examples(&windows, dataset.classes.len());
-    Head { design, scaling, ensemble: Ensemble::fit(settings, Preset::Default.grid(), &examples, seed) }
+    let train = |examples: &Examples| Ensemble::fit(settings, Preset::Default.grid(), examples, seed);
+    Head::fit(design, &windows, dataset.classes.len(), Diet::features(diet), train).0
 }
 
 /// Drives that each fold's twin has not seen: the recordings themselves where their terrain changes, else splices.
@@ -147,14 +147,14 @@ pub(super) fn fit(
     }
     let measure = |model: &Model| Candidate {
         classifiers: budget::in_words(&model.summary().tried) + model.chain().quick.map_or("", |_| ", half windows"),
-        features: model.chain().main.recipe.dims(),
+        features: model.chain().main.dims(),
         needs: Needs::of_terrain(model),
         score: model.summary().accuracy,
     };
     let job = Job {
         classes: dataset.classes.len(),
         classifier: options.classifier,
-        details: if options.preset == Preset::Paper { &[] } else { &DETAILS },
+        features: if options.preset == Preset::Paper { &[] } else { &FEATURES },
         has_quick_head: dataset.window / 2 >= 2 * MIN_WINDOW,
         fit: &|diet| fit_on(diet, dataset, split, options, &|_, _| checkpoint()),
         measure: &measure,
@@ -185,14 +185,13 @@ fn fit_on(
     }
     step(0, 3);
 
-    let design = Design::new(dataset, split, window, options.preset).coarser(diet.map_or(1.0, |diet| diet.detail));
-    let (examples, scaling) = design.examples(&windows, classes);
+    let design = Design::new(dataset, split, window, options.preset);
     let has_quick_head = diet.map_or(is_auto && window / 2 >= 2 * MIN_WINDOW, |diet| diet.quick.is_some());
-    let (ensemble, quick) = rayon::join(
-        || Diet::ensemble(diet, &kinds, grid, &examples, seed),
+    let train = |examples: &Examples| Diet::ensemble(diet, &kinds, grid, examples, seed);
+    let ((main, examples), quick) = rayon::join(
+        || Head::fit(design, &windows, classes, Diet::features(diet), train),
         || has_quick_head.then(|| fit_quick_head(dataset, split, diet, seed)),
     );
-    let main = Head { design, scaling, ensemble };
     step(2, 3);
 
     let levels: Vec<Levels> = windows.par_iter().map(|own| Levels::of(layout, own.frames)).collect();

@@ -90,7 +90,7 @@ pub(super) fn fit(split: &Split<'_>, options: &TrainOptions) -> Result<Model> {
     let job = Job {
         classes: split.dataset.classes.len(),
         classifier: options.classifier,
-        details: if options.preset == Preset::Paper { &[] } else { &[1.0] },
+        features: if options.preset == Preset::Paper { &[] } else { &[usize::MAX] },
         has_quick_head: false,
         fit: &|diet| fit_on(diet, split, options),
         measure: &measure,
