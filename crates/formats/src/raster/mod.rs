@@ -21,6 +21,7 @@ use groundsense_data::{Error, Grid, Notice, Result};
 
 use files::{FileSet, Format};
 pub use files::{cost_files, side_files};
+pub use nav2::level as nav2_level;
 pub use picture::{Picture, picture};
 use stored::Stored;
 pub(crate) use stored::check_size;

@@ -36,7 +36,8 @@ pub fn side_files(path: &Path) -> [PathBuf; 2] {
     [path.with_extension("pgm"), path.with_extension("params.yaml")]
 }
 
-fn level(cost: f32) -> u8 {
+/// A cost as a cell of an `OccupancyGrid`, where 255 is -1.
+pub fn level(cost: f32) -> u8 {
     match cost {
         f32::INFINITY => LETHAL,
         _ if cost.is_nan() => UNKNOWN,

@@ -8,7 +8,7 @@ const STAMPED: &str = "geometry_msgs/TwistStamped";
 const KINDS: [&str; 2] = ["geometry_msgs/Twist", STAMPED];
 const WORDS: [&str; 4] = ["cmd", "command", "desired", "reference"];
 /// Seconds after which most drivers stop, when no new command comes.
-const TIMEOUT: f64 = 0.5;
+pub const COMMAND_TIMEOUT: f64 = 0.5;
 
 impl Log {
     /// Adds `v_cmd`, `vy_cmd` and `w_cmd` to the trail. They are matched by log time, since a Twist has no stamp.
@@ -33,7 +33,7 @@ impl Log {
         })?;
         let mut steps: Vec<f64> = commands.windows(2).map(|pair| pair[1].0 - pair[0].0).collect();
         steps.sort_by(f64::total_cmp);
-        let hold = steps.get(steps.len() / 2).map_or(f64::INFINITY, |usual| TIMEOUT.max(3.0 * usual));
+        let hold = steps.get(steps.len() / 2).map_or(f64::INFINITY, |usual| COMMAND_TIMEOUT.max(3.0 * usual));
         let held = |time: f64, axis: usize| {
             let last = commands[..commands.partition_point(|own| own.0 <= time + 1e-6)].last();
             last.filter(|own| time - own.0 <= hold).map_or(f32::NAN, |own| own.1[axis])

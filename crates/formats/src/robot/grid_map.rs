@@ -12,29 +12,37 @@ const COLOURS: [&str; 3] = ["color", "rgb", "colour"];
 
 /// A ring buffer of cells. Its first index runs west, and its second south.
 #[derive(Clone, Copy)]
-struct Layer<'a> {
+pub struct Layer<'a> {
     values: Numbers<'a, f32>,
     size: [usize; 2],
     strides: [usize; 2],
 }
 
-struct Window<'a> {
-    frame: &'a str,
-    cell: f64,
-    middle: [f64; 2],
-    layers: Vec<(&'a str, Layer<'a>)>,
+/// One GridMap.
+#[allow(missing_docs)]
+pub struct Window<'a> {
+    pub frame: &'a str,
+    pub cell: f64,
+    pub middle: [f64; 2],
+    pub layers: Vec<(&'a str, Layer<'a>)>,
     /// Where the north-east corner lies in each layer.
-    start: [usize; 2],
+    pub start: [usize; 2],
+}
+
+impl<'a> Layer<'a> {
+    /// From the label of a `Float32MultiArray`'s first dimension, and the sizes of both. `None` if `values` do not fit.
+    pub fn new(label: &str, [outer, inner]: [usize; 2], values: Numbers<'a, f32>) -> Option<Self> {
+        let (size, strides) =
+            if label == "row_index" { ([outer, inner], [inner, 1]) } else { ([inner, outer], [1, inner]) };
+        (!values.is_empty() && outer.checked_mul(inner) == Some(values.len())).then_some(Self { values, size, strides })
+    }
 }
 
 fn layer<'a>(cursor: &mut Cursor<'a>) -> Option<Layer<'a>> {
     (cursor.count()? == 2).then_some(())?;
     let mut dimension = || Some((cursor.string()?, cursor.array::<u32, 2>()?[0] as usize));
     let ((label, outer), (_, inner)) = (dimension()?, dimension()?);
-    let (size, strides) =
-        if label == "row_index" { ([outer, inner], [inner, 1]) } else { ([inner, outer], [1, inner]) };
-    let values = cursor.u32().and_then(|_offset| cursor.numbers())?;
-    (!values.is_empty() && outer.checked_mul(inner) == Some(values.len())).then_some(Layer { values, size, strides })
+    Layer::new(label, [outer, inner], cursor.u32().and_then(|_offset| cursor.numbers())?)
 }
 
 impl<'a> Window<'a> {
@@ -51,6 +59,27 @@ impl<'a> Window<'a> {
 
     fn layer(&self, names: &[&str]) -> Option<Layer<'a>> {
         names.iter().find_map(|name| self.layers.iter().find(|own| own.0.eq_ignore_ascii_case(name))).map(|own| own.1)
+    }
+
+    /// The layer of this `name`, or else its heights.
+    fn heights(&self, name: Option<&str>) -> std::result::Result<Layer<'a>, String> {
+        let wanted = name.as_ref().map_or(&HEIGHTS[..], std::slice::from_ref);
+        self.layer(wanted).ok_or_else(|| {
+            let names = self.layers.iter().map(|own| own.0).collect::<Vec<_>>().join(", ");
+            format!("has no layer {}; choose with --layer among {names}", wanted[0])
+        })
+    }
+
+    /// The `layer` of this name, or else its heights, with its colours. The error is what the message lacks.
+    pub fn to_grid(&self, layer: Option<&str>) -> std::result::Result<Grid, String> {
+        let heights = self.heights(layer)?;
+        let ([west, _, _, north], [cols, rows], cell) = (self.edges(&heights), heights.size, self.cell);
+        if !((1e-4..=1e4).contains(&cell) && west.abs() + north.abs() < 1e9) {
+            return Err(format!("has cells of {cell} m about {:?}, which is no place", self.middle));
+        }
+        let mut map = blank(Georeference { rows, cols, cell, west, north, epsg: None })?;
+        self.draw(&heights, &mut map);
+        Ok(map)
     }
 
     /// Its west, south, east and north edges.
@@ -85,6 +114,11 @@ impl<'a> Window<'a> {
     }
 }
 
+fn blank(place: Georeference) -> std::result::Result<Grid, String> {
+    let cells = check_size(place.rows, place.cols).map_err(|cause| cause.to_string())?;
+    Ok(Grid { place, values: vec![f32::NAN; cells], colours: None })
+}
+
 impl Log {
     /// Its one topic of GridMaps, or the chosen one.
     pub fn grid_map_topic(&self) -> Result<Option<usize>> {
@@ -93,16 +127,13 @@ impl Log {
 
     /// All that a GridMap `topic` ever showed of the `layer` of this name, or else of its heights.
     pub fn grid_map(&self, topic: usize, layer: Option<&str>, notices: &mut Vec<Notice>) -> Result<Grid> {
-        let (name, wanted) =
-            (&self.bag.topics()[topic].name, layer.as_ref().map_or(&HEIGHTS[..], std::slice::from_ref));
+        let name = &self.bag.topics()[topic].name;
         let (mut first, mut all) = (None::<(String, f64)>, [f64::MAX, f64::MAX, f64::MIN, f64::MIN]);
         self.each(&[topic], notices, |message| {
             let window = Window::of(message)?;
-            let Some(heights) = window.layer(wanted) else {
-                let names = window.layers.iter().map(|own| own.0).collect::<Vec<_>>().join(", ");
-                return Some(Err(
-                    self.error(format!("{name} has no layer {}; choose with --layer among {names}", wanted[0]))
-                ));
+            let heights = match window.heights(layer) {
+                Ok(heights) => heights,
+                Err(cause) => return Some(Err(self.error(format!("{name} {cause}")))),
             };
             if first.as_ref().is_some_and(|own| {
                 (&*own.0, own.1) != (window.frame, window.cell) || frames::base_rank(&own.0).is_some()
@@ -119,15 +150,11 @@ impl Log {
         let ((_, cell), [west, south, east, north]) =
             (first.ok_or_else(|| self.error(format!("{name} has no usable map")))?, all);
         let [rows, cols] = [north - south, east - west].map(|metres| (metres / cell).round() as usize);
-        let cells = check_size(rows, cols).map_err(|cause| self.error(format!("{name} {cause}")))?;
-        let mut map = Grid {
-            place: Georeference { rows, cols, cell, west, north, epsg: None },
-            values: vec![f32::NAN; cells],
-            colours: None,
-        };
+        let mut map = blank(Georeference { rows, cols, cell, west, north, epsg: None })
+            .map_err(|cause| self.error(format!("{name} {cause}")))?;
         self.each(&[topic], &mut Vec::new(), |message| {
             let window = Window::of(message)?;
-            window.draw(&window.layer(wanted)?, &mut map);
+            window.draw(&window.heights(layer).ok()?, &mut map);
             Some(Ok(()))
         })?;
         Ok(map)

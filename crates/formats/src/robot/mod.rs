@@ -1,6 +1,7 @@
 //! What a robot's bag says of where it went and what it saw: TF, poses, commands, clouds and grid maps.
 //!
-//! A [`Log`] gives them all in one frame: its GridMap's if it has one, and else that of its poses.
+//! A [`Log`] gives them all in one frame: its GridMap's if it has one, and else that of its poses. A node that hears
+//! the same messages live fills [`Frames`], a [`Window`] and a [`Sweep`] itself.
 
 mod commands;
 mod frames;
@@ -13,9 +14,11 @@ use std::path::Path;
 use groundsense_data::{Error, Notice, Result};
 
 use crate::bag::{self, Bag, Message};
-pub use frames::Frames;
+pub use commands::COMMAND_TIMEOUT;
+pub use frames::{Frames, RESTART, base_rank, is_fixed, pose_of};
+pub use grid_map::{Layer, Window};
 pub use poses::Drive;
-pub use sweeps::Sweep;
+pub use sweeps::{Packed, Sweep};
 
 const CLOUD: &str = "sensor_msgs/PointCloud2";
 const GRID_MAP: &str = "grid_map_msgs/GridMap";

@@ -2,15 +2,13 @@
 
 use groundsense_data::{Notice, Pose, Result, Run, Trail};
 
-use super::frames::{self, Frames};
+use super::frames::{self, Frames, RESTART};
 use super::{GRID_MAP, Log, header};
 
 const ODOMETRY: &str = "nav_msgs/Odometry";
 const KINDS: [&str; 3] = [ODOMETRY, "geometry_msgs/PoseStamped", "geometry_msgs/PoseWithCovarianceStamped"];
 /// Topics with these words hold where the robot was told to be.
 const WISHES: [&str; 5] = ["goal", "initialpose", "waypoint", "setpoint", "target"];
-/// Stamps that run back by more than these seconds begin a new run. By less, they only came out of order.
-const RESTART: f64 = 1.0;
 
 /// Where a bag's robot went.
 pub struct Drive {

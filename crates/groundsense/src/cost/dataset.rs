@@ -182,6 +182,21 @@ impl Experience {
     }
 }
 
+/// Those of `felt` that lie on known ground, after the features of each and of its mirror image.
+pub fn rows_of(surface: Surface<'_>, felt: &[Felt]) -> (Vec<f32>, Vec<Felt>) {
+    let (mut rows, mut known, mut batch) = (Vec::new(), Vec::new(), Batch::new(surface.recipe));
+    for felt in felt.chunks(LANES) {
+        let poses: Vec<_> = felt.iter().map(|own| [own.pose.position[0], own.pose.position[1], own.heading]).collect();
+        let (is_known, plain) = (surface.read_poses(&poses, &mut batch), batch.features.clone());
+        batch.mirror();
+        for lane in (0..felt.len()).filter(|&lane| is_known[lane]) {
+            rows.extend(plain.iter().chain(&batch.features).map(|lanes| lanes[lane]));
+            known.push(felt[lane]);
+        }
+    }
+    (rows, known)
+}
+
 /// The samples of an [`Experience`] under one recipe.
 pub struct Dataset<'e> {
     pub experience: &'e Experience,
@@ -203,22 +218,9 @@ impl<'e> Dataset<'e> {
         let every = all.div_ceil(MOST_SAMPLES).max(if recipe.is_paper { (1.0 / usual).round() as usize } else { 1 });
         let heights: Vec<_> = experience.maps.iter().map(|map| heights_for(recipe, map)).collect();
         let of_drive = |(index, drive): (usize, &Drive)| {
-            let (surface, mut batch) = (
-                Surface { recipe, map: &experience.maps[drive.map], heights: &heights[drive.map] },
-                Batch::new(recipe),
-            );
-            let (mut rows, mut sources) = (Vec::new(), Vec::new());
-            for felt in drive.felt.iter().step_by(every).collect::<Vec<_>>().chunks(LANES) {
-                let poses: Vec<_> =
-                    felt.iter().map(|own| [own.pose.position[0], own.pose.position[1], own.heading]).collect();
-                let (is_known, plain) = (surface.read_poses(&poses, &mut batch), batch.features.clone());
-                batch.mirror();
-                for lane in (0..felt.len()).filter(|&lane| is_known[lane]) {
-                    rows.extend(plain.iter().chain(&batch.features).map(|lanes| lanes[lane]));
-                    sources.push((index, *felt[lane]));
-                }
-            }
-            (rows, sources)
+            let surface = Surface { recipe, map: &experience.maps[drive.map], heights: &heights[drive.map] };
+            let (rows, known) = rows_of(surface, &drive.felt.iter().step_by(every).copied().collect::<Vec<_>>());
+            (rows, known.into_iter().map(|felt| (index, felt)).collect::<Vec<_>>())
         };
         let (rows, sources): (Vec<_>, Vec<_>) = experience.drives.par_iter().enumerate().map(of_drive).unzip();
         let (sources, tried) =

@@ -64,7 +64,7 @@ fn answer(model: &Model, dataset: &Dataset<'_>, is_asked: impl Fn(usize) -> bool
     asked().enumerate().map(|(place, (at, _))| (at, [costs[place], deviations[place], mean])).collect()
 }
 
-fn crop(map: &Grid, point: [f64; 2]) -> Grid {
+pub(super) fn crop(map: &Grid, point: [f64; 2]) -> Grid {
     let (whole, [row, col]) = (map.place, map.place.place(point));
     let [rows, cols] = [whole.rows, whole.cols].map(|cells| cells.min(SHOWN_CELLS));
     let (top, left) = (

@@ -2,11 +2,13 @@
 //!
 //! [`train`] makes a [`Model`] from trails and the maps that they lie on, perhaps starting from other robots' models.
 //! [`predict`] gives the cost of poses, [`map`] that of a whole map, and a [`Robot`] lets
-//! [`plan`](crate::plan) find routes with it. [`evaluate`] scores it on runs that it has not seen.
+//! [`plan`](crate::plan) find routes with it. [`evaluate`] scores it on runs that it has not seen. [`live`] does all
+//! that on a running robot.
 
 mod dataset;
 mod dense;
 mod evaluate;
+pub mod live;
 mod mapping;
 mod model;
 mod sensors;

@@ -27,7 +27,13 @@ impl Series {
         self.values.len() / self.times.len().max(1)
     }
 
-    fn push(&mut self, time: f64, frame: &[f32]) {
+    pub fn forget_before(&mut self, time: f64) {
+        let (old, width) = (self.times.partition_point(|&own| own < time), self.width());
+        self.times.drain(..old);
+        self.values.drain(..old * width);
+    }
+
+    pub fn push(&mut self, time: f64, frame: &[f32]) {
         if frame.iter().all(|value| value.is_finite()) && self.times.last().is_none_or(|&last| time >= last) {
             self.times.push(time);
             self.values.extend(frame);

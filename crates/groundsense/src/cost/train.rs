@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use groundsense_core::ground::Recipe;
 use groundsense_data::{Error, Footprint, Result};
-use groundsense_learn::cost::{self, CostParts, Lesson, Teacher, Verdict};
+use groundsense_learn::cost::{self, CostParts, Lesson, Samples, Teacher, Verdict};
 use groundsense_learn::scores::{Spread, quantile};
 use groundsense_navigate::experience::MOST_COST;
 use groundsense_navigate::limits::measure;
@@ -124,19 +124,39 @@ fn limits(dataset: &Dataset<'_>, footprint: Footprint) -> Limits {
 }
 
 pub(super) fn fit(dataset: &Dataset<'_>, options: &TrainOptions<'_>) -> Result<Model> {
-    let (kind, samples) = (options.kind.to_string(), &dataset.samples);
-    let trained = cost::train(&options.lesson(dataset.recipe, &kind), samples);
+    let Dataset { recipe, ref samples, seconds_in_sample, .. } = *dataset;
+    let fingerprints = dataset.experience.drives.iter().map(|drive| drive.fingerprint).collect();
+    let limits = limits(dataset, options.footprint);
+    fit_driving(Driving { recipe, samples, seconds_in_sample, limits, fingerprints }, options, &options.teachers)
+}
+
+/// What a model is made of, beside its teachers.
+pub(super) struct Driving<'a> {
+    pub recipe: Recipe,
+    pub samples: &'a Samples,
+    pub seconds_in_sample: f64,
+    pub limits: Limits,
+    pub fingerprints: Vec<u32>,
+}
+
+/// Only the `trusted` among the teachers can count as the robot's own earlier models.
+pub(super) fn fit_driving(driving: Driving<'_>, options: &TrainOptions<'_>, trusted: &[&Model]) -> Result<Model> {
+    let Driving { recipe, samples, seconds_in_sample, limits, mut fingerprints } = driving;
+    let kind = options.kind.to_string();
+    let trained = cost::train(&options.lesson(recipe, &kind), samples);
     let weighed = options.teachers.iter().zip(&trained.verdicts);
     // A robot's own last model hands on its limits, and the poses that it kept.
     let is_ancestor = |model: &&Model| {
-        *model.kind() == options.kind && Recipe { cell: dataset.recipe.cell, ..model.chain().recipe } == dataset.recipe
+        trusted.iter().any(|own| std::ptr::eq(*own, *model))
+            && *model.kind() == options.kind
+            && Recipe { cell: recipe.cell, ..model.chain().recipe } == recipe
     };
     let ancestors: Vec<&Model> =
         weighed.clone().filter(|own| own.1.weight > 0.0).map(|own| *own.0).filter(is_ancestor).collect();
-    let limits = ancestors.iter().fold(limits(dataset, options.footprint), |own, model| own.widened(model.limits()));
+    let limits = ancestors.iter().fold(limits, |own, model| own.widened(model.limits()));
     let Spread { mean, deviation } = Spread::of(samples.costs.iter().map(|&cost| cost.into())).unwrap_or_default();
     let summary = Summary {
-        seconds: samples.costs.len() as f64 * dataset.seconds_in_sample,
+        seconds: samples.costs.len() as f64 * seconds_in_sample,
         runs: samples.run_count(),
         mean,
         mean_rmse: deviation,
@@ -151,7 +171,6 @@ pub(super) fn fit(dataset: &Dataset<'_>, options: &TrainOptions<'_>) -> Result<M
             })
             .collect(),
     };
-    let mut fingerprints: Vec<u32> = dataset.experience.drives.iter().map(|drive| drive.fingerprint).collect();
     fingerprints.extend(ancestors.iter().flat_map(|model| model.chain().fingerprints));
     fingerprints.sort_unstable();
     fingerprints.dedup();

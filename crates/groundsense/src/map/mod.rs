@@ -6,6 +6,7 @@ mod files;
 mod input;
 mod options;
 mod placing;
+mod rolling;
 mod sweeps;
 
 pub(crate) use build::read;
@@ -13,3 +14,4 @@ pub use build::{Built, Summary, build};
 pub use clouds::Clouds;
 pub use groundsense_formats::raster::write;
 pub use options::BuildOptions;
+pub(crate) use rolling::Rolling;

@@ -1,7 +1,7 @@
 //! The clouds of a bag, placed by its poses and its TF.
 
 use groundsense_data::{Footprint, Notice, Pose, Result, Trail};
-use groundsense_formats::robot::{Drive, Frames, Log, Sweep};
+use groundsense_formats::robot::{Drive, Frames, Log, Sweep, is_fixed};
 use groundsense_navigate::elevation::Rig;
 
 use super::input::{Input, Station, Take, Tally};
@@ -11,8 +11,6 @@ use crate::observer::hearing;
 
 /// A sweep's points are placed by so many poses. At a radian a second, that is within 1 cm at 50 m.
 const MOMENTS: usize = 256;
-/// Frames that are fixed to the ground by REP-105, or by custom.
-const FIXED: [&str; 4] = ["map", "odom", "world", "earth"];
 
 pub struct Sweeps<'a> {
     log: &'a Log,
@@ -53,7 +51,7 @@ impl<'a> Sweeps<'a> {
 
     fn placing(&self, sweep: &Sweep, timetable: Option<&Timetable<'_>>) -> Result<Placing> {
         let (frame, time) = (&*sweep.frame, sweep.time);
-        let is_fixed = FIXED.contains(&frame.rsplit('/').next().unwrap_or(frame));
+        let is_fixed = is_fixed(frame);
         let Some((Drive { world, base, .. }, timetable)) = self.drive.as_ref().zip(timetable) else {
             return match is_fixed || self.count() == 1 {
                 true => Ok(Placing::Fixed(Pose::ORIGIN)),
@@ -84,13 +82,13 @@ impl<'a> Sweeps<'a> {
 }
 
 /// Moves each point by the robot's pose at its own time. Returns how many were the robot's own.
-fn place_moving(sweep: &mut Sweep, station: &Station, rig: &Rig, timetable: &Timetable<'_>) -> usize {
+pub(super) fn place_moving(sweep: &mut Sweep, robot: Pose, rig: &Rig, at: impl Fn(f64) -> Option<Pose>) -> usize {
     let (first, last) =
         sweep.delays.iter().fold((0.0_f32, 0.0_f32), |(first, last), &own| (first.min(own), last.max(own)));
     let step = ((last - first) / (MOMENTS - 1) as f32).max(1e-9);
-    let at = |moment: usize| timetable.in_run(station.run, sweep.time + f64::from(first + step * moment as f32));
+    let at = |moment: usize| at(sweep.time + f64::from(first + step * moment as f32));
     let poses: Vec<Pose> =
-        (0..if last > first { MOMENTS } else { 1 }).map(|moment| at(moment).unwrap_or(station.robot)).collect();
+        (0..if last > first { MOMENTS } else { 1 }).map(|moment| at(moment).unwrap_or(robot)).collect();
     let moment = |point: usize| sweep.delays.get(point).map_or(0, |delay| ((delay - first) / step + 0.5) as usize);
     rig.place(|point| &poses[moment(point).min(poses.len() - 1)], &mut sweep.points)
 }
@@ -111,7 +109,8 @@ impl Input for Sweeps<'_> {
             let station = match (self.placing(sweep, timetable.as_ref())?, &timetable) {
                 (Placing::Scanned(station, rig), Some(timetable)) => {
                     is_untimed |= sweep.delays.is_empty() && !sweep.points.is_empty();
-                    tally.robot_points += place_moving(sweep, &station, &rig, timetable) as u64;
+                    tally.robot_points +=
+                        place_moving(sweep, station.robot, &rig, |time| timetable.in_run(station.run, time)) as u64;
                     Some(station)
                 }
                 (Placing::Fixed(frame), _) => {
