@@ -12,6 +12,7 @@ use crate::inspect::Inspect;
 use crate::map::Map;
 use crate::plan::Plan;
 use crate::reading_arguments::ReadingArguments;
+use crate::ros::Ros;
 use crate::vehicle_arguments::Vehicle;
 
 pub const DATA: &str = "Recordings, folders with a subfolder for each class, or manifests";
@@ -55,6 +56,9 @@ pub enum Command {
     /// Elevation maps from point clouds
     #[command(subcommand)]
     Map(Box<Map>),
+    /// Run as a ROS 2 node; each also takes --ros-args, and its options as parameters
+    #[command(subcommand)]
+    Ros(Box<Ros>),
 }
 
 #[derive(Subcommand)]

@@ -43,6 +43,7 @@ pub fn call(words: Vec<OsString>, wants_all: bool, observer: &dyn Observer) -> R
         Error::new(cause.split_whitespace().collect::<Vec<_>>().join(" "))
     })?;
     let outcome = Mutex::default();
-    Job { observer, front: Front::Caller(&outcome), json: false, wants_all }.run(arguments.command)?;
+    Job { observer, front: Front::Caller(&outcome), json: false, wants_all }
+        .run(arguments.command, &Default::default())?;
     Ok(outcome.into_inner().unwrap_or_else(PoisonError::into_inner))
 }

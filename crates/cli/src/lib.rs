@@ -10,6 +10,7 @@ mod map;
 mod map_arguments;
 mod plan;
 mod reading_arguments;
+mod ros;
 mod terminal;
 mod terrain;
 mod vehicle;
@@ -19,6 +20,7 @@ use std::ffi::OsString;
 
 use clap::Parser;
 use groundsense::{Error, Result, report};
+use groundsense_ros2::RosArguments;
 
 use arguments::{Arguments, Command};
 pub use caller::{Outcome, call};
@@ -27,10 +29,11 @@ use terminal::Terminal;
 pub use terminal::aligned;
 
 const FAILED: u8 = 1;
+const WRONG_USAGE: u8 = 2;
 const DAMAGED_INPUT: u8 = 3;
 
 impl Job<'_> {
-    fn run(&self, command: Command) -> Result<()> {
+    fn run(&self, command: Command, ros: &RosArguments) -> Result<()> {
         match command {
             Command::Inspect(asked) => self.inspect(&asked),
             Command::Terrain(command) => self.terrain(*command),
@@ -38,6 +41,7 @@ impl Job<'_> {
             Command::Cost(command) => self.cost(*command),
             Command::Plan(asked) => self.plan(&asked),
             Command::Map(command) => self.map(*command),
+            Command::Ros(command) => self.ros(*command, ros),
             Command::Demo { output } => {
                 let demo = groundsense::demo(&output, self.observer)?;
                 let tables = [
@@ -62,12 +66,19 @@ impl Job<'_> {
 
 /// Runs a command line, whose first word is the program's name, and gives its exit status.
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
+    let (mut words, terminal) = (words.into_iter().collect(), Terminal::new());
+    let ros = match ros::take_ros_arguments(&mut words, &terminal) {
+        Ok(ros) => ros,
+        Err(error) => {
+            terminal::say(format!("error: {error}"));
+            return WRONG_USAGE;
+        }
+    };
     let Arguments { command, threads, json } = Arguments::parse_from(words);
-    let terminal = Terminal::new();
     // With the job on one of the pool's own threads, `--threads 1` means one thread.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build();
     let job = Job { observer: &terminal, front: Front::Terminal(&terminal), json, wants_all: false };
-    let outcome = pool.map_err(Error::new).and_then(|pool| pool.install(|| job.run(command)));
+    let outcome = pool.map_err(Error::new).and_then(|pool| pool.install(|| job.run(command, &ros)));
     terminal.clear();
     match outcome {
         Ok(()) if terminal.saw_damage() => DAMAGED_INPUT,

@@ -11,7 +11,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 static STOP: AtomicBool = AtomicBool::new(false);
 
-/// Lets Ctrl-C end a live count in good order. A second one ends the program.
+/// Lets Ctrl-C or SIGTERM end a live count or a node in good order. A second one ends the program.
 pub fn stop_on_interrupt() {
     let _ = ctrlc::set_handler(|| {
         if STOP.swap(true, Ordering::Relaxed) {

@@ -19,6 +19,7 @@ pub mod held;
 mod lines;
 pub mod manifest;
 pub mod output;
+pub mod parameters;
 pub mod raster;
 pub mod recording;
 pub mod robot;
