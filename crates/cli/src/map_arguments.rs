@@ -27,7 +27,7 @@ pub fn point(text: &str) -> Result<[f64; 2], &'static str> {
     point.ok_or("give metres east and north, such as 12.5,-3")
 }
 
-fn above_zero(text: &str) -> Result<f64, &'static str> {
+pub fn above_zero(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|number: &f64| *number > 0.0 && number.is_finite()).ok_or("give a number above 0")
 }
 

@@ -4,6 +4,7 @@
 //! decoders that read bags, and publishes [`Draft`]s.
 
 mod arguments;
+pub mod cost;
 mod diagnostics;
 mod draft;
 mod names;

@@ -9,14 +9,14 @@ use std::time::{Duration, SystemTime};
 use groundsense::{Error, Observer, Result};
 use ros2_client::MessageTypeName;
 use ros2_client::builtin_topics::ros_discovery;
-use ros2_client::dds::rustdds::{DomainParticipant, GUID, QosPolicies, RTPSEntity, Topic, TopicKind};
+use ros2_client::dds::rustdds::{DomainParticipant, GUID, QosPolicies, RTPSEntity, Topic, TopicKind, policy};
 use ros2_client::qos::{Durability, History, QosProfile, WhenFull};
 
 use crate::names::Names;
 use crate::{Draft, Publisher, RosArguments, Subscription, network};
 
 /// How a topic's messages are delivered. Each holds how many of them are kept.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Qos {
     /// A subscription that hears any publisher, and may lose messages.
     BestEffort(usize),
@@ -44,6 +44,11 @@ impl Wake for Unpark {
     fn wake(self: Arc<Self>) {
         self.0.unpark();
     }
+}
+
+fn dds_type(kind: &str) -> String {
+    let (package, kind) = kind.split_once('/').unwrap_or_default();
+    MessageTypeName::new(package, kind).dds_msg_type()
 }
 
 fn failed(cause: impl std::fmt::Display) -> Error {
@@ -89,9 +94,7 @@ impl Node {
     }
 
     fn topic(&self, name: &str, kind: &str, qos: Qos) -> Result<Topic> {
-        let (package, kind) = kind.split_once('/').unwrap_or_default();
-        let kind = MessageTypeName::new(package, kind).dds_msg_type();
-        self.participant.create_topic(name.into(), kind, &qos.policies(), TopicKind::NoKey).map_err(failed)
+        self.participant.create_topic(name.into(), dds_type(kind), &qos.policies(), TopicKind::NoKey).map_err(failed)
     }
 
     fn writer(&self, name: String, topic: &Topic, qos: Qos) -> Result<Publisher> {
@@ -101,13 +104,44 @@ impl Node {
 
     /// Subscribes to `topic`, whose type `kind` is spelt as `sensor_msgs/Imu`.
     pub fn subscribe(&mut self, topic: &str, kind: &str, qos: Qos) -> Result<Subscription> {
-        let name = self.resolve(topic)?;
+        self.read(self.resolve(topic)?, kind, qos)
+    }
+
+    fn read(&mut self, name: String, kind: &str, qos: Qos) -> Result<Subscription> {
         let topic = self.topic(&format!("rt{name}"), kind, qos)?;
         let group = self.participant.create_subscriber(&qos.policies()).map_err(failed)?;
         let reader = group.create_simple_datareader_no_key(&topic, None).map_err(failed)?;
         self.readers.push(reader.guid());
         self.announce();
         Ok(Subscription { topic: name, kind: kind.into(), reader, waker: self.waker() })
+    }
+
+    /// Subscribes anew where that suits the topic's publishers better: to the one of `kinds` that they send, reliably
+    /// if they all can, since a large message seldom arrives whole otherwise, and with past messages if they all keep
+    /// them. `qos` is what `subscription` has.
+    pub fn adapt(&mut self, subscription: &mut Subscription, qos: &mut Qos, kinds: &[&str]) -> Result<()> {
+        let (name, writers) = (format!("rt{}", subscription.topic), self.participant.discovered_writers());
+        let of_kind = |kind: &str| {
+            let (all, kind) = (writers.iter().map(|own| &own.publication_topic_data), dds_type(kind));
+            all.filter(|own| own.topic_name == name && own.type_name == kind).map(|own| own.qos()).collect::<Vec<_>>()
+        };
+        let kinds = [&*subscription.kind].into_iter().chain(kinds.iter().copied());
+        let Some((kind, offers)) = kinds.map(|kind| (kind, of_kind(kind))).find(|own| !own.1.is_empty()) else {
+            return Ok(());
+        };
+        let (Qos::BestEffort(depth) | Qos::Reliable(depth) | Qos::Latched(depth)) = *qos;
+        let best = if offers.iter().any(|own| own.reliability() == Some(policy::Reliability::BestEffort)) {
+            Qos::BestEffort(depth)
+        } else if offers.iter().all(|own| own.durability() > Some(policy::Durability::Volatile)) {
+            Qos::Latched(depth)
+        } else {
+            Qos::Reliable(depth)
+        };
+        if (best, kind) != (*qos, &*subscription.kind) {
+            self.readers.retain(|own| *own != subscription.reader.guid());
+            (*subscription, *qos) = (self.read(subscription.topic.clone(), kind, best)?, best);
+        }
+        Ok(())
     }
 
     /// Advertises `topic`. A name that starts with `~/` lies under the node's own.

@@ -1,5 +1,6 @@
 //! The `ros` commands. Doc comments here are their help text.
 
+mod cost;
 mod launch;
 
 use clap::Subcommand;
@@ -15,6 +16,8 @@ pub use launch::take_ros_arguments;
 pub enum Ros {
     /// Name the terrain from an IMU, and set Nav2's speed limit by it
     Terrain,
+    /// Turn elevation maps or clouds into cost maps and paths, and learn while driving
+    Cost(Box<cost::CostNode>),
 }
 
 impl Job<'_> {
@@ -25,6 +28,7 @@ impl Job<'_> {
         terminal::stop_on_interrupt();
         match command {
             Ros::Terrain => Node::new("terrain", arguments, self.observer).map(drop),
+            Ros::Cost(asked) => self.cost_node(*asked, arguments),
         }
     }
 }

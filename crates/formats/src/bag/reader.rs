@@ -26,6 +26,11 @@ pub struct Message<'a> {
 }
 
 impl<'a> Message<'a> {
+    /// One that a ROS 2 node heard at `time`.
+    pub fn heard(bytes: &'a [u8], time: f64) -> Self {
+        Self { topic: 0, time, bytes, encoding: Encoding::Cdr }
+    }
+
     /// A cursor at its first field. One over an unknown encoding reads nothing.
     #[inline]
     pub fn cursor(&self) -> Cursor<'a> {

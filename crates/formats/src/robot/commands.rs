@@ -3,12 +3,24 @@
 use groundsense_data::{Notice, Result};
 
 use super::{Drive, Log};
+use crate::bag::Message;
 
 const STAMPED: &str = "geometry_msgs/TwistStamped";
-const KINDS: [&str; 2] = ["geometry_msgs/Twist", STAMPED];
+/// The types of a command.
+pub const KINDS: [&str; 2] = ["geometry_msgs/Twist", STAMPED];
 const WORDS: [&str; 4] = ["cmd", "command", "desired", "reference"];
 /// Seconds after which most drivers stop, when no new command comes.
 pub const COMMAND_TIMEOUT: f64 = 0.5;
+
+/// A command of either `kind`: metres a second forward and to the left, and radians a second.
+pub fn command(message: &Message<'_>, kind: &str) -> Option<[f32; 3]> {
+    let mut cursor = message.cursor();
+    if kind == STAMPED {
+        cursor.header()?;
+    }
+    let [forward, left, _, _, _, turn] = cursor.array::<f64, 6>()?;
+    Some([forward, left, turn].map(|value| value as f32))
+}
 
 impl Log {
     /// Adds `v_cmd`, `vy_cmd` and `w_cmd` to the trail. They are matched by log time, since a Twist has no stamp.
@@ -23,12 +35,7 @@ impl Log {
         let lacks = || self.lacks("Twist that is named as a command; choose one with --topic");
         let (topic, mut commands) = (self.pick(twists, is_likely, "commands")?.ok_or_else(lacks)?, Vec::new());
         self.each(&[topic], notices, |message| {
-            let mut cursor = message.cursor();
-            if self.bag.topics()[topic].kind == STAMPED {
-                cursor.header()?;
-            }
-            let [forward, left, _, _, _, turn] = cursor.array::<f64, 6>()?;
-            commands.push((message.time, [forward, left, turn].map(|value| value as f32)));
+            commands.push((message.time, command(message, &self.bag.topics()[topic].kind)?));
             Some(Ok(()))
         })?;
         let mut steps: Vec<f64> = commands.windows(2).map(|pair| pair[1].0 - pair[0].0).collect();

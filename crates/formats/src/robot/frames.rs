@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use groundsense_data::{Notice, Pose, Result};
 
 use super::{Log, header};
-use crate::bag::Cursor;
+use crate::bag::{Cursor, Message};
 
 pub const KINDS: [&str; 2] = ["tf2_msgs/TFMessage", "tf/tfMessage"];
 /// What a robot's body is called, the best first.
@@ -45,15 +45,18 @@ impl Link {
 #[derive(Default)]
 pub struct Frames(BTreeMap<String, Link>);
 
+/// A `Pose` or `Transform`, if it is finite and its quaternion has a length.
 pub fn pose(cursor: &mut Cursor<'_>, time: f64) -> Option<Pose> {
-    pose_of(cursor.array()?, time)
-}
-
-/// The numbers of a `Pose` or `Transform`, if they are finite and the quaternion has a length.
-pub fn pose_of([east, north, up, x, y, z, w]: [f64; 7], time: f64) -> Option<Pose> {
+    let [east, north, up, x, y, z, w] = cursor.array::<f64, 7>()?;
     let length = (w * w + x * x + y * y + z * z).sqrt();
     let pose = Pose { time, position: [east, north, up], attitude: [w, x, y, z].map(|part| part / length) };
     pose.position.iter().chain(&pose.attitude).all(|value| value.is_finite()).then_some(pose)
+}
+
+/// The next transform of a TFMessage: its parent, its child, and the child's pose.
+pub fn transform<'a>(cursor: &mut Cursor<'a>, message: &Message<'_>) -> Option<(&'a str, &'a str, Pose)> {
+    let ((time, parent), child) = (header(cursor, message)?, cursor.string()?.trim_start_matches('/'));
+    Some((parent, child, pose(cursor, time)?))
 }
 
 /// Its rank as a name of the body, in any namespace.
@@ -74,8 +77,7 @@ impl Log {
             let (mut cursor, is_static) =
                 (message.cursor(), self.bag.topics()[message.topic].name.ends_with("_static"));
             for _ in 0..cursor.count()? {
-                let ((time, parent), child) = (header(&mut cursor, message)?, cursor.string()?.trim_start_matches('/'));
-                let pose = pose(&mut cursor, time)?;
+                let (parent, child, pose) = transform(&mut cursor, message)?;
                 match links.get_mut(child) {
                     Some(link) if link.parent == parent && !is_static => link.poses.push(pose),
                     // As in tf, a frame has one parent. Here it keeps its first.

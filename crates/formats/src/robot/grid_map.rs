@@ -12,49 +12,42 @@ const COLOURS: [&str; 3] = ["color", "rgb", "colour"];
 
 /// A ring buffer of cells. Its first index runs west, and its second south.
 #[derive(Clone, Copy)]
-pub struct Layer<'a> {
+struct Layer<'a> {
     values: Numbers<'a, f32>,
     size: [usize; 2],
     strides: [usize; 2],
 }
 
-/// One GridMap.
-#[allow(missing_docs)]
 pub struct Window<'a> {
     pub frame: &'a str,
-    pub cell: f64,
-    pub middle: [f64; 2],
-    pub layers: Vec<(&'a str, Layer<'a>)>,
+    pub time: f64,
+    cell: f64,
+    middle: [f64; 2],
+    layers: Vec<(&'a str, Layer<'a>)>,
     /// Where the north-east corner lies in each layer.
-    pub start: [usize; 2],
-}
-
-impl<'a> Layer<'a> {
-    /// From the label of a `Float32MultiArray`'s first dimension, and the sizes of both. `None` if `values` do not fit.
-    pub fn new(label: &str, [outer, inner]: [usize; 2], values: Numbers<'a, f32>) -> Option<Self> {
-        let (size, strides) =
-            if label == "row_index" { ([outer, inner], [inner, 1]) } else { ([inner, outer], [1, inner]) };
-        (!values.is_empty() && outer.checked_mul(inner) == Some(values.len())).then_some(Self { values, size, strides })
-    }
+    start: [usize; 2],
 }
 
 fn layer<'a>(cursor: &mut Cursor<'a>) -> Option<Layer<'a>> {
     (cursor.count()? == 2).then_some(())?;
     let mut dimension = || Some((cursor.string()?, cursor.array::<u32, 2>()?[0] as usize));
     let ((label, outer), (_, inner)) = (dimension()?, dimension()?);
-    Layer::new(label, [outer, inner], cursor.u32().and_then(|_offset| cursor.numbers())?)
+    let (size, strides) =
+        if label == "row_index" { ([outer, inner], [inner, 1]) } else { ([inner, outer], [1, inner]) };
+    let values = cursor.u32().and_then(|_offset| cursor.numbers())?;
+    (!values.is_empty() && outer.checked_mul(inner) == Some(values.len())).then_some(Layer { values, size, strides })
 }
 
 impl<'a> Window<'a> {
-    fn of(message: &Message<'a>) -> Option<Self> {
+    pub fn of(message: &Message<'a>) -> Option<Self> {
         let mut cursor = message.cursor();
         // As in grid_map itself, only the x and y of its pose count.
-        let ((_, frame), [cell, _, _, x, y, ..]) = (header(&mut cursor, message)?, cursor.array::<f64, 10>()?);
+        let ((time, frame), [cell, _, _, x, y, ..]) = (header(&mut cursor, message)?, cursor.array::<f64, 10>()?);
         let mut names = || (0..cursor.count()?).map(|_| cursor.string()).collect::<Option<Vec<_>>>();
         let (names, _basic) = (names()?, names()?);
         (cursor.count()? == names.len() && cell > 0.0 && (cell + x + y).is_finite()).then_some(())?;
         let layers = names.into_iter().map(|name| Some((name, layer(&mut cursor)?))).collect::<Option<_>>()?;
-        Some(Self { frame, cell, middle: [x, y], layers, start: cursor.array::<u16, 2>()?.map(usize::from) })
+        Some(Self { frame, time, cell, middle: [x, y], layers, start: cursor.array::<u16, 2>()?.map(usize::from) })
     }
 
     fn layer(&self, names: &[&str]) -> Option<Layer<'a>> {

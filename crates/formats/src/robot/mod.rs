@@ -1,11 +1,12 @@
 //! What a robot's bag says of where it went and what it saw: TF, poses, commands, clouds and grid maps.
 //!
-//! A [`Log`] gives them all in one frame: its GridMap's if it has one, and else that of its poses. A node that hears
-//! the same messages live fills [`Frames`], a [`Window`] and a [`Sweep`] itself.
+//! A [`Log`] gives them all in one frame: its GridMap's if it has one, and else that of its poses. [`live`] decodes
+//! the same messages one by one.
 
 mod commands;
 mod frames;
 mod grid_map;
+pub mod live;
 mod poses;
 mod sweeps;
 
@@ -15,10 +16,9 @@ use groundsense_data::{Error, Notice, Result};
 
 use crate::bag::{self, Bag, Message};
 pub use commands::COMMAND_TIMEOUT;
-pub use frames::{Frames, RESTART, base_rank, is_fixed, pose_of};
-pub use grid_map::{Layer, Window};
+pub use frames::{Frames, RESTART, base_rank, is_fixed};
 pub use poses::Drive;
-pub use sweeps::{Packed, Sweep};
+pub use sweeps::Sweep;
 
 const CLOUD: &str = "sensor_msgs/PointCloud2";
 const GRID_MAP: &str = "grid_map_msgs/GridMap";

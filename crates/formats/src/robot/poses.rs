@@ -37,16 +37,14 @@ impl Log {
     fn poses_of(&self, topic: usize, notices: &mut Vec<Notice>) -> Result<Posed> {
         let (mut found, own): (Posed, _) = (Posed::default(), &self.bag.topics()[topic]);
         self.each(&[topic], notices, |message| {
-            let mut cursor = message.cursor();
-            let (time, frame) = header(&mut cursor, message)?;
-            let child = if own.kind == ODOMETRY { cursor.string()?.trim_start_matches('/') } else { "" };
+            let (frame, child, pose @ Pose { time, .. }) = super::live::posed(message, own.kind == ODOMETRY)?;
             if found.0.is_empty() {
                 (found.1, found.2) = (frame.into(), (!child.is_empty()).then(|| child.into()));
             } else if frame != found.1 {
                 let cause = format!("{} changes its frame from {:?} to {frame:?} at {time:.3} s", own.name, found.1);
                 return Some(Err(self.error(cause)));
             }
-            found.0.push((frames::pose(&mut cursor, time)?, message.time));
+            found.0.push((pose, message.time));
             Some(Ok(()))
         })?;
         Ok(found)

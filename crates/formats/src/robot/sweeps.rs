@@ -41,7 +41,7 @@ impl Sweep {
         }
     }
 
-    fn read(&mut self, message: &Message<'_>) -> Option<()> {
+    pub(super) fn read(&mut self, message: &Message<'_>) -> Option<()> {
         let mut cursor = message.cursor();
         let ((time, frame), [height, width]) = (header(&mut cursor, message)?, cursor.array::<u32, 2>()?);
         let listed =

@@ -178,8 +178,7 @@ impl Round {
         let ((new, model, teachers), old) =
             (best.ok_or_else(|| Error::new("training diverged"))?, errors(&self.model, &held_out));
         let gains = Spread::of(old.iter().zip(&new).map(|(old, new)| old - new)).unwrap_or_default();
-        let is_better =
-            rmse(&new) < GAIN * rmse(&old) && gains.mean > gains.deviation / ((new.len() - 1) as f64).sqrt();
+        let is_better = rmse(&new) < GAIN * rmse(&old) && gains.mean > gains.deviation / (new.len() as f64).sqrt();
         let taught = teachers.iter().zip(&model.summary().teachers);
         Ok(Outcome {
             teachers: taught.filter_map(|(own, taught)| Some((own.0?.clone(), taught.clone()))).collect(),

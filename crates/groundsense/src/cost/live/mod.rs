@@ -11,8 +11,7 @@ mod recorder;
 mod scene;
 mod view;
 
-pub use groundsense_formats::raster::nav2_level;
-pub use groundsense_formats::robot::{Layer, Packed, Sweep, Window, pose_of};
+pub use groundsense_formats::robot::Sweep;
 pub use learner::{Learner, Outcome, Round, learned_path};
 pub use recorder::{Gathered, Recorder};
 pub use scene::{Odometry, Scene, SceneOptions};

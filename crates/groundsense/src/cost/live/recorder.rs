@@ -67,8 +67,8 @@ impl Recorder {
     }
 
     /// Takes the commanded metres a second forward and to the left, and radians a second.
-    pub fn command(&mut self, command: [f64; 3]) {
-        self.command = Some((command.map(|value| value as f32), None));
+    pub fn command(&mut self, command: [f32; 3]) {
+        self.command = Some((command, None));
     }
 
     /// Takes an accelerometer's m/s², which only the `vibration` cost needs.

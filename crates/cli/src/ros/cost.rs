@@ -1,0 +1,64 @@
+//! The `ros cost` command. Doc comments here are its help text.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use groundsense::Result;
+use groundsense::cost::live::SceneOptions;
+use groundsense_ros2::RosArguments;
+use groundsense_ros2::cost::{self, CostOptions};
+
+use crate::job::Job;
+use crate::map_arguments::{LimitArguments, above_zero};
+
+#[derive(Args)]
+#[command(after_help = "Example: groundsense ros cost rover.model --learn --ros-args -r points:=/ouster/points")]
+pub struct CostNode {
+    /// A model file from `cost train`. It is never written
+    model: PathBuf,
+    /// The layer of heights in a GridMap [default: elevation]
+    #[arg(long, value_name = "NAME")]
+    layer: Option<String>,
+    /// The most cost maps a second
+    #[arg(long, value_name = "HZ", value_parser = above_zero, default_value_t = 10.0)]
+    rate: f64,
+    /// Also publish a layer for each of the eight headings, which doubles the work
+    #[arg(long)]
+    headings: bool,
+    #[command(flatten)]
+    limits: LimitArguments,
+    /// The robot's own frame [default: base_link or the like]
+    #[arg(long, value_name = "FRAME")]
+    base_frame: Option<String>,
+    /// The frame to map clouds in [default: odom, or else map]
+    #[arg(long, value_name = "FRAME")]
+    frame: Option<String>,
+    /// The side of the map that is made of clouds, in metres
+    #[arg(long, value_name = "M", value_parser = above_zero, default_value_t = SceneOptions::default().size)]
+    size: f64,
+    /// The side of its cells
+    #[arg(long, value_name = "M", value_parser = above_zero, default_value_t = SceneOptions::default().cell)]
+    cell: f64,
+    /// Points further above the ground are passed under
+    #[arg(long, value_name = "M", value_parser = above_zero, default_value_t = SceneOptions::default().clearance)]
+    clearance: f64,
+    /// Learn from odometry and commanded speed, and from other learning nodes; go on from what was learned before
+    #[arg(long)]
+    learn: bool,
+    /// The folder for the learned model [default: the model's]
+    #[arg(long, value_name = "DIR", requires = "learn")]
+    save_in: Option<PathBuf>,
+    /// Neither offer the model to other robots, nor take theirs
+    #[arg(long, requires = "learn")]
+    alone: bool,
+}
+
+impl Job<'_> {
+    pub(super) fn cost_node(&self, asked: CostNode, arguments: &RosArguments) -> Result<()> {
+        let CostNode { model, layer, rate, headings, size, cell, clearance, learn, save_in, alone, .. } = asked;
+        let [frame, base] = [asked.frame, asked.base_frame].map(|own| Some(own?.trim_start_matches('/').to_owned()));
+        let (scene, limits) = (SceneOptions { frame, base, size, cell, clearance }, asked.limits.options());
+        let options = CostOptions { model, layer, rate, headings, limits, scene, learn, save_in, alone };
+        cost::run(&options, arguments, self.observer)
+    }
+}
