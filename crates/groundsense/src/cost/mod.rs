@@ -12,7 +12,6 @@ pub mod live;
 mod mapping;
 mod model;
 mod sensors;
-mod shared;
 mod surface;
 mod train;
 mod transfer;
