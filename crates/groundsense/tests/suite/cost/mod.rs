@@ -1,7 +1,9 @@
 //! The cost jobs, with simulated robots on simulated ground.
 
 mod inputs;
+mod live;
 mod maps;
+mod online;
 mod transfer;
 
 use std::sync::LazyLock;
