@@ -20,7 +20,7 @@ pub struct ReadingArguments {
     columns: Vec<(String, String)>,
 }
 
-fn name_and_header(text: &str) -> Result<(String, String), &'static str> {
+pub fn name_and_header(text: &str) -> Result<(String, String), &'static str> {
     let pair = text.split_once('=').map(|(name, header)| (name.trim().to_owned(), header.trim().to_owned()));
     pair.filter(|(name, header)| !name.is_empty() && !header.is_empty())
         .ok_or("must be NAME=HEADER, such as az=Vertical")

@@ -25,7 +25,7 @@ impl Job<'_> {
         self.check(if let Some(topic) = &timing.topic { data.on_topic(topic) } else { data }, &others, outputs)
     }
 
-    fn classifier<'m>(&self, model: &'m Model, background: Option<&Path>) -> Result<Classifier<'m>> {
+    pub fn classifier<'m>(&self, model: &'m Model, background: Option<&Path>) -> Result<Classifier<'m>> {
         let plain = Classifier::new(model);
         if let Some(path) = background { plain.with_background(path, self.observer) } else { Ok(plain) }
     }

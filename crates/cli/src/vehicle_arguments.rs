@@ -79,7 +79,7 @@ pub enum Vehicle {
     },
 }
 
-const BACKGROUND: &str = "Sound of the same site and gain, whose quiet is taken out of each pass-by";
+pub const BACKGROUND: &str = "Sound of the same site and gain, whose quiet is taken out of each pass-by";
 
 fn interval(text: &str) -> Result<f64, String> {
     Some(when::duration(text)?)

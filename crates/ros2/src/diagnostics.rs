@@ -35,10 +35,15 @@ impl Status {
 
     /// Nothing arrives on `subscription`. It names the likely cause.
     pub fn silent(node: &Node, subscription: &Subscription) -> Self {
-        let (Subscription { topic, kind, .. }, all) = (subscription, node.published());
-        let alike: Vec<&str> = all.iter().filter(|own| own.1 == *kind).map(|own| &*own.0).collect();
-        let message = match all.iter().find(|own| own.0 == *topic) {
-            _ if alike.contains(&&**topic) => format!("{topic} is silent"),
+        Self::unheard(node, &subscription.topic, &[&subscription.kind])
+    }
+
+    /// The same for the full name of a `topic` that should have one of these `kinds`.
+    pub fn unheard(node: &Node, topic: &str, kinds: &[&str]) -> Self {
+        let (all, kind) = (node.published(), kinds.join(" or "));
+        let alike: Vec<&str> = all.iter().filter(|own| kinds.contains(&&*own.1)).map(|own| &*own.0).collect();
+        let message = match all.iter().find(|own| own.0 == topic) {
+            _ if alike.contains(&topic) => format!("{topic} is silent"),
             Some((_, other)) => format!("{topic} is silent: it carries {other}, not {kind}"),
             None if alike.is_empty() => format!("{topic} is silent: nobody publishes it"),
             None => format!("{topic} is silent: nobody publishes it, but there is {kind} on {}", alike.join(", ")),

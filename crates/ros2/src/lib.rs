@@ -10,6 +10,9 @@ mod names;
 mod network;
 mod node;
 mod raw;
+mod sensor;
+pub mod terrain;
+pub mod vehicle;
 
 pub use arguments::RosArguments;
 pub use diagnostics::{Diagnostics, Level, Status};

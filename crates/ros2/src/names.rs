@@ -37,7 +37,7 @@ impl Names {
         self.node.fully_qualified_name()
     }
 
-    fn expanded(&self, topic: &str) -> Result<String> {
+    pub fn expanded(&self, topic: &str) -> Result<String> {
         let namespace = self.node.namespace().trim_end_matches('/');
         let topic =
             topic.replace("{node}", self.node.base_name()).replace("{ns}", namespace).replace("{namespace}", namespace);

@@ -13,7 +13,7 @@ use ros2_client::dds::rustdds::{DomainParticipant, GUID, QosPolicies, RTPSEntity
 use ros2_client::qos::{Durability, History, QosProfile, WhenFull};
 
 use crate::names::Names;
-use crate::{Draft, Publisher, RosArguments, Subscription, network};
+use crate::{Draft, Publisher, Received, RosArguments, Subscription, network};
 
 /// How a topic's messages are delivered. Each holds how many of them are kept.
 #[derive(Clone, Copy, Debug)]
@@ -88,6 +88,11 @@ impl Node {
         self.names.topic(topic)
     }
 
+    /// Whether a rule gives `topic` another name.
+    pub fn is_remapped(&self, topic: &str) -> bool {
+        self.names.topic(topic) != self.names.expanded(topic)
+    }
+
     fn topic(&self, name: &str, kind: &str, qos: Qos) -> Result<Topic> {
         let (package, kind) = kind.split_once('/').unwrap_or_default();
         let kind = MessageTypeName::new(package, kind).dds_msg_type();
@@ -101,7 +106,11 @@ impl Node {
 
     /// Subscribes to `topic`, whose type `kind` is spelt as `sensor_msgs/Imu`.
     pub fn subscribe(&mut self, topic: &str, kind: &str, qos: Qos) -> Result<Subscription> {
-        let name = self.resolve(topic)?;
+        self.subscribe_to(self.resolve(topic)?, kind, qos)
+    }
+
+    /// The same for a full `name` that has been remapped already.
+    pub fn subscribe_to(&mut self, name: String, kind: &str, qos: Qos) -> Result<Subscription> {
         let topic = self.topic(&format!("rt{name}"), kind, qos)?;
         let group = self.participant.create_subscriber(&qos.policies()).map_err(failed)?;
         let reader = group.create_simple_datareader_no_key(&topic, None).map_err(failed)?;
@@ -154,10 +163,15 @@ impl Node {
         let Some(clock) = &self.clock else {
             return SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
         };
-        if let Some(time) = std::iter::from_fn(|| clock.take()).last().and_then(|tick| tick.cursor().time()) {
+        if let Some(time) = clock.drain().last().and_then(|tick| tick.cursor().time()) {
             self.simulated_time.set(time);
         }
         self.simulated_time.get()
+    }
+
+    /// The ROS time at which `message` arrived.
+    pub fn arrival(&self, message: &Received) -> f64 {
+        if self.clock.is_some() { self.now() } else { message.arrived as f64 * 1e-9 }
     }
 
     /// Lets another thread end [`Node::wait`].

@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::task::Waker;
+use std::time::Duration;
 
 use groundsense_formats::bag::{Cursor, Encoding};
 use ros2_client::dds::rustdds::bytes::Bytes;
@@ -9,6 +10,9 @@ use ros2_client::dds::rustdds::no_key::{DataWriter, Decode, DeserializerAdapter,
 use ros2_client::dds::rustdds::{RepresentationIdentifier as Representation, Timestamp};
 
 use crate::Draft;
+
+const MOST_AT_ONCE: usize = 4096;
+const LONGEST_FLUSH: Duration = Duration::from_millis(500);
 
 #[derive(Clone)]
 pub(crate) struct Verbatim;
@@ -48,10 +52,14 @@ impl SerializerAdapter<Bytes> for Verbatim {
 
 /// A message that arrived.
 pub struct Received {
-    /// As a ROS 2 bag holds it. Empty if it was not plain CDR, so that decoding it fails.
+    /// As a ROS 2 bag holds it.
     pub bytes: Vec<u8>,
     /// Tells its publisher from others, and from itself after a restart.
     pub publisher: [u8; 16],
+    /// Counts up with each message of that publisher.
+    pub number: i64,
+    /// In nanoseconds on the computer's clock.
+    pub arrived: u64,
 }
 
 impl Received {
@@ -80,10 +88,23 @@ impl Subscription {
             self.reader.set_waker(Some(self.waker.clone()));
             taken = self.reader.try_take_one_with(Verbatim);
         }
-        match taken {
-            Ok(taken) => taken.map(|own| Received { publisher: own.writer_guid.to_bytes(), bytes: own.sample }),
-            Err(_) => Some(Received { bytes: Vec::new(), publisher: [0; 16] }),
-        }
+        // Only a topic with keys has errors, and ROS has none.
+        taken.ok().flatten().map(|own| Received {
+            publisher: own.writer_guid.to_bytes(),
+            number: own.sequence_number.into(),
+            arrived: own.receive_instant.duration_since(Timestamp::ZERO).to_nanoseconds() as u64,
+            bytes: own.sample,
+        })
+    }
+
+    /// The messages that wait, up to a limit, so that a flood cannot hold up all else.
+    pub fn drain(&self) -> impl Iterator<Item = Received> {
+        (1..=MOST_AT_ONCE).map_while(|count| {
+            if count == MOST_AT_ONCE {
+                self.waker.wake_by_ref();
+            }
+            self.take()
+        })
     }
 }
 
@@ -98,5 +119,11 @@ impl Publisher {
     /// Never waits for a subscriber. Tells whether the message was taken.
     pub fn publish(&self, message: Draft) -> bool {
         self.writer.write(message.0.into(), Some(Timestamp::now())).is_ok()
+    }
+
+    /// Waits a moment for the subscribers to have all that was published.
+    pub fn flush(&self) {
+        // Whoever has not answered by then is gone.
+        let _ = self.writer.wait_for_acknowledgments(LONGEST_FLUSH);
     }
 }

@@ -1,6 +1,7 @@
 """A ROS 2 graph of groundsense's nodes and Cyclone DDS, in a domain of its own."""
 
 import itertools
+import json
 import os
 import signal
 import socket
@@ -13,6 +14,7 @@ from cyclonedds.domain import DomainParticipant
 from cyclonedds.pub import DataWriter
 from cyclonedds.sub import DataReader
 from cyclonedds.topic import Topic
+from messages import DiagnosticArray
 
 ROOT = Path(__file__).resolve().parents[3]
 PROGRAM = os.environ.get("GROUNDSENSE", ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug/groundsense")
@@ -34,6 +36,12 @@ def until(condition, what="it"):
     return value
 
 
+def command(*words):
+    """The rows that a groundsense command gives."""
+    done = subprocess.run([PROGRAM, *map(str, words), "--json"], check=True, capture_output=True, text=True)
+    return json.loads(done.stdout)
+
+
 class Listener:
     """Keeps all that arrives on a topic."""
 
@@ -44,6 +52,12 @@ class Listener:
         while taken := self.reader.take(256):
             self.kept += [message for message in taken if message.sample_info.valid_data]
         return self.kept
+
+    def texts(self):
+        return [message.data for message in self.all()]
+
+    def rows(self):
+        return [json.loads(text) for text in self.texts()]
 
     def clear(self):
         self.all().clear()
@@ -93,6 +107,10 @@ class Graph:
         self.nodes.append(Node(words, environment, self.folder / f"node{len(self.nodes)}.log"))
         return self.nodes[-1]
 
+    def rejoin(self):
+        """What follows belongs to a new participant."""
+        self.participant = DomainParticipant(self.domain)
+
     def topic(self, name, kind):
         return Topic(self.participant, "rt" + name if name.startswith("/") else name, kind)
 
@@ -102,10 +120,16 @@ class Graph:
         until(reader.get_matched_publications, f"a publisher of {name}")
         return Listener(reader)
 
-    def writer(self, name, kind, qos=SENSOR):
+    def diagnosis(self, text):
+        """Waits for a status whose message holds `text`."""
+        listener = self.listen("/diagnostics", DiagnosticArray)
+        return listener.first(lambda own: text in own.status[0].message).status[0]
+
+    def writer(self, name, kind, qos=SENSOR, waits=True):
         """Advertises, and waits for a subscriber."""
         writer = DataWriter(self.participant, self.topic(name, kind), Qos(Policy.DataRepresentation(True), base=qos))
-        until(writer.get_matched_subscriptions, f"a subscriber to {name}")
-        # The other side learns of the match a moment later, and nothing best-effort is sent again.
-        time.sleep(0.3)
+        if waits:
+            until(writer.get_matched_subscriptions, f"a subscriber to {name}")
+            # The other side learns of the match a moment later, and nothing best-effort is sent again.
+            time.sleep(0.3)
         return writer

@@ -1,10 +1,14 @@
 //! The `ros` commands. Doc comments here are their help text.
 
 mod launch;
+mod terrain;
+mod vehicle;
+
+use std::time::Duration;
 
 use clap::Subcommand;
 use groundsense::{Error, Result};
-use groundsense_ros2::{Node, RosArguments};
+use groundsense_ros2::RosArguments;
 
 use crate::job::Job;
 use crate::terminal;
@@ -14,7 +18,14 @@ pub use launch::take_ros_arguments;
 #[derive(Subcommand)]
 pub enum Ros {
     /// Name the terrain from an IMU, and set Nav2's speed limit by it
-    Terrain,
+    Terrain(terrain::Terrain),
+    /// Publish an event for each vehicle that a microphone hears
+    Vehicle(vehicle::Vehicle),
+}
+
+fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.01..=3600.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("must be from 0.01 to 3600")
 }
 
 impl Job<'_> {
@@ -24,7 +35,8 @@ impl Job<'_> {
         }
         terminal::stop_on_interrupt();
         match command {
-            Ros::Terrain => Node::new("terrain", arguments, self.observer).map(drop),
+            Ros::Terrain(node) => node.run(arguments, self.observer),
+            Ros::Vehicle(node) => node.run(self, arguments),
         }
     }
 }

@@ -11,10 +11,10 @@ use jiff::tz::Offset;
 use super::log::Log;
 use super::reader::{Opened, Source, Step};
 use super::{Began, Block, RawFormat, SoundInfo, SoundReader};
-use crate::bag::{Bag, Reader};
+use crate::bag::{Bag, Cursor, Reader};
 
-const STAMPED: &str = "audio_common_msgs/AudioDataStamped";
-const KINDS: [&str; 2] = ["audio_common_msgs/AudioData", STAMPED];
+pub const STAMPED: &str = "audio_common_msgs/AudioDataStamped";
+pub const KINDS: [&str; 2] = ["audio_common_msgs/AudioData", STAMPED];
 /// A message that comes so many seconds later than usual follows a gap. A recorder stalls for less.
 const GAP: f64 = 2.0;
 
@@ -114,7 +114,11 @@ fn stated_format(bag: &Bag, topic: usize) -> Option<std::result::Result<RawForma
     };
     let infos = (0..bag.topics().len()).filter(|&at| bag.topics()[at].kind == "audio_common_msgs/AudioInfo");
     let mut reader = bag.read(&[infos.max_by_key(likeness)?]);
-    let mut cursor = reader.next_message()?.cursor();
+    format_in(reader.next_message()?.cursor())
+}
+
+/// The format that an `AudioInfo` states; `None` if the sound is compressed, and shows its own.
+pub fn format_in(mut cursor: Cursor) -> Option<std::result::Result<RawFormat, String>> {
     let (channels, rate, encoding, _bitrate) = (cursor.u8()?, cursor.u32()?, cursor.string()?, cursor.u32()?);
     let is_pcm = !["mp3", "flac"].contains(&&*cursor.string()?.to_ascii_lowercase());
     is_pcm.then(|| format!("{encoding}:{rate}:{channels}").parse())

@@ -6,6 +6,7 @@ mod compressed;
 mod container;
 mod encoding;
 mod input;
+pub mod live;
 mod log;
 #[cfg(feature = "microphone")]
 mod microphone;

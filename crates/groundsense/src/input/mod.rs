@@ -14,7 +14,7 @@ mod data;
 pub(crate) mod fixed_folds;
 pub(crate) mod folders;
 mod late;
-mod pairing;
+pub(crate) mod pairing;
 pub(crate) mod rate;
 mod rows;
 pub(crate) mod source;

@@ -14,7 +14,7 @@ use super::{MARKS, REAL, STALE, UNLABELLED};
 use crate::Observer;
 
 /// A companion's value is held for this many seconds, or five of its own intervals if that is longer.
-const LONGEST_HOLD: f64 = 1.0;
+pub const LONGEST_HOLD: f64 = 1.0;
 
 /// A stream whose latest values are added to each of the recording's samples.
 struct Companion<'a> {

@@ -33,6 +33,8 @@ pub struct Cutter<'m> {
     runs: usize,
     follows_gap: bool,
     pub gravity: GravityGauge,
+    /// While there is odometry: when it last showed the robot standing.
+    pub stood_at: Option<f64>,
     gyro: GyroGauge,
     /// The gains that were last reported; `None` stands for a unit that fits nothing.
     reported_gains: [Option<f32>; 2],
@@ -90,6 +92,7 @@ impl<'m> Cutter<'m> {
             runs: 0,
             follows_gap: false,
             gravity: GravityGauge::default(),
+            stood_at: None,
             gyro: GyroGauge::default(),
             reported_gains: [Some(1.0), Some(0.0)],
             reported_rate: false,
@@ -146,13 +149,16 @@ impl<'m> Cutter<'m> {
                 || "the gyroscope is out of all proportion to the accelerometer; check their units".to_owned();
             self.notices.push(Notice::Note(Error::new(log_gain.map_or_else(strange, units::gyro_note))));
         }
+        let start = end - self.chain.window() as f64 * period;
+        // A window that is half standing feels smoother than its ground.
+        let stands = self.stood_at.map(|time| time > (start + end) / 2.0);
         self.cuts.push(Cut {
-            start: end - self.chain.window() as f64 * period,
+            start,
             end,
             follows_gap: std::mem::take(&mut self.follows_gap),
             is_patched: self.stand_ins.len() * 10 > self.chain.window(),
-            is_still: norms.is_still(&levels),
-            has_stopped: norms.has_stopped(layout, window, &levels),
+            is_still: stands.unwrap_or_else(|| norms.is_still(&levels)),
+            has_stopped: stands.unwrap_or_else(|| norms.has_stopped(layout, window, &levels)),
             has_strange_units: gains.contains(&None) && !is_silent,
         });
     }

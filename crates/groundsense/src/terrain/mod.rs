@@ -4,7 +4,8 @@
 //! input, and a [`Tracker`] over samples that a program already has. [`evaluate`] says how well it does
 //! on groups that it has not seen, and [`compare`] sets all ten classifiers side by side.
 //! [`segment`] sorts unlabelled recordings into stretches for a person to name, and
-//! [`classify_along_track`] draws the classes where the robot drove.
+//! [`classify_along_track`] draws the classes where the robot drove. On a robot, a [`LiveTracker`] takes ROS 2
+//! messages, and a [`Governor`] turns answers into a speed limit.
 
 mod answers;
 mod channels;
@@ -17,12 +18,14 @@ mod drives;
 mod evaluate;
 mod folds;
 mod head;
+mod live;
 mod model;
 mod options;
 mod pieces;
 mod recording;
 mod segment;
 mod spectra;
+mod speed;
 mod suspects;
 mod trace;
 mod track;
@@ -36,10 +39,12 @@ pub use classify::classify;
 pub use compare::{Comparison, Contender, DwellScores, compare};
 pub use evaluate::{Delay, Evaluation, RecordingScore, SplicedScores, Timeline, evaluate, evaluate_model};
 pub(crate) use head::Design;
+pub use live::LiveTracker;
 pub use model::{Model, Summary};
 pub use options::TrainOptions;
 pub use segment::{Group, LeftOut, SegmentOptions, Segmentation, Stretch, Survey, check_manifest, segment};
 pub use spectra::Spectra;
+pub use speed::{Caution, Governor, Speeds};
 pub use suspects::Suspect;
 pub use track::{Coordinates, SurfaceMap, TrackLine, classify_along_track};
 pub use tracker::{Answer, Status, Tracker};

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Model;
 use super::cutter::{Cut, Cutter};
 use crate::input::clock::Clock;
+use crate::input::clock_estimate::LONGEST_LAG;
 use crate::input::units::UnitDoubt;
 use crate::input::{MARKS, REAL};
 
@@ -126,6 +127,13 @@ impl<'m> Tracker<'m> {
     pub(crate) fn push_marked(&mut self, time: f64, frame: &[f32], accelerometer: [f32; 3]) -> Result<()> {
         self.cutter.gravity.see(time, accelerometer);
         self.clock.push(time, frame, &mut self.cutter)
+    }
+
+    /// Says, before the sample stamped `time`, whether odometry shows the robot standing. That then decides
+    /// [`Status::Still`], whatever an engine shakes. With `None`, vibration decides again.
+    pub fn see_odometry(&mut self, time: f64, stands: Option<bool>) {
+        let before = self.cutter.stood_at.filter(|&stood| stood <= time + LONGEST_LAG).unwrap_or(f64::MIN);
+        self.cutter.stood_at = stands.map(|stands| if stands { time } else { before });
     }
 
     /// Takes the accelerometer to be in m/s² without looking for gravity.

@@ -11,6 +11,7 @@ mod map_build;
 mod planning;
 mod robot_bags;
 mod scoring;
+mod speed_limit;
 mod support;
 mod tables;
 mod tracks;

@@ -1,8 +1,10 @@
 //! A bag, or one of its topics, as a recording.
 
 mod choice;
+mod decoder;
 mod joints;
 mod labels;
+mod live;
 mod rows;
 mod stream;
 
@@ -12,7 +14,9 @@ use groundsense_data::{Channel, Error, Notice, Reading, Result};
 
 use super::{Bag, join, split};
 use crate::recording::{RecordingReader, Row, Samples};
+pub use decoder::Decoded;
 use labels::Labels;
+pub use live::LiveTopic;
 use rows::Rows;
 use stream::Stream;
 
@@ -106,7 +110,7 @@ impl Samples for TopicSamples {
     }
 
     fn exact(&self) -> [f64; 2] {
-        self.rows.as_ref().map_or([f64::NAN; 2], |rows| rows.exact.0)
+        self.rows.as_ref().map_or([f64::NAN; 2], |rows| rows.decoder.exact.0)
     }
 
     fn label(&self) -> &[u8] {

@@ -2,10 +2,10 @@
 
 use groundsense_data::{Error, Notice, Result};
 
-use super::joints;
-use super::stream::{FIX, Stream};
+use super::decoder::{Decoded, Decoder};
+use super::stream::Stream;
 use crate::bag::{Bag, Plan, Reader};
-use crate::recording::{Exact, Row};
+use crate::recording::Row;
 
 /// Topics whose lags differ by more than this many seconds are stamped by different clocks.
 const MOST_LATENCY: f64 = 0.5;
@@ -19,23 +19,12 @@ struct Reference {
 pub struct Rows {
     reader: Reader,
     topic: usize,
-    /// Of the selected channels, then of their gates, then of the stamp.
-    plan: Plan,
-    values: Vec<f64>,
-    /// For each selected channel, its place in a frame, its factor to SI and its name.
-    selected: Vec<(usize, f64, String)>,
-    gates: usize,
-    /// Whether a message that a gate marks is merely no row.
-    may_lack: bool,
-    /// The paths of the selected joints and their latest values, if it is a topic of joints.
-    joints: Option<(Vec<String>, Vec<f64>)>,
-    stamp_unit: Option<f64>,
+    pub decoder: Decoder,
     reference: Option<Reference>,
     /// Of the log time behind the clock in use, when it was last seen.
     lag: f64,
     /// The last message's log time.
     pub logged: f64,
-    pub exact: Exact,
 }
 
 impl Rows {
@@ -43,13 +32,7 @@ impl Rows {
     pub fn start(bag: &Bag, stream: &Stream, selected: &[(usize, usize)], reference: Option<&Stream>) -> Result<Self> {
         let kind = &bag.topics()[stream.topic].kind;
         let reference = reference.filter(|other| (other.lag - stream.lag).abs() > MOST_LATENCY);
-        let stamp = stream.stamp.as_ref().filter(|_| reference.is_none());
-        let fields = || selected.iter().map(|&(channel, _)| &stream.fields[channel]);
-        let mut paths: Vec<String> = fields().map(|field| field.path.clone()).collect();
-        let joints = (kind == joints::KIND).then(|| (std::mem::take(&mut paths), vec![f64::NAN; selected.len()]));
-        let mut gates: Vec<&str> = fields().filter_map(|field| field.gate).collect();
-        gates.dedup();
-        paths.extend(gates.iter().map(|&gate| gate.into()).chain(stamp.map(|stamp| stamp.0.clone())));
+        let decoder = Decoder::new(kind, stream, selected, reference.is_none());
         let plan = |stream: &Stream, paths: &[String]| {
             Plan::new(&stream.schema, paths).map_err(|error| Error::in_file(bag.name(), error))
         };
@@ -60,23 +43,13 @@ impl Rows {
         let (lag, reference) = (reference.unwrap_or(stream).lag, reference.map(clock).transpose()?);
         let followed =
             reference.as_ref().filter(|other| other.stamp.is_some()).map_or(stream.topic, |other| other.topic);
-        let describe = |&(channel, place): &(usize, usize)| {
-            (place, stream.channels[channel].to_si, stream.channels[channel].name.clone())
-        };
         Ok(Self {
             reader: bag.read(&[stream.topic, followed]),
             topic: stream.topic,
-            plan: plan(stream, &paths)?,
-            values: vec![0.0; paths.len()],
-            selected: selected.iter().map(describe).collect(),
-            gates: gates.len(),
-            may_lack: kind == FIX,
-            joints,
-            stamp_unit: stamp.map(|stamp| stamp.1),
+            decoder: decoder.map_err(|error| Error::in_file(bag.name(), error))?,
             reference,
             lag,
             logged: f64::NAN,
-            exact: Exact::default(),
         })
     }
 
@@ -87,7 +60,6 @@ impl Rows {
     /// The next row, or why the next message is none.
     #[inline]
     pub fn next(&mut self, frame: &mut [f32], allows_missing: bool) -> std::result::Result<Row, String> {
-        let misfit = || "it does not fit its type".to_owned();
         while let Some(message) = self.reader.next_message() {
             if message.topic != self.topic {
                 // The clocks may run at different paces, as a simulator's does, so the lag is followed.
@@ -100,32 +72,15 @@ impl Rows {
                 continue;
             }
             self.logged = message.time;
-            self.plan.read(message.cursor(), &mut self.values).ok_or_else(misfit)?;
-            let (mut values, rest) = self.values.split_at(if self.joints.is_some() { 0 } else { self.selected.len() });
-            if let Some((paths, latest)) = &mut self.joints {
-                let has_any = joints::read(message.cursor(), paths, latest).ok_or_else(misfit)?;
-                if !has_any || (!allows_missing && latest.iter().any(|value| value.is_nan())) {
-                    continue;
-                }
-                values = latest;
-            }
+            let Decoded::Sample(stamp) = self.decoder.decode(message.cursor(), frame, allows_missing)? else {
+                continue;
+            };
             let mut time = message.time - self.lag;
             // A stamp that was left at 0 is made up from the log time, unless the clock has only just started.
-            if let Some(stamp) = self.stamp_unit.map(|unit| rest[self.gates] * unit)
+            if let Some(stamp) = stamp
                 && (stamp > 0.0 || (stamp == 0.0 && time < MOST_LATENCY))
             {
                 (time, self.lag) = (stamp, message.time - stamp);
-            }
-            match rest[..self.gates].iter().any(|&gate| gate < 0.0) {
-                true if self.may_lack => continue,
-                true if !allows_missing => return Err("its covariance of -1 marks a channel as absent".into()),
-                _ => {}
-            }
-            for ((place, to_si, name), &value) in self.selected.iter().zip(values) {
-                frame[*place] = self.exact.narrow(*place, value) * *to_si as f32;
-                if !frame[*place].is_finite() && !allows_missing {
-                    return Err(format!("{name} is {value}, not a finite number"));
-                }
             }
             return Ok(Row::Sample(time));
         }

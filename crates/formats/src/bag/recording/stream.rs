@@ -3,12 +3,12 @@
 use groundsense_data::{Channel, Error, Reading, Result, Sensor, key};
 
 use super::joints;
-use crate::bag::{Bag, Plan, Schema};
+use crate::bag::{Bag, Cursor, Plan, Schema};
 use crate::channel_named;
 use crate::columns::{label_column, time_column};
 
 /// The messages that are looked at.
-const PROBED: usize = 32;
+pub const PROBED: usize = 32;
 pub const IMU: &str = "sensor_msgs/Imu";
 pub const FIX: &str = "sensor_msgs/NavSatFix";
 
@@ -74,12 +74,16 @@ pub fn locate(bag: &Bag, header: &str) -> (Option<usize>, String) {
     (topic, rest.trim_start_matches(['.', '/', ':']).replace('/', "."))
 }
 
+/// The number at `path` in each message; NaN where there is none.
+fn values<'a>(schema: &Schema, path: &str, messages: impl Iterator<Item = Cursor<'a>>) -> Vec<f64> {
+    let (plan, mut value) = (Plan::new(schema, &[path]), [0.0]);
+    let read =
+        |cursor| plan.as_ref().ok().and_then(|plan| plan.read(cursor, &mut value)).map_or(f64::NAN, |()| value[0]);
+    messages.map(read).collect()
+}
+
 impl Stream {
     pub fn probe(bag: &Bag, topic: usize, reading: &Reading) -> Result<Self> {
-        let (own, said) = (&bag.topics()[topic], |cause| Error::in_file(bag.name(), cause));
-        let schema = own.schema().map_err(|error| said(error.cause))?;
-        let stamp = schema.stamp().map(|path| (path.to_owned(), 1.0));
-        let mut stream = Self { topic, schema, fields: vec![], channels: vec![], named: vec![], stamp, lag: 0.0 };
         let (mut reader, mut probed, mut bytes) = (bag.read(&[topic]), Vec::new(), 0);
         // One camera frame is enough to tell its fields.
         while let Some(message) = reader.next_message().filter(|_| bytes < 1 << 18) {
@@ -89,20 +93,38 @@ impl Stream {
                 break;
             }
         }
-        let cursors = || probed.iter().map(|(_, bytes)| crate::bag::Cursor::new(bytes, own.encoding));
-        let read = |schema: &Schema, path: &str| -> Vec<f64> {
-            let (plan, mut value) = (Plan::new(schema, &[path]), [0.0]);
-            let read = |cursor| {
-                plan.as_ref().ok().and_then(|plan| plan.read(cursor, &mut value)).map_or(f64::NAN, |()| value[0])
-            };
-            cursors().map(read).collect()
-        };
+        let messages = probed.iter().map(|(_, bytes)| bytes.as_slice());
+        let mut stream = Self::of(bag, topic, reading, messages.clone())?;
+        if let Some((path, unit)) = &stream.stamp {
+            let cursors = messages.map(|bytes| Cursor::new(bytes, bag.topics()[topic].encoding));
+            let stamps = values(&stream.schema, path, cursors).into_iter().map(|stamp| stamp * unit);
+            match lag(probed.iter().map(|probed| probed.0).zip(stamps).collect()) {
+                Some(lag) => stream.lag = lag,
+                None => stream.stamp = None,
+            }
+        }
+        Ok(stream)
+    }
+
+    /// As these `messages` show it, with its stamps taken on trust.
+    pub fn of<'a>(
+        bag: &Bag,
+        topic: usize,
+        reading: &Reading,
+        messages: impl Iterator<Item = &'a [u8]> + Clone,
+    ) -> Result<Self> {
+        let (own, said) = (&bag.topics()[topic], |cause| Error::in_file(bag.name(), cause));
+        let schema = own.schema().map_err(|error| said(error.cause))?;
+        let stamp = schema.stamp().map(|path| (path.to_owned(), 1.0));
+        let mut stream = Self { topic, schema, fields: vec![], channels: vec![], named: vec![], stamp, lag: 0.0 };
+        let cursors = || messages.clone().map(|bytes| Cursor::new(bytes, own.encoding));
+        let read = |schema: &Schema, path: &str| values(schema, path, cursors());
         let paths = match own.kind == joints::KIND {
             true => Some(joints::paths(cursors())),
             false => cursors().find_map(|cursor| stream.schema.numbers(cursor)),
         };
         let unreadable =
-            if probed.is_empty() { "has no whole message" } else { "has messages that do not fit their type" };
+            if cursors().next().is_none() { "has no whole message" } else { "has messages that do not fit their type" };
         let is_measure = |path: &String| {
             !path.contains("covariance") && !path.starts_with("header.") && !path.starts_with("layout.")
         };
@@ -131,13 +153,6 @@ impl Stream {
                     let some: Vec<&str> = stream.fields.iter().take(40).map(|field| &*field.path).collect();
                     return Err(said(format!("{} has no number at {path:?}; it has {}", own.name, some.join(", "))));
                 }
-            }
-        }
-        if let Some((path, unit)) = &stream.stamp {
-            let stamps = read(&stream.schema, path).into_iter().map(|stamp| stamp * unit);
-            match lag(probed.iter().map(|probed| probed.0).zip(stamps).collect()) {
-                Some(lag) => stream.lag = lag,
-                None => stream.stamp = None,
             }
         }
         Ok(stream)

@@ -4,6 +4,7 @@ mod classes;
 mod counting;
 mod detection;
 mod lists;
+mod stamped;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
