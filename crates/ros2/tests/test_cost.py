@@ -1,7 +1,9 @@
 """`groundsense ros cost`: maps and clouds in, and costs and paths out."""
 
 import json
+import os
 import subprocess
+import sys
 import time
 
 import numpy as np
@@ -156,3 +158,18 @@ def test_a_map_without_heights_is_named_and_the_node_goes_on(graph, model, heigh
     until(lambda: "a malformed grid_map_msgs/GridMap" in node.log())
     writer.write(grid_map(3, heights))
     assert stamped(3)(levels.first())
+
+
+def test_a_subscriber_that_hangs_does_not_stop_the_maps(graph, model, heights):
+    graph.start("cost", model, "--rate", 1000)
+    levels, writer = graph.listen("/cost/costmap", OccupancyGrid, LATCHED), graph.writer("/elevation_map", GridMap, RELIABLE)
+    script = f"""import graph, maps, os, signal
+reader = graph.DataReader(own := graph.DomainParticipant({graph.domain}), graph.Topic(own, "rt/cost/costmap", maps.OccupancyGrid), graph.RELIABLE)
+graph.Listener(reader).first()
+os.kill(os.getpid(), signal.SIGKILL)"""
+    with subprocess.Popen([sys.executable, "-c", script], cwd=os.path.dirname(__file__)) as other:
+        until(lambda: writer.write(grid_map(1, heights[:30, :40])) or other.poll(), "the other subscriber to end")
+    assert other.returncode == -9
+    for stamp in range(2, 80):
+        writer.write(grid_map(stamp, heights[:30, :40]))
+        levels.first(stamped(stamp))

@@ -3,17 +3,16 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use groundsense::Result;
 use groundsense::cost::live::SceneOptions;
+use groundsense::{Observer, Result};
 use groundsense_ros2::RosArguments;
 use groundsense_ros2::cost::{self, CostOptions};
 
-use crate::job::Job;
 use crate::map_arguments::{LimitArguments, above_zero};
 
 #[derive(Args)]
 #[command(after_help = "Example: groundsense ros cost rover.model --learn --ros-args -r points:=/ouster/points")]
-pub struct CostNode {
+pub struct Cost {
     /// A model file from `cost train`. It is never written
     model: PathBuf,
     /// The layer of heights in a GridMap [default: elevation]
@@ -53,12 +52,12 @@ pub struct CostNode {
     alone: bool,
 }
 
-impl Job<'_> {
-    pub(super) fn cost_node(&self, asked: CostNode, arguments: &RosArguments) -> Result<()> {
-        let CostNode { model, layer, rate, headings, size, cell, clearance, learn, save_in, alone, .. } = asked;
-        let [frame, base] = [asked.frame, asked.base_frame].map(|own| Some(own?.trim_start_matches('/').to_owned()));
-        let (scene, limits) = (SceneOptions { frame, base, size, cell, clearance }, asked.limits.options());
+impl Cost {
+    pub fn run(self, arguments: &RosArguments, observer: &dyn Observer) -> Result<()> {
+        let Self { model, layer, rate, headings, size, cell, clearance, learn, save_in, alone, .. } = self;
+        let [frame, base] = [self.frame, self.base_frame].map(|own| Some(own?.trim_start_matches('/').to_owned()));
+        let (scene, limits) = (SceneOptions { frame, base, size, cell, clearance }, self.limits.options());
         let options = CostOptions { model, layer, rate, headings, limits, scene, learn, save_in, alone };
-        cost::run(&options, arguments, self.observer)
+        cost::run(&options, arguments, observer)
     }
 }

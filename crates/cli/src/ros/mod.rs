@@ -2,10 +2,14 @@
 
 mod cost;
 mod launch;
+mod terrain;
+mod vehicle;
+
+use std::time::Duration;
 
 use clap::Subcommand;
 use groundsense::{Error, Result};
-use groundsense_ros2::{Node, RosArguments};
+use groundsense_ros2::RosArguments;
 
 use crate::job::Job;
 use crate::terminal;
@@ -15,9 +19,16 @@ pub use launch::take_ros_arguments;
 #[derive(Subcommand)]
 pub enum Ros {
     /// Name the terrain from an IMU, and set Nav2's speed limit by it
-    Terrain,
+    Terrain(terrain::Terrain),
     /// Turn elevation maps or clouds into cost maps and paths, and learn while driving
-    Cost(Box<cost::CostNode>),
+    Cost(cost::Cost),
+    /// Publish an event for each vehicle that a microphone hears
+    Vehicle(vehicle::Vehicle),
+}
+
+fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.01..=3600.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("must be from 0.01 to 3600")
 }
 
 impl Job<'_> {
@@ -27,8 +38,9 @@ impl Job<'_> {
         }
         terminal::stop_on_interrupt();
         match command {
-            Ros::Terrain => Node::new("terrain", arguments, self.observer).map(drop),
-            Ros::Cost(asked) => self.cost_node(*asked, arguments),
+            Ros::Terrain(node) => node.run(arguments, self.observer),
+            Ros::Cost(node) => node.run(arguments, self.observer),
+            Ros::Vehicle(node) => node.run(self, arguments),
         }
     }
 }

@@ -66,7 +66,8 @@ pub fn run(options: &CostOptions, arguments: &RosArguments, observer: &dyn Obser
             learning.step(node, &odometry, &mut scene, voice)?;
         }
         let model = learning.as_ref().map_or(&original, Learning::model);
-        let due = mapper.step(&mut scene, model, voice);
+        mapper.publish(node, voice)?;
+        let due = mapper.start(&mut scene, model);
         planner.step(node, &mut scene, model, voice)?;
         let fault = senses.fault(node, &scene).or_else(|| mapper.fault());
         let lack = learning.as_ref().and_then(Learning::lack).map(|cause| Status::new(Level::Warn, cause));

@@ -16,6 +16,11 @@ use super::{CostOptions, Voice, messages};
 use crate::{Draft, Level, Node, Publisher, Qos, Status};
 
 const MOST_GOALS: usize = 16;
+const MAPS: [(&str, &str); 2] = [("~/grid_map", "grid_map_msgs/GridMap"), ("~/costmap", "nav_msgs/OccupancyGrid")];
+
+fn advertise(node: &mut Node, map: usize) -> Result<Publisher> {
+    node.advertise(MAPS[map].0, MAPS[map].1, Qos::Latched(1))
+}
 
 /// Maps that come while one is worked on are skipped, but for the latest, so the output never falls behind.
 pub struct Mapper {
@@ -33,9 +38,8 @@ pub struct Mapper {
 
 impl Mapper {
     pub fn new(node: &mut Node, options: &CostOptions) -> Result<Self> {
-        let layers = node.advertise("~/grid_map", "grid_map_msgs/GridMap", Qos::Latched(1))?;
         Ok(Self {
-            publishers: [layers, node.advertise("~/costmap", "nav_msgs/OccupancyGrid", Qos::Latched(1))?],
+            publishers: [advertise(node, 0)?, advertise(node, 1)?],
             work: Background::new(node, rayon::current_num_threads())?,
             period: Duration::try_from_secs_f64(options.rate.recip()).map_err(|_| Error::new("--rate is too low"))?,
             limits: options.limits,
@@ -47,15 +51,24 @@ impl Mapper {
         })
     }
 
-    /// Returns how long a new map must still wait for its turn.
-    pub fn step(&mut self, scene: &mut Scene, model: &Arc<Model>, voice: &Voice<'_>) -> Option<Duration> {
-        if let Some(outcome) = self.work.finished(voice) {
-            self.took = self.last.as_ref().map_or(Duration::ZERO, |last| last.0.elapsed());
-            self.published += u64::from(outcome.is_ok());
-            let publish =
-                |drafts: [Draft; 2]| self.publishers.iter().zip(drafts).for_each(|(to, own)| _ = to.publish(own));
-            self.failure = outcome.map(publish).err();
+    /// Publishes the maps that have been worked out.
+    pub fn publish(&mut self, node: &mut Node, voice: &Voice<'_>) -> Result<()> {
+        let Some(outcome) = self.work.finished(voice) else { return Ok(()) };
+        self.took = self.last.as_ref().map_or(Duration::ZERO, |last| last.0.elapsed());
+        (self.published, self.failure) = (self.published + u64::from(outcome.is_ok()), outcome.as_ref().err().cloned());
+        for (map, draft) in outcome.into_iter().flatten().enumerate() {
+            // A subscriber that has hung fills the publisher's window, and must not starve the others.
+            if !self.publishers[map].publish(draft.clone()) {
+                let full = std::mem::replace(&mut self.publishers[map], advertise(node, map)?);
+                node.withdraw(full);
+                self.publishers[map].publish(draft);
+            }
         }
+        Ok(())
+    }
+
+    /// Starts on the latest ground, or returns how long that must still wait for its turn.
+    pub fn start(&mut self, scene: &mut Scene, model: &Arc<Model>) -> Option<Duration> {
         let is_new = self.last.as_ref().is_none_or(|last| last.1 != scene.version() || !Arc::ptr_eq(&last.2, model));
         (is_new && self.work.is_idle()).then_some(())?;
         if let Some(wait) = self.last.as_ref().and_then(|last| self.period.checked_sub(last.0.elapsed())) {

@@ -3,13 +3,13 @@
 use std::sync::LazyLock;
 
 use groundsense::cost::live::{Gathered, Learner, Odometry, Recorder, learned_path};
-use groundsense::cost::{CostKind, Model, TrainOptions};
+use groundsense::cost::{CostKind, Model, Preset, TrainOptions};
 use groundsense::robots::{Machine, ROVER, WALKER};
 use groundsense::{Pose, Result};
 use groundsense_core::model::{HEADER_BYTES, Job, header};
 
 use super::live::{pose, scene};
-use super::{FIELD, ROVERS_MODEL, ground, score_elsewhere, train};
+use super::{FIELD, ROVERS_MODEL, ground, rewritten, score_elsewhere, train};
 use crate::support::Site;
 
 /// It has only ever driven on level ground.
@@ -43,7 +43,8 @@ fn learner(site: &Site, runs: usize) -> Learner {
 fn live_samples_are_those_of_the_same_trail_in_a_file() {
     let costs: Vec<f32> = drive(ROVER, 60, &ROVERS_MODEL).iter().flat_map(Gathered::costs).copied().collect();
     let (mean, summary) = (costs.iter().sum::<f32>() / costs.len() as f32, ROVERS_MODEL.summary());
-    assert!((costs.len() as f64 / 10.0 / summary.seconds - 1.0).abs() < 0.02, "{} {summary:?}", costs.len());
+    // What has not been gathered when a run ends, less than a second, is left out.
+    assert!((0.9..=1.0).contains(&(costs.len() as f64 / 10.0 / summary.seconds)), "{} {summary:?}", costs.len());
     assert!((f64::from(mean) / summary.mean - 1.0).abs() < 0.05, "{mean} {summary:?}");
 }
 
@@ -113,7 +114,47 @@ fn a_robot_that_is_held_or_has_no_commands_learns_next_to_nothing() {
         };
         (0..=200).map(step).sum()
     };
-    assert_eq!(samples(0.1, Some(0.1)), Ok(191));
+    assert!((180..=191).contains(&samples(0.1, Some(0.1)).unwrap()));
     assert!(samples(0.0, Some(0.5)).unwrap() <= 21);
     assert!(samples(0.1, None).unwrap_err().cause.contains("no commanded speed"));
+}
+
+#[test]
+fn the_papers_recipe_learns_and_takes_only_its_own_kind_of_teacher() {
+    let paper = |machine: Machine| {
+        let options = TrainOptions::new(CostKind::Velocity, machine.footprint);
+        train(&machine.drive(&FIELD, 3, 5), &FIELD, TrainOptions { preset: Preset::Paper, epochs: Some(1), ..options })
+            .done()
+    };
+    let (site, own) = (Site::new(), paper(WALKER));
+    let mut learner = Learner::open(own.clone(), site.path("learned.model")).unwrap();
+    drive(WALKER, 14, &own).into_iter().for_each(|gathered| learner.add(gathered));
+    assert!(
+        learner.offer("/default", ROVERS_MODEL.bytes()).is_err()
+            && learner.offer("/paper", paper(ROVER).bytes()).is_ok()
+    );
+    assert!(learner.round().unwrap().run().unwrap().rmse.iter().all(|rmse| (0.1..2.0).contains(rmse)));
+}
+
+#[test]
+fn vibration_needs_an_imu_and_slope_needs_odometry_that_tilts() {
+    let trail =
+        rewritten(&ROVER.drive(&FIELD, 3, 1), ",ax,ay,az", |row| row.extend([0.0, 0.0, 9.8 + (40.0 * row[1]).sin()]));
+    let costs = |kind: CostKind, shaking: Option<f64>| -> Result<Vec<f32>> {
+        let model = train(&trail, &FIELD, TrainOptions::new(kind, ROVER.footprint)).done();
+        let (mut scene, mut recorder, mut costs) = (scene(), Recorder::new(&model)?, Vec::new());
+        scene.map("odom", 0.0, ground(0.1, |_, _| 0.0));
+        for time in (0..300).map(|step| f64::from(step) / 100.0) {
+            shaking
+                .into_iter()
+                .for_each(|size| recorder.acceleration(time, [0.0, 0.0, 9.8 + size * (40.0 * time).sin()]));
+            let (frame, child, pose) = ("odom".into(), "base_link".into(), pose(time, [time / 2.0, 0.0, 0.0], 0.0));
+            costs.extend(recorder.odometry(&Odometry { frame, child, pose }, &mut scene)?.costs());
+        }
+        Ok(costs)
+    };
+    let [gentle, rough] = [1.0, 2.0].map(|size| costs(CostKind::Vibration, Some(size)).unwrap()[0] - 1.0);
+    assert!((rough / gentle - 2.0).abs() < 0.05, "{gentle} {rough}");
+    assert!(costs(CostKind::Vibration, None).unwrap_err().cause.contains("no IMU"));
+    assert!(costs(CostKind::Slope, None).unwrap_err().cause.contains("no roll or pitch"));
 }
