@@ -4,7 +4,19 @@ import struct
 
 import numpy as np
 from cyclonedds.idl.types import float32, float64, int8, sequence, uint8, uint16, uint32
-from messages import Dimension, Float32MultiArray, Header, Layout, Pose, Quaternion, Time, Twist, Vector3, header, message
+from messages import (
+    Dimension,
+    Float32MultiArray,
+    Header,
+    Layout,
+    Pose,
+    Quaternion,
+    Time,
+    Twist,
+    Vector3,
+    header,
+    message,
+)
 
 GridMapInfo = message("grid_map_msgs/GridMapInfo", resolution=float64, length_x=float64, length_y=float64, pose=Pose)
 GridMap = message(

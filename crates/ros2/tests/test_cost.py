@@ -9,8 +9,22 @@ import time
 import numpy as np
 import pytest
 from graph import LATCHED, PROGRAM, RELIABLE, SENSOR, until
-from maps import CELL, GridMap, OccupancyGrid, Path, PointCloud2, PoseStamped, TFMessage
-from maps import centres, cloud, field, grid_map, layer, pose, transform
+from maps import (
+    CELL,
+    GridMap,
+    OccupancyGrid,
+    Path,
+    PointCloud2,
+    PoseStamped,
+    TFMessage,
+    centres,
+    cloud,
+    field,
+    grid_map,
+    layer,
+    pose,
+    transform,
+)
 from messages import header, seconds
 
 CORNER = (-3.0, 12.5)
@@ -31,7 +45,9 @@ def model(demo):
 
 def saved(heights, folder):
     rows, cols = heights.shape
-    head = f"ncols {cols}\nnrows {rows}\nxllcorner {CORNER[0]}\nyllcorner {CORNER[1]}\ncellsize {CELL}\nNODATA_value -9999"
+    head = (
+        f"ncols {cols}\nnrows {rows}\nxllcorner {CORNER[0]}\nyllcorner {CORNER[1]}\ncellsize {CELL}\nNODATA_value -9999"
+    )
     np.savetxt(folder / "heights.asc", np.nan_to_num(heights, nan=-9999), "%.9g", header=head, comments="")
     return folder / "heights.asc"
 
@@ -162,9 +178,13 @@ def test_a_map_without_heights_is_named_and_the_node_goes_on(graph, model, heigh
 
 def test_a_subscriber_that_hangs_does_not_stop_the_maps(graph, model, heights):
     graph.start("cost", model, "--rate", 1000)
-    levels, writer = graph.listen("/cost/costmap", OccupancyGrid, LATCHED), graph.writer("/elevation_map", GridMap, RELIABLE)
+    levels, writer = (
+        graph.listen("/cost/costmap", OccupancyGrid, LATCHED),
+        graph.writer("/elevation_map", GridMap, RELIABLE),
+    )
     script = f"""import graph, maps, os, signal
-reader = graph.DataReader(own := graph.DomainParticipant({graph.domain}), graph.Topic(own, "rt/cost/costmap", maps.OccupancyGrid), graph.RELIABLE)
+own = graph.DomainParticipant({graph.domain})
+reader = graph.DataReader(own, graph.Topic(own, "rt/cost/costmap", maps.OccupancyGrid), graph.RELIABLE)
 graph.Listener(reader).first()
 os.kill(os.getpid(), signal.SIGKILL)"""
     with subprocess.Popen([sys.executable, "-c", script], cwd=os.path.dirname(__file__)) as other:

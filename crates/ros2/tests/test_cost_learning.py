@@ -29,7 +29,10 @@ def novice(name, trail, footprint, demo, folder):
 
 def drive(graph, name, heights, trail, is_stamped):
     """Replays three minutes. Each run of ten seconds starts somewhere else, with time back at zero."""
-    maps, levels = graph.writer(f"/{name}/elevation_map", GridMap, RELIABLE), graph.listen(f"/{name}/cost/costmap", OccupancyGrid)
+    maps, levels = (
+        graph.writer(f"/{name}/elevation_map", GridMap, RELIABLE),
+        graph.listen(f"/{name}/cost/costmap", OccupancyGrid),
+    )
     maps.write(grid_map(0, heights))
     levels.first()
     commands = graph.writer(f"/{name}/cmd_vel", Command if is_stamped else Twist, RELIABLE)
