@@ -9,11 +9,15 @@ use std::time::{Duration, SystemTime};
 use groundsense::{Error, Observer, Result};
 use ros2_client::MessageTypeName;
 use ros2_client::builtin_topics::ros_discovery;
+use ros2_client::dds::rustdds::policy::ResourceLimits;
 use ros2_client::dds::rustdds::{DomainParticipant, GUID, QosPolicies, RTPSEntity, Topic, TopicKind};
 use ros2_client::qos::{Durability, History, QosProfile, WhenFull};
 
 use crate::names::Names;
 use crate::{Draft, Publisher, Received, RosArguments, Subscription, network};
+
+/// So many latched messages may be unacknowledged, as by a subscriber that has crashed, before more are refused.
+const LATCHED_WINDOW: usize = 32;
 
 /// How a topic's messages are delivered. Each holds how many of them are kept.
 #[derive(Clone, Copy, Debug)]
@@ -22,7 +26,7 @@ pub enum Qos {
     BestEffort(usize),
     /// A publisher that any subscription hears, unless it asks for past messages.
     Reliable(usize),
-    /// Reliable, and a late subscriber that asks for them gets the latest messages.
+    /// Reliable, and a late subscriber gets the latest messages. Some older ones may come before them.
     Latched(usize),
 }
 
@@ -101,7 +105,13 @@ impl Node {
 
     fn writer(&self, name: String, topic: &Topic, qos: Qos) -> Result<Publisher> {
         let group = self.participant.create_publisher(&qos.policies()).map_err(failed)?;
-        Ok(Publisher { topic: name, writer: group.create_datawriter_no_key(topic, None).map_err(failed)? })
+        // Whatever its depth, RustDDS keeps 8,192 messages for a late subscriber, unless it has a limit.
+        let bound = if let Qos::Latched(depth) = qos { Some(depth.max(LATCHED_WINDOW) as i32) } else { None };
+        let limits =
+            bound.map(|most| ResourceLimits { max_samples: most, max_instances: 1, max_samples_per_instance: most });
+        let policies =
+            limits.map(|limits| qos.policies().modify_by(&QosPolicies::builder().resource_limits(limits).build()));
+        Ok(Publisher { topic: name, writer: group.create_datawriter_no_key(topic, policies).map_err(failed)? })
     }
 
     /// Subscribes to `topic`, whose type `kind` is spelt as `sensor_msgs/Imu`.

@@ -9,7 +9,7 @@ use crate::{Level, Received, Status};
 /// A publisher that has been quiet for this long may be replaced by another.
 const HANDOVER: Duration = Duration::from_millis(250);
 /// A trouble shows in the status for this long.
-const SHOWN: Duration = Duration::from_secs(3);
+pub const SHOWN: Duration = Duration::from_secs(3);
 const MOST_TOLD: usize = 100;
 
 /// How a message follows on from the one before.

@@ -27,3 +27,4 @@ def demo(tmp_path_factory):
 def graph(tmp_path):
     with Graph(tmp_path) as own:
         yield own
+    print(*(node.log() for node in own.nodes))

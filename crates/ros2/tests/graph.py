@@ -97,7 +97,6 @@ class Graph:
         for node in self.nodes:
             node.process.kill()
             node.process.wait()
-            print(node.log())
         self.participant = None
 
     def start(self, *words, **settings):

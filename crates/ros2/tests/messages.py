@@ -47,7 +47,7 @@ JointState = message(
     velocity=sequence[float64],
     effort=sequence[float64],
 )
-AudioData = message("audio_common_msgs/AudioData", data=bytes)
+AudioData = message("audio_common_msgs/AudioData", data=sequence[uint8])
 AudioDataStamped = message("audio_common_msgs/AudioDataStamped", header=Header, audio=AudioData)
 AudioInfo = message(
     "audio_common_msgs/AudioInfo",

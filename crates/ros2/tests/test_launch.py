@@ -33,7 +33,7 @@ def test_a_launch_files_command_line(graph, demo, tmp_path):
     )
     limit = graph.listen("/robot/speed_limit", SpeedLimit).first()
     assert (limit.percentage, limit.speed_limit) == (True, 10)
-    graph.listen("/state", String, LATCHED).first(lambda own: own.data == "silent")
+    graph.listen("/state", String).first(lambda own: own.data == "silent")
     _stray = graph.writer("/camera/imu", Imu, waits=False)
     status = graph.diagnosis(
         "/robot/imu/raw is silent: nobody publishes it, but there is sensor_msgs/Imu on /camera/imu"
@@ -56,7 +56,7 @@ def test_the_node_is_listed_in_the_graph(graph, demo, distribution, size):
 def test_localhost_ties_every_socket_to_loopback(graph, demo, setting):
     node = graph.start("terrain", demo / "terrain.model", **setting)
     _writer = graph.writer("/imu", Imu)
-    graph.listen("/terrain/status", String, LATCHED).first()
+    graph.listen("/terrain/status", String).first()
     listed = subprocess.run(["ss", "-uanp"], check=True, capture_output=True, text=True).stdout.splitlines()
     own = [line for line in listed if f"pid={node.process.pid}," in line]
     assert len(own) >= 5

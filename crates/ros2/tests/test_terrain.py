@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 import pytest
-from graph import LATCHED, RELIABLE, command, until
+from graph import RELIABLE, command, until
 from messages import (
     Clock,
     Float32MultiArray,
@@ -94,7 +94,6 @@ def test_a_late_subscriber_gets_the_limit_and_no_old_answers(graph, demo, drive,
     graph.rejoin()
     late = graph.listen("/terrain/answer", String)
     assert graph.listen("/speed_limit", SpeedLimit).first().speed_limit > 0
-    assert graph.listen("/terrain/status", String, LATCHED).first().data in ("ok", "silent")
     replay(writer, drive[1000:1200])
     assert_same(late, within(expected, 12)[len(within(expected, 10)) :])
 
@@ -113,10 +112,10 @@ def test_a_restarted_publisher_starts_afresh_even_in_other_units(graph, demo, dr
 
 def test_no_window_spans_a_jump_back_in_time(graph, demo, drive, expected):
     _, answers = start(graph, demo, SPEEDS)
-    writer, first = graph.writer("/imu", Imu), within(expected, 10)
-    replay(writer, drive[:1000])
+    writer, first = graph.writer("/imu", Imu), within(expected, 9)
+    replay(writer, drive[:900])
     assert_same(answers, first)
-    replay(writer, drive[:1000])
+    replay(writer, drive[:900])
     assert_same(answers, [first[0] | {"status": "gap"}, *first[1:]], skipped=len(first))
     assert [own["speed_limit"] for own in answers.rows()[len(first) - 1 :][:2]] == [1.5, 0.3]
 
@@ -126,12 +125,13 @@ def test_unknown_ground_is_said_and_has_the_lowest_limit(graph, demo, drive, fau
     node = graph.start("terrain", demo / "terrain.model", SPEEDS, f"--timeout={1 if fault == 'silent' else 5}")
     limits, status = graph.listen("/speed_limit", SpeedLimit), graph.listen("/terrain/status", String)
     writer = graph.writer("/imu", Imu)
-    replay(writer, drive[:1000])
+    replay(writer, drive[:900])
     limits.first(lambda own: own.speed_limit == 1.5)
     status.first(lambda own: own.data == "ok")
     status.clear()
+    limits.clear()
     if fault == "unfamiliar":
-        shaken = drive[1000:1300].copy()
+        shaken = drive[900:1200].copy()
         shaken[:, 1:4] += 8 * np.sin(2 * np.pi * 31 * shaken[:, :1])
         replay(writer, shaken)
         assert graph.diagnosis("unfamiliar").level == 1
@@ -140,7 +140,7 @@ def test_unknown_ground_is_said_and_has_the_lowest_limit(graph, demo, drive, fau
     else:
         assert node.stop(signal.SIGTERM) == 0
     status.first(lambda own: own.data == fault)
-    until(lambda: limits.all()[-1].speed_limit == 0.3)
+    limits.first(lambda own: own.speed_limit == 0.3)
 
 
 def test_odometry_says_when_the_robot_stands(graph, demo, drive):
@@ -168,7 +168,7 @@ def test_companions_are_read_as_in_training(graph, demo, tmp_path):
         rows = np.hstack([rows, slow])
         np.savetxt(saved, rows, "%.6f", ",", header="time,ax,ay,az,wx,wy,wz,speed,curL", comments="")
     command("terrain", "train", tmp_path / "logs", "--classifier=lda", "-o", tmp_path / "model")
-    _, answers = start(graph, demo, "--column=curL=/joint_states.left.effort", "--topic=gyro", model=tmp_path / "model")
+    _, answers = start(graph, demo, "--column=curL=joint_states.left.effort", "--topic=gyro", model=tmp_path / "model")
     accel = graph.writer("/imu", Imu)
     replay(accel, rows[:3], BEGAN - 100, absent="w")
     assert graph.diagnosis("no topic has wx, wy, wz, curL, speed").level == 2

@@ -5,7 +5,7 @@ import wave
 
 import numpy as np
 import pytest
-from graph import LATCHED, command, until
+from graph import LATCHED, ROOT, command, until
 from messages import (
     AudioData,
     AudioDataStamped,
@@ -119,3 +119,10 @@ def test_a_stream_that_shows_its_own_format_is_decoded_and_ctrl_c_settles_the_re
     assert {own.key: own.value for own in counts.values}["lost"] == "0"
     assert node.stop() == 0
     assert len(heard(events, len(road.vehicles))) == len(road.vehicles)
+
+
+def test_mp3_needs_no_format(graph):
+    graph.start("vehicle", "--timeout=60")
+    writer = graph.writer("/audio", AudioData)
+    writer.write(AudioData((ROOT / "crates/formats/tests/sounds/tone.mp3").read_bytes()))
+    assert graph.diagnosis("listening").level == 0

@@ -33,7 +33,7 @@ impl Job<'_> {
         if !self.is_on_terminal() {
             return Err(Error::new("a ROS node needs a process of its own: run the groundsense command"));
         }
-        terminal::stop_on_interrupt();
+        terminal::stop_on_signals().map_err(Error::new)?;
         match command {
             Ros::Terrain(node) => node.run(arguments, self.observer),
             Ros::Vehicle(node) => node.run(self, arguments),

@@ -116,27 +116,36 @@ fn at_each_speed(surface: Surface, seconds: f64) -> Vec<Vec<Sample>> {
     (1..=10).map(|tenths| simulate::drive(&[slowed(f64::from(tenths) / 10.0).driven(seconds)], 100.0, 40)).collect()
 }
 
+/// The share of a minute on gravel in which a robot is well over `slow`, once it has come down to that.
+fn too_fast(ground: &[Vec<Vec<Sample>>; 2], slow: f64, mut limit_after: impl FnMut(&Answer<'_>) -> f64) -> f64 {
+    let (mut tracker, mut limit, mut speed, mut driven) = (Tracker::new(&MODEL), 1.0, 1.0_f64, Vec::new());
+    for step in 0..7000 {
+        // It comes onto the gravel at full speed, and takes a second to gain or lose 1 m/s.
+        let is_on_gravel = step >= 1000;
+        speed += (if is_on_gravel { limit } else { 1.0 } - speed).clamp(-0.01, 0.01);
+        let sample = ground[usize::from(is_on_gravel)][(speed * 10.0).round() as usize - 1][step];
+        tracker.push(sample.time, &sample.values.map(|value| value as f32)).unwrap();
+        tracker.answer(|answer| limit = limit_after(answer));
+        driven.push(speed);
+    }
+    let slowed = driven.iter().position(|&speed| speed < slow + 0.1).unwrap();
+    assert!((1000..1300).contains(&slowed), "{slow}: {slowed}");
+    driven[slowed..].iter().filter(|&&speed| speed > slow + 0.1).count() as f64 / (driven.len() - slowed) as f64
+}
+
 #[test]
 fn a_robot_that_slows_on_gravel_does_not_speed_up_for_having_slowed() {
-    let ground = [at_each_speed(ASPHALT, 160.0), at_each_speed(GRAVEL, 160.0)];
-    for slow in [0.3, 0.5, 0.7] {
-        let table = speeds(&format!("asphalt=1,grass=1,gravel={slow}")).unwrap();
-        let (mut tracker, mut governor) = (Tracker::new(&MODEL), Governor::new(table, Caution::USUAL));
-        let (mut speed, mut driven) = (1.0_f64, Vec::new());
-        for step in 0..16_000 {
-            // It comes onto the gravel at full speed, and takes a second to gain or lose 1 m/s.
-            let is_on_gravel = step >= 2000;
-            speed += (if is_on_gravel { governor.limit() } else { 1.0 } - speed).clamp(-0.01, 0.01);
-            let sample = ground[usize::from(is_on_gravel)][(speed * 10.0).round() as usize - 1][step];
-            tracker.push(sample.time, &sample.values.map(|value| value as f32)).unwrap();
-            tracker.answer(|answer| governor.see(answer));
-            driven.push(speed);
-        }
-        let slowed = driven.iter().position(|&speed| speed < slow + 1e-6).unwrap();
-        assert!((2000..2300).contains(&slowed), "{slow}: {slowed}");
-        let too_fast = driven[slowed..].iter().filter(|&&speed| speed > slow + 0.1).count();
-        println!("{slow}: slowed at {slowed}, too fast for {too_fast}");
-        assert!(too_fast * 10 < driven.len() - slowed, "{slow}: {too_fast}");
+    let ground = [at_each_speed(ASPHALT, 70.0), at_each_speed(GRAVEL, 70.0)];
+    // Going by the label alone does undo itself.
+    let by_label = too_fast(&ground, 0.3, |answer| [1.0, 1.0, 0.3][answer.label]);
+    assert!(by_label > 0.3, "{by_label}");
+    for slow in [0.3, 0.4, 0.5, 0.6, 0.7] {
+        let mut governor = Governor::new(speeds(&format!("asphalt=1,grass=1,gravel={slow}")).unwrap(), Caution::USUAL);
+        let governed = too_fast(&ground, slow, |answer| {
+            governor.see(answer);
+            governor.limit()
+        });
+        assert!(governed < 0.02, "{slow}: {governed}");
     }
 }
 

@@ -37,12 +37,14 @@ impl<'a> Inputs<'a> {
     pub fn new(node: &mut Node, model: &'a Model, mut reading: Reading, observer: &'a dyn Observer) -> Result<Self> {
         let imu = node.subscribe("imu", "sensor_msgs/Imu", QOS)?;
         reading.topics = reading.topics.iter().map(|topic| node.resolve(topic)).collect::<Result<_>>()?;
-        for (_, header) in &mut reading.columns {
-            // Only a name with a slash is surely a topic's and not a field's.
-            if let Some((topic, field)) = header.split_once(['.', ':']).filter(|own| own.0.contains('/')) {
-                *header = format!("{}.{field}", node.resolve(topic)?);
-            }
-        }
+        // A header may begin with a topic, which is then remapped, or be a bare field.
+        let remapped = reading.columns.iter().filter_map(|(name, header)| {
+            let (topic, field) = header.split_once(['.', ':']).unwrap_or((header, ""));
+            Some((name.clone(), format!("{}.{field}", node.resolve(topic).ok()?)))
+        });
+        let remapped: Vec<_> = remapped.collect();
+        reading.columns.retain(|own| !own.1.starts_with('/'));
+        reading.columns.extend(remapped);
         let mut awaited = reading.topics.clone();
         awaited.extend(reading.columns.iter().map(|own| format!("/{}", own.1.trim_start_matches('/'))));
         let others = model.channels().into_iter().filter(|name| !["ax", "ay", "az", "wx", "wy", "wz"].contains(name));

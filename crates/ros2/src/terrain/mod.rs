@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use groundsense::terrain::{self, Governor, Model};
 use groundsense::{Observer, Reading, Result};
 
+use crate::sensor::SHOWN;
 use crate::{Diagnostics, Level, Node, RosArguments, Status};
 use inputs::Inputs;
 use outputs::Outputs;
@@ -32,7 +33,6 @@ struct Latest {
     at: Instant,
     label: usize,
     confidence: f32,
-    status: terrain::Status,
 }
 
 /// Runs until `observer` says to stop.
@@ -43,12 +43,17 @@ pub fn run(model: &Model, options: Options, arguments: &RosArguments, observer: 
     let mut diagnostics = Diagnostics::new(&mut node)?;
     let mut inputs = Inputs::new(&mut node, model, reading, observer)?;
     let hop = Duration::from_secs_f64(model.chain().hop as f64 / f64::from(model.chain().rate));
-    let (mut latest, mut answers, mut next_look) = (None, 0_u64, Instant::now());
+    let (mut latest, mut doubt, mut answers, mut next_look) = (None, None, 0_u64, Instant::now());
     while !observer.should_stop() {
         inputs.take(&node, |answer| {
             outputs.answer(&node, answer);
-            let (label, confidence, status) = (answer.label, answer.confidence(), answer.status);
-            (latest, answers) = (Some(Latest { at: Instant::now(), label, confidence, status }), answers + 1);
+            let (at, label, confidence) = (Instant::now(), answer.label, answer.confidence());
+            (latest, answers) = (Some(Latest { at, label, confidence }), answers + 1);
+            match answer.status {
+                terrain::Status::Unfamiliar => doubt = Some((at, "the ground is unfamiliar")),
+                terrain::Status::Gap => doubt = Some((at, "samples are lost, time jumped, or a companion is silent")),
+                _ => {}
+            }
         });
         if Instant::now() >= next_look {
             next_look = Instant::now() + TICK;
@@ -62,10 +67,9 @@ pub fn run(model: &Model, options: Options, arguments: &RosArguments, observer: 
             let status = match &latest {
                 None if is_silent => inputs.silent(&node),
                 None => inputs.hindrance().unwrap_or(Status::new(Level::Warn, "waiting for a whole window")),
-                Some(own) => match own.status {
-                    terrain::Status::Unfamiliar => Status::new(Level::Warn, "the ground is unfamiliar"),
-                    terrain::Status::Gap => Status::new(Level::Warn, "samples are lost, or a companion is silent"),
-                    _ => inputs.troubles.status(Level::Warn).unwrap_or(Status::new(Level::Ok, "tracking")),
+                Some(_) => match doubt.filter(|own| own.0.elapsed() < SHOWN) {
+                    Some((_, cause)) => Status::new(Level::Warn, cause),
+                    None => inputs.troubles.status(Level::Warn).unwrap_or(Status::new(Level::Ok, "tracking")),
                 },
             };
             diagnostics.report(&node, observer, status, || {

@@ -10,6 +10,7 @@ use crate::{Draft, Node, Publisher, Qos};
 
 /// A controller forgets its limit when it is restarted or reconfigured.
 const REPEAT: Duration = Duration::from_millis(200);
+/// Nothing is latched, since a late subscriber would be sent stale limits too.
 const QOS: Qos = Qos::Reliable(100);
 
 struct Limit {
@@ -24,14 +25,14 @@ pub struct Outputs<'m> {
     probabilities: Publisher,
     answer: Publisher,
     status: Publisher,
-    sent_status: &'static str,
+    sent_status: (Instant, &'static str),
     limit: Option<Limit>,
 }
 
 impl<'m> Outputs<'m> {
     pub fn new(node: &mut Node, model: &'m Model, governor: Option<Governor>) -> Result<Self> {
         let limit = governor.map(|governor| {
-            let publisher = node.advertise("speed_limit", "nav2_msgs/SpeedLimit", Qos::Latched(1));
+            let publisher = node.advertise("speed_limit", "nav2_msgs/SpeedLimit", QOS);
             publisher.map(|publisher| Limit { governor, publisher, sent: None })
         });
         Ok(Self {
@@ -39,8 +40,8 @@ impl<'m> Outputs<'m> {
             class: node.advertise("~/class", "std_msgs/String", QOS)?,
             probabilities: node.advertise("~/probabilities", "std_msgs/Float32MultiArray", QOS)?,
             answer: node.advertise("~/answer", "std_msgs/String", QOS)?,
-            status: node.advertise("~/status", "std_msgs/String", Qos::Latched(1))?,
-            sent_status: "",
+            status: node.advertise("~/status", "std_msgs/String", QOS)?,
+            sent_status: (Instant::now(), ""),
             limit: limit.transpose()?,
         })
     }
@@ -60,7 +61,7 @@ impl<'m> Outputs<'m> {
 
     fn send_status(&mut self, status: &'static str) {
         self.status.publish(Draft::new().string(status));
-        self.sent_status = status;
+        self.sent_status = (Instant::now(), status);
     }
 
     pub fn answer(&mut self, node: &Node, answer: &Answer<'_>) {
@@ -85,7 +86,7 @@ impl<'m> Outputs<'m> {
     pub fn no_answer(&mut self, node: &Node, status: &'static str) {
         self.limit.iter_mut().for_each(|own| own.governor.lose_track());
         self.repeat_limit(node);
-        if status != self.sent_status {
+        if status != self.sent_status.1 || self.sent_status.0.elapsed() >= REPEAT {
             self.send_status(status);
         }
     }

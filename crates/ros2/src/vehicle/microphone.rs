@@ -41,9 +41,6 @@ impl Microphone {
 
     /// Subscribes once the topic's type is known. audio_capture sends a stamped copy, which is the better.
     pub fn find(&mut self, node: &mut Node) -> Result<()> {
-        if self.sensor.messages > 0 {
-            return Ok(());
-        }
         let (all, twin) = (node.published(), format!("{}_stamped", self.topic));
         let fits = |kind| all.iter().find(|own| own.1 == kind && [&self.topic, &twin].contains(&&own.0));
         if let Some((topic, kind)) = live::sound_kinds().find_map(fits)

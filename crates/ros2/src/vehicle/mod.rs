@@ -93,7 +93,9 @@ pub fn run(options: Options<'_>, arguments: &RosArguments, observer: &dyn Observ
         }
         if Instant::now() >= next_look {
             next_look = Instant::now() + TICK;
-            microphone.find(&mut node)?;
+            if counter.heard_until().is_none() {
+                microphone.find(&mut node)?;
+            }
             if trigger_offset.is_some() {
                 triggers.find(&mut node)?;
             }
