@@ -12,7 +12,7 @@ from graph import LATCHED, RELIABLE
 from maps import GridMap, OccupancyGrid, PointCloud2, TFMessage, cloud, field, grid_map, transform
 from messages import seconds
 
-MAPS = 8
+MAPS = 20
 
 
 def used(node):

@@ -103,6 +103,7 @@ impl Learning {
                 self.rounds += 1;
                 if let Some(model) = outcome.better {
                     (self.lacks[1], self.adopted) = (self.learner.adopt(model).err(), self.adopted + 1);
+                    self.lacks[1].iter().for_each(|error| voice.say(format!("the new model is not saved: {error}")));
                     self.offer(node);
                 }
                 voice.say(verdict);
