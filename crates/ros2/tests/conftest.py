@@ -19,7 +19,7 @@ def demo(tmp_path_factory):
     if made := os.environ.get("GROUNDSENSE_DEMO"):
         return Path(made)
     folder = tmp_path_factory.mktemp("demo")
-    subprocess.run([PROGRAM, "demo", "-o", folder], check=True, capture_output=True)
+    subprocess.run([PROGRAM, "demo", "-o", folder], check=True, capture_output=True, timeout=600)
     return folder
 
 

@@ -1,6 +1,8 @@
 """Measures the terrain node's latency and memory, on the demo's simulated drive brought to 400 Hz.
 
-.ci/loopback target/ci-python/bin/python crates/ros2/tests/measure.py DEMO_FOLDER [latency|memory]
+.ci/loopback target/ci-python/bin/python crates/ros2/tests/measure.py DEMO_FOLDER [latency|memory] [urgent]
+
+`urgent` gives the node and its peer real-time priority while latency is measured, for a computer that has other work.
 """
 
 import gc
@@ -109,8 +111,11 @@ def main(demo, *parts):
         folder = Path(name)
         if "memory" not in parts or "latency" in parts:
             for model, rate in [(train(demo, folder), RATE), (demo / "terrain.model", 100)]:
+                if "urgent" in parts:
+                    os.sched_setscheduler(0, os.SCHED_RR, os.sched_param(1))
                 with Graph(folder) as graph:
                     latency(graph, demo, model, rate)
+                os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
         if "latency" not in parts or "memory" in parts:
             with Graph(folder) as graph:
                 memory(graph, demo, demo / "terrain.model")
