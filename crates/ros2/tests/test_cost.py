@@ -187,7 +187,9 @@ own = graph.DomainParticipant({graph.domain})
 reader = graph.DataReader(own, graph.Topic(own, "rt/cost/costmap", maps.OccupancyGrid), graph.RELIABLE)
 graph.Listener(reader).first()
 os.kill(os.getpid(), signal.SIGKILL)"""
-    with subprocess.Popen([sys.executable, "-c", script], cwd=os.path.dirname(__file__)) as other:
+    # It counts as alive for longer than this test waits.
+    settings = os.environ | {"CYCLONEDDS_URI": "<Discovery><LeaseDuration>80s</LeaseDuration></Discovery>"}
+    with subprocess.Popen([sys.executable, "-c", script], cwd=os.path.dirname(__file__), env=settings) as other:
         until(lambda: writer.write(grid_map(1, heights[:30, :40])) or other.poll(), "the other subscriber to end")
     assert other.returncode == -9
     for stamp in range(2, 80):
