@@ -119,7 +119,8 @@ fn at_each_speed(surface: Surface, seconds: f64) -> Vec<Vec<Sample>> {
 /// The share of a minute on gravel in which a robot is well over `slow`, once it has come down to that.
 fn too_fast(ground: &[Vec<Vec<Sample>>; 2], slow: f64, mut limit_after: impl FnMut(&Answer<'_>) -> f64) -> f64 {
     let (mut tracker, mut limit, mut speed, mut driven) = (Tracker::new(&MODEL), 1.0, 1.0_f64, Vec::new());
-    for step in 0..7000 {
+    while driven.len() < 7000 {
+        let step = driven.len();
         // It comes onto the gravel at full speed, and takes a second to gain or lose 1 m/s.
         let is_on_gravel = step >= 1000;
         speed += (if is_on_gravel { limit } else { 1.0 } - speed).clamp(-0.01, 0.01);
