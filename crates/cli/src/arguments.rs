@@ -12,6 +12,7 @@ use crate::inspect::Inspect;
 use crate::map::Map;
 use crate::plan::Plan;
 use crate::reading_arguments::ReadingArguments;
+use crate::ros::Ros;
 use crate::vehicle_arguments::Vehicle;
 
 pub const DATA: &str = "Recordings, folders with a subfolder for each class, or manifests";
@@ -64,6 +65,9 @@ pub enum Command {
         #[arg(short = 'o', long = "output", value_name = "DIR")]
         folder: PathBuf,
     },
+    /// Run as a ROS 2 node; each also takes --ros-args, and its options as parameters
+    #[command(subcommand)]
+    Ros(Box<Ros>),
 }
 
 #[derive(Subcommand)]

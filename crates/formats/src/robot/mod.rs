@@ -1,10 +1,12 @@
 //! What a robot's bag says of where it went and what it saw: TF, poses, commands, clouds and grid maps.
 //!
-//! A [`Log`] gives them all in one frame: its GridMap's if it has one, and else that of its poses.
+//! A [`Log`] gives them all in one frame: its GridMap's if it has one, and else that of its poses. [`live`] decodes
+//! the same messages one by one.
 
 mod commands;
 mod frames;
 mod grid_map;
+pub mod live;
 mod poses;
 mod sweeps;
 
@@ -13,7 +15,8 @@ use std::path::Path;
 use groundsense_data::{Error, Notice, Result};
 
 use crate::bag::{self, Bag, Message};
-pub use frames::Frames;
+pub use commands::COMMAND_TIMEOUT;
+pub use frames::{Frames, RESTART, base_rank, is_fixed};
 pub use poses::Drive;
 pub use sweeps::Sweep;
 

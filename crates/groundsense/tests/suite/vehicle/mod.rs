@@ -4,6 +4,7 @@ mod classes;
 mod counting;
 mod detection;
 mod lists;
+mod stamped;
 mod streams;
 
 use std::collections::HashMap;
