@@ -3,7 +3,7 @@
 use groundsense_core::classify::Activation;
 use groundsense_core::simd::padded;
 use groundsense_data::{Error, Result};
-use groundsense_learn::search::Grid;
+use groundsense_learn::search::{Grid, search};
 use groundsense_learn::{Ensemble, Examples, Kind, Pace, Settings};
 use serde::Serialize;
 
@@ -75,10 +75,10 @@ impl Diet {
     }
 
     pub fn ensemble(diet: Option<&Self>, kinds: &[Kind], grid: Grid, examples: &Examples, seed: u64) -> Ensemble {
-        match diet.filter(|diet| !diet.main.is_empty()) {
-            Some(diet) => Ensemble::fit(&diet.main, grid, examples, seed),
-            None => Ensemble::search(kinds, grid, examples, seed),
-        }
+        let Some(diet) = diet else { return Ensemble::search(kinds, grid, examples, seed) };
+        let searched = kinds.iter().filter(|_| diet.main.is_empty()).map(|&kind| search(kind, grid, examples, seed));
+        let settings: Vec<_> = searched.map(|found| found.settings).chain(diet.main.iter().copied()).collect();
+        Ensemble::fit_narrow(&settings, grid, examples, diet.features, seed)
     }
 
     /// The clusters of each class, by which the unfamiliar is told. On a diet, all fill one stored panel.

@@ -8,6 +8,7 @@ use crate::fit::fit_splits;
 use crate::predict::HeldOut;
 use crate::scores::Confusion;
 use crate::search::{Grid, search};
+use crate::selection::{self, narrowed, narrowed_examples};
 use crate::{Examples, Kind, Settings, Words, calibration, posteriors};
 
 /// A member must lower the held-out log-loss by this share to be worth its size and time.
@@ -31,7 +32,26 @@ impl Member {
         let splits: Vec<_> = (0..examples.fold_count() as u32).map(Some).chain([None]).collect();
         let mut by_fold = fit_splits(&[settings], &examples.thinned(most_rows), &splits, seed).remove(0);
         let whole = by_fold.pop().expect("the last split holds nothing out");
-        let mut held_out_logs = held_out.posteriors(&by_fold);
+        let posteriors = held_out.posteriors(&by_fold);
+        Self::of(settings, examples, whole, by_fold, posteriors)
+    }
+
+    /// Each twin, and last the whole, reads the features that `kept` has for it.
+    fn fit_narrow(settings: Settings, examples: &Examples, kept: &[Vec<u32>], seed: u64) -> Self {
+        let part = |fold: usize, is_in: bool| {
+            narrowed_examples(&kept[fold], examples.subset(|row| (examples.folds[row] as usize == fold) == is_in))
+        };
+        let without = |fold| crate::fit::fit(settings, &part(fold, false).thinned(settings.kind().most_rows()), seed);
+        let mut by_fold: Vec<Words> = (0..kept.len()).into_par_iter().map(without).collect();
+        let (whole, classes) = (by_fold.pop().expect("the last holds nothing out"), examples.classes);
+        let ask = |(fold, twin)| posteriors(twin, kept[0].len(), classes, &part(fold, true).rows).into_iter();
+        let (mut answers, mut held_out): (Vec<_>, _) = (by_fold.iter().enumerate().map(ask).collect(), Vec::new());
+        examples.folds.iter().for_each(|&fold| held_out.extend(answers[fold as usize].by_ref().take(classes)));
+        Self::of(settings, examples, whole, by_fold, held_out)
+    }
+
+    fn of(settings: Settings, examples: &Examples, whole: Words, by_fold: Vec<Words>, held_out: Vec<f32>) -> Self {
+        let mut held_out_logs = held_out;
         let accuracy = Confusion::of(&examples.labels, &held_out_logs, examples.classes).accuracy();
         Blend::to_logs(&mut held_out_logs);
         Self { settings, accuracy, power: 0.0, whole, by_fold, held_out_logs }
@@ -44,6 +64,8 @@ pub struct Ensemble {
     pub members: Vec<Member>,
     dims: usize,
     counts: Vec<usize>,
+    /// The features of each twin, and last the whole's. Empty if all are read.
+    kept: Vec<Vec<u32>>,
 }
 
 impl Ensemble {
@@ -67,10 +89,31 @@ impl Ensemble {
         seed: u64,
     ) -> Self {
         let held_out = HeldOut::new(examples);
-        let mut members: Vec<_> = settings
+        let members: Vec<_> = settings
             .iter()
             .map(|&settings| Member::fit(settings, examples, most_rows(settings.kind()), &held_out, seed))
             .collect();
+        Self::of(members, grid, examples)
+    }
+
+    /// As [`Self::fit`], on the `most` features that tell the classes apart best. Each twin picks its own, or the
+    /// fold that it is scored on would have had a say.
+    pub fn fit_narrow(settings: &[Settings], grid: Grid, examples: &Examples, most: usize, seed: u64) -> Self {
+        if most >= examples.dims {
+            return Self::fit(settings, grid, examples, seed);
+        }
+        let pick = |fold: u32| selection::best(&examples.subset(|row| examples.folds[row] != fold), most);
+        let kept: Vec<_> = (0..=examples.fold_count() as u32).into_par_iter().map(pick).collect();
+        let members = settings.iter().map(|&settings| Member::fit_narrow(settings, examples, &kept, seed)).collect();
+        Self { kept, ..Self::of(members, grid, examples) }
+    }
+
+    /// The only features that its classifiers read. If empty, they read all.
+    pub fn kept(&self) -> &[u32] {
+        self.kept.last().map_or(&[], Vec::as_slice)
+    }
+
+    fn of(mut members: Vec<Member>, grid: Grid, examples: &Examples) -> Self {
         let (mut chosen, mut powers, mut loss) = (Vec::new(), Vec::new(), f64::INFINITY);
         while chosen.len() < MAX_MEMBERS {
             let with = |added| {
@@ -90,7 +133,7 @@ impl Ensemble {
         for (&member, &power) in chosen.iter().zip(&powers) {
             members[member].power = if grid != Grid::Default { 1.0 / chosen.len() as f32 } else { power };
         }
-        Self { members, dims: examples.dims, counts: examples.counts() }
+        Self { members, dims: examples.dims, counts: examples.counts(), kept: Vec::new() }
     }
 
     fn chosen(&self) -> impl Iterator<Item = &Member> {
@@ -108,7 +151,9 @@ impl Ensemble {
 
     /// The posteriors of `rows`, from the twin that never saw `fold`.
     pub fn posteriors_without(&self, fold: usize, rows: &[f32]) -> Vec<f32> {
-        let ask = |member: &Member| posteriors(&member.by_fold[fold], self.dims, self.counts.len(), rows);
+        let narrow = self.kept.get(fold).map(|kept| (kept.len(), narrowed(kept, self.dims, rows.into())));
+        let (dims, rows) = narrow.as_ref().map_or((self.dims, rows), |own| (own.0, &own.1));
+        let ask = |member: &Member| posteriors(&member.by_fold[fold], dims, self.counts.len(), rows);
         let mut logs: Vec<Vec<f32>> = self.chosen().map(ask).collect();
         logs.iter_mut().for_each(|logs| Blend::to_logs(logs));
         self.blend(&logs.iter().map(Vec::as_slice).collect::<Vec<_>>())

@@ -13,21 +13,25 @@ use crate::{Ensemble, Words};
 #[allow(missing_docs)]
 pub struct HeadParts<'a> {
     pub recipe: Recipe<'a>,
-    pub kept: &'a [u32],
     pub scaling: &'a Scaling,
     pub ensemble: &'a Ensemble,
 }
 
 impl HeadParts<'_> {
+    fn kept_of(&self, row: &[f32]) -> Vec<f32> {
+        crate::selection::narrowed(self.ensemble.kept(), row.len(), row.into())
+    }
+
     fn write(&self, words: &mut Words) {
-        if !self.kept.is_empty() {
-            words.count(0).array(self.kept);
+        if !self.ensemble.kept().is_empty() {
+            words.count(0).array(self.ensemble.kept());
         }
         words.count(self.recipe.samples).flag(self.recipe.features != Features::Amplitudes);
         if let Features::Bands { energy_edges, coherence_edges, up, held_floors } = self.recipe.features {
             words.array(energy_edges).array(coherence_edges).array(up).array(held_floors);
         }
-        self.ensemble.write(words.array(&self.scaling.centres).array(&self.scaling.gains));
+        self.ensemble
+            .write(words.array(&self.kept_of(&self.scaling.centres)).array(&self.kept_of(&self.scaling.gains)));
     }
 }
 
@@ -65,7 +69,7 @@ impl TerrainParts<'_> {
             quick.write(&mut body);
             body.float(main_power).float(look_power);
         }
-        self.novelty.write(self.main.scaling.centres.len(), &mut body);
+        self.novelty.write(self.main.kept_of(&self.main.scaling.centres).len(), &mut body);
         self.filter.write(&mut body);
         body.array(self.fingerprints).text(self.summary);
         [&header(Job::Terrain, body.bytes()), body.bytes()].concat()

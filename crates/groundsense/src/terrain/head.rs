@@ -2,10 +2,10 @@
 
 use groundsense_core::classify::Blend;
 use groundsense_core::features::{Features, Layout, Recipe, USED_BANDWIDTH};
-use groundsense_core::model::{self, QuickHead};
+use groundsense_core::model::QuickHead;
 use groundsense_learn::scaling::Scaling;
 use groundsense_learn::terrain_model::HeadParts;
-use groundsense_learn::{Ensemble, Examples, calibration, selection};
+use groundsense_learn::{Ensemble, Examples, calibration};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -126,37 +126,13 @@ impl Design {
 
 pub struct Head {
     pub design: Design,
-    /// The only features that are read. If empty, all are.
-    kept: Vec<u32>,
     pub scaling: Scaling,
     pub ensemble: Ensemble,
 }
 
-fn narrowed(kept: &[u32], dims: usize, mut rows: Vec<f32>) -> Vec<f32> {
-    let len = model::Head::narrow(kept, dims, &mut rows);
-    rows.truncate(len);
-    rows
-}
-
 impl Head {
-    /// The head that `train` makes of the examples of `windows`, with at `most` so many features; and those examples.
-    pub fn fit(
-        design: Design,
-        windows: &[Window<'_>],
-        classes: usize,
-        most: usize,
-        train: impl FnOnce(&Examples) -> Ensemble,
-    ) -> (Self, Examples) {
-        let (all, scaling) = design.examples(windows, classes);
-        let kept = if most < all.dims { selection::best(&all, most) } else { Vec::new() };
-        let [centres, gains, rows] =
-            [scaling.centres, scaling.gains, all.rows].map(|own| narrowed(&kept, all.dims, own));
-        let examples = Examples { dims: centres.len(), rows, ..all };
-        (Self { design, kept, scaling: Scaling { centres, gains }, ensemble: train(&examples) }, examples)
-    }
-
     fn scaled_rows(&self, windows: &[Window<'_>]) -> Vec<f32> {
-        let mut rows = narrowed(&self.kept, self.design.recipe().dims(), self.design.rows(windows));
+        let mut rows = self.design.rows(windows);
         self.scaling.scaler().apply(&mut rows);
         rows
     }
@@ -168,7 +144,7 @@ impl Head {
         rescale(&mut frames, layout.width(), 0..layout.accel, gain);
         let changed = windows.iter().zip(frames.chunks_exact(self.design.samples * layout.width()));
         let rows = self.scaled_rows(&changed.map(|(own, frames)| Window { frames, ..*own }).collect::<Vec<_>>());
-        Examples { dims: self.scaling.centres.len(), ..self.design.labelled(rows, windows, classes) }
+        self.design.labelled(rows, windows, classes)
     }
 
     /// The log-posteriors of `windows`, from the classifiers that never saw `fold`.
@@ -179,7 +155,7 @@ impl Head {
     }
 
     pub fn parts(&self) -> HeadParts<'_> {
-        HeadParts { recipe: self.design.recipe(), kept: &self.kept, scaling: &self.scaling, ensemble: &self.ensemble }
+        HeadParts { recipe: self.design.recipe(), scaling: &self.scaling, ensemble: &self.ensemble }
     }
 }
 

@@ -7,7 +7,7 @@ use groundsense_learn::filter::{FittedFilter, Stream, Tuning};
 use groundsense_learn::novelty::FittedNovelty;
 use groundsense_learn::scores::{Confusion, Reliability, judged, quantile};
 use groundsense_learn::terrain_model::TerrainParts;
-use groundsense_learn::{Ensemble, Examples, Kind, Pace, Random, Settings};
+use groundsense_learn::{Ensemble, Examples, Kind, Pace, Random, Settings, selection};
 use rand::SeedableRng;
 use rayon::prelude::*;
 
@@ -99,9 +99,10 @@ fn fit_novelty(
     let is_blind = !always_sees_gravity && dataset.channels.layout.accel > 0;
     let used: Vec<_> = (0..windows.len()).filter(|&row| is_used(row)).map(|row| windows[row]).collect();
     let wrong_gains = [GRAVITY, 1.0 / GRAVITY].into_iter().filter(|_| is_blind);
+    let narrow = |own| selection::narrowed_examples(main.ensemble.kept(), own);
     let in_wrong_units: Vec<_> =
-        wrong_gains.map(|gain| main.examples_with_gain(&used, gain as f32, examples.classes)).collect();
-    FittedNovelty::fit(&examples.subset(is_used), &in_wrong_units, Diet::clusters(diet, examples.classes))
+        wrong_gains.map(|gain| narrow(main.examples_with_gain(&used, gain as f32, examples.classes))).collect();
+    FittedNovelty::fit(&narrow(examples.subset(is_used)), &in_wrong_units, Diet::clusters(diet, examples.classes))
 }
 
 fn fit_quick_head(dataset: &Dataset, split: &Split<'_>, diet: Option<&Diet>, seed: u64) -> Head {
@@ -109,8 +110,12 @@ fn fit_quick_head(dataset: &Dataset, split: &Split<'_>, diet: Option<&Diet>, see
     let design = Design::new(dataset, split, samples, Preset::Default);
     let settings = diet.map_or(&QUICK_HEAD[..], |diet| diet.quick.as_slice());
     let windows = split.windows(samples, stride(split, samples, false).div_ceil(3) * 2);
-    let train = |examples: &Examples| Ensemble::fit(settings, Preset::Default.grid(), examples, seed);
-    Head::fit(design, &windows, dataset.classes.len(), Diet::features(diet), train).0
+    let (examples, scaling) = design.examples(&windows, dataset.classes.len());
+    Head {
+        design,
+        scaling,
+        ensemble: Ensemble::fit_narrow(settings, Preset::Default.grid(), &examples, Diet::features(diet), seed),
+    }
 }
 
 /// Drives that each fold's twin has not seen: the recordings themselves where their terrain changes, else splices.
@@ -187,11 +192,12 @@ fn fit_on(
 
     let design = Design::new(dataset, split, window, options.preset);
     let has_quick_head = diet.map_or(is_auto && window / 2 >= 2 * MIN_WINDOW, |diet| diet.quick.is_some());
-    let train = |examples: &Examples| Diet::ensemble(diet, &kinds, grid, examples, seed);
-    let ((main, examples), quick) = rayon::join(
-        || Head::fit(design, &windows, classes, Diet::features(diet), train),
+    let (examples, scaling) = design.examples(&windows, classes);
+    let (ensemble, quick) = rayon::join(
+        || Diet::ensemble(diet, &kinds, grid, &examples, seed),
         || has_quick_head.then(|| fit_quick_head(dataset, split, diet, seed)),
     );
+    let main = Head { design, scaling, ensemble };
     step(2, 3);
 
     let levels: Vec<Levels> = windows.par_iter().map(|own| Levels::of(layout, own.frames)).collect();
