@@ -87,6 +87,8 @@ def test_another_thread_runs_during_a_job_and_its_ctrl_c_leaves_no_output(demo, 
             ended.wait(0.005)
         signal.raise_signal(signal.SIGINT)
 
+    # A shell's background job begins with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     ended, thread = threading.Event(), threading.Thread(target=interrupt_once_begun)
     thread.start()
     with pytest.raises(KeyboardInterrupt):
