@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from . import _inputs, _native
 from .grid import Grid
-from .model import Model
+from .model import Model, loaded
 
 _AXES = ["ax", "ay", "az", "wx", "wy", "wz"]
 _TUM = ["t", "x", "y", "z", "qx", "qy", "qz", "qw"]
@@ -65,7 +66,11 @@ class Call:
         if isinstance(value, Iterable) and not isinstance(value, str):
             items = list(value)
             words = [str(item) for item in items]
-            return words if all(isinstance(item, str) for item in items) else [",".join(words)]
+            return (
+                words
+                if all(isinstance(item, str) for item in items)
+                else [("x" if name == "footprint" else ",").join(words)]
+            )
         return [str(value)]
 
     @staticmethod
@@ -129,9 +134,12 @@ class Call:
     def _layouts(self, role: str) -> list[list[str]]:
         if role in _LAYOUTS or self.job.startswith("cost"):
             return _LAYOUTS.get(role, _LAYOUTS["trail"])
-        model, named = self._given.get("model"), self._given.get("channels")
-        if model is not None:
-            named = (model if isinstance(model, Model) else Model.load(model)).channels
+        return self._recording_layouts
+
+    @cached_property
+    def _recording_layouts(self) -> list[list[str]]:
+        """Kept, since it may read the model's file, and each array asks."""
+        named = loaded(self._given["model"]).channels if "model" in self._given else self._given.get("channels")
         layouts = [named.split(",") if isinstance(named, str) else list(named)] if named else [_AXES[:3], _AXES]
         return layouts if self._rate else [["time", *names] for names in layouts]
 

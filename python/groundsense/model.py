@@ -61,5 +61,9 @@ class Model:
         return repr(self.training or self.summary)
 
 
+def loaded(model: Model | File) -> Model:
+    return model if isinstance(model, Model) else Model.load(model)
+
+
 def model_of(outcome: dict[str, Any]) -> Model:
     return Model(outcome["model"], Report(outcome))

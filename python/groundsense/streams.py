@@ -9,14 +9,10 @@ from numpy.typing import ArrayLike
 
 from . import _inputs, _native
 from ._types import File, Frame
-from .model import Model
+from .model import Model, loaded
 
 # Floats are at most a little past full scale, unless they are integers that were only cast.
 _LOUDEST = 2.0**31
-
-
-def _loaded(model: Model | File) -> Model:
-    return model if isinstance(model, Model) else Model.load(model)
 
 
 class Answer(NamedTuple):
@@ -36,7 +32,7 @@ class Tracker:
 
     def __init__(self, model: Model | File, *, rate: float | None = None) -> None:
         """With a `rate`, samples need no times."""
-        model = _loaded(model)
+        model = loaded(model)
         if rate is not None and not rate > 0:
             raise ValueError("rate must be above 0")
         self._native, self._classes, self._channels = _native.Tracker(bytes(model)), model.classes, model.channels
@@ -98,9 +94,9 @@ class Counter:
 
     def __init__(self, rate: int, channels: int = 1, *, model: Model | File | None = None) -> None:
         """For frames of `channels` samples, `rate` a second. Two channels give directions."""
-        loaded = None if model is None else _loaded(model)
-        self._native = _native.Counter(round(rate), channels, bytes(loaded) if loaded else None)
-        self._classes, self._channels = loaded.classes if loaded else [], channels
+        model = None if model is None else loaded(model)
+        self._native = _native.Counter(round(rate), channels, bytes(model) if model else None)
+        self._classes, self._channels = model.classes if model else [], channels
 
     def push(self, frames: ArrayLike) -> list[Event]:
         """Take a block of frames, or of frames by channels, and return the vehicles that it settles."""

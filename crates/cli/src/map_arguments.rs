@@ -17,7 +17,7 @@ pub fn mount(text: &str) -> Result<[f64; 6], &'static str> {
 }
 
 pub fn footprint(text: &str) -> Result<Footprint, &'static str> {
-    let [length, width] = numbers(text, &['x', 'X', '×', ',']).ok_or("give a length and a width, such as 1.0x0.7")?;
+    let [length, width] = numbers(text, &['x', 'X', '×']).ok_or("give a length and a width, such as 1.0x0.7")?;
     Ok(Footprint { length, width })
 }
 

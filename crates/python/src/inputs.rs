@@ -13,6 +13,12 @@ pub fn copied<T: Element + Copy>(array: &PyReadonlyArray1<'_, T>) -> Vec<T> {
     array.as_array().to_vec()
 }
 
+/// The number of columns, and the values row by row.
+pub fn flat(array: &PyReadonlyArray2<'_, f32>) -> (usize, Vec<f32>) {
+    let array = array.as_array();
+    (array.ncols(), array.as_slice().map_or_else(|| array.iter().copied().collect(), <[f32]>::to_vec))
+}
+
 #[derive(FromPyObject)]
 enum Column<'py> {
     Floats(PyReadonlyArray1<'py, f64>),
@@ -56,7 +62,7 @@ impl Raster<'_> {
         }
         Ok(Grid {
             place: Georeference { rows, cols, cell, west, north: south + rows as f64 * cell, epsg: self.epsg },
-            values: values.as_slice().map_or_else(|| values.iter().copied().collect(), <[f32]>::to_vec),
+            values: flat(&self.values).1,
             colours: colours.map(|own| own.rows().into_iter().map(|own| [own[0], own[1], own[2]]).collect()),
         })
     }

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use self_cell::self_cell;
 
 use crate::calling::{patiently, raised, warn};
-use crate::inputs::copied;
+use crate::inputs::{copied, flat};
 
 /// A push of more values than this is a long call.
 const MOST_INLINE: usize = 50_000;
@@ -19,11 +19,6 @@ fn sized<T: Send>(py: Python<'_>, values: usize, work: impl FnOnce() -> Result<T
 
 fn locked<T>(state: &Mutex<T>) -> MutexGuard<'_, T> {
     state.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn flat(array: &PyReadonlyArray2<'_, f32>) -> (usize, Vec<f32>) {
-    let array = array.as_array();
-    (array.ncols(), array.as_slice().map_or_else(|| array.iter().copied().collect(), <[f32]>::to_vec))
 }
 
 type Tracking<'m> = terrain::Tracker<'m>;

@@ -15,5 +15,6 @@ fn a_cloud_becomes_a_map_and_a_cut_one_is_damage() {
     assert!(
         run("map build floor.pcd -o none.tif --cell 0", 1).1.contains("the cell") && !DEMO.join("none.tif").exists()
     );
+    run("map build floor.pcd -o none.tif --footprint 1,5", 2);
     assert!(run("map build floor.pcd -o none.tif --mount 0,0,0,0,0,0", 1).1.contains("--trail"));
 }
