@@ -55,6 +55,7 @@ def vibration(names: Any) -> Extract:
     taper, top = np.concatenate([rise, np.ones(90), rise[::-1]]).astype(np.float32), edges[-1]
     bands, octaves = sums(edges, 65), sums(np.array([1, 4, 8, 16, 32]), 33)
     thirds, is_used = means(1 + np.arange(4) * (top - 1) // 3, 65), bands.sum(1)
+    floors = means(np.append(edges[:-1:2], top), 65)
 
     def coherence(spectra: Any) -> Any:
         def to_unit_diagonal(matrix: Any) -> tuple[Any, Any]:
@@ -78,11 +79,12 @@ def vibration(names: Any) -> Extract:
         sizes = steps[..., :-1:2] + steps[..., 1::2]
         envelope = power(fft.rfft(sizes / sizes.sum(-1, keepdims=True) - 1 / 63, 64)) @ octaves + 1e-5
         shape = np.stack([(squares * x).mean(-1) / variance**1.5, (x[..., 1:] * x[..., :-1] < 0).mean(-1)], -1)
-        flatness = np.log(powers + 1e-14) @ thirds - np.log(powers @ thirds)
+        logs = np.log(powers + 1e-14)
+        flatness = logs @ thirds - np.log(powers @ thirds)
         lags = fft.irfft(powers * is_used)[..., :64]
         correlation = np.maximum.reduceat(lags, [3, 8, 16, 32], -1) / lags[..., :1]
-        logged = np.log(np.concatenate([powers @ bands, statistics, envelope], -1))
-        return joined(logged, np.concatenate([shape, flatness, correlation], -1), coherence(spectra))
+        own = np.log(statistics), shape, np.log(envelope), np.log(powers @ bands), logs @ floors, flatness, correlation
+        return joined(np.concatenate(own, -1), coherence(spectra))
 
     return extract
 

@@ -4,7 +4,7 @@ use groundsense_core::classify::{Blend, MAX_MEMBERS};
 use rayon::prelude::*;
 
 use crate::filter::log_priors;
-use crate::fit::fit_splits;
+use crate::fit::{fit_splits, fit_without};
 use crate::predict::HeldOut;
 use crate::scores::Confusion;
 use crate::search::{Grid, search};
@@ -13,6 +13,28 @@ use crate::{Examples, Kind, Settings, Words, calibration, posteriors};
 
 /// A member must lower the held-out log-loss by this share to be worth its size and time.
 const LEAST_GAIN: f64 = 0.003;
+
+/// A classifier, and what it learns from.
+#[derive(Clone, Copy)]
+pub struct Lesson<'a> {
+    #[allow(missing_docs)]
+    pub settings: Settings,
+    /// Those of its twins, which only calibrate, and so may learn for a shorter time.
+    pub of_twins: Settings,
+    /// In the folds of the examples that it is scored on.
+    pub examples: &'a Examples,
+}
+
+impl<'a> Lesson<'a> {
+    /// With twins like itself.
+    pub fn new(settings: Settings, examples: &'a Examples) -> Self {
+        Self { settings, of_twins: settings, examples }
+    }
+
+    fn settings_of(&self, is_twin: bool) -> Settings {
+        if is_twin { self.of_twins } else { self.settings }
+    }
+}
 
 /// One classifier that was tried.
 pub struct Member {
@@ -28,26 +50,37 @@ pub struct Member {
 }
 
 impl Member {
-    fn fit(settings: Settings, examples: &Examples, most_rows: usize, held_out: &HeldOut<'_>, seed: u64) -> Self {
+    fn fit(lesson: Lesson<'_>, examples: &Examples, held_out: &HeldOut<'_>, seed: u64) -> Self {
         let splits: Vec<_> = (0..examples.fold_count() as u32).map(Some).chain([None]).collect();
-        let mut by_fold = fit_splits(&[settings], &examples.thinned(most_rows), &splits, seed).remove(0);
+        let mut by_fold = if lesson.of_twins == lesson.settings {
+            fit_splits(&[lesson.settings], lesson.examples, &splits, seed).remove(0)
+        } else {
+            let fit = |&split| fit_without(split, lesson.settings_of(split.is_some()), lesson.examples, seed);
+            // The whole takes longest, and goes first.
+            let (whole, twins): (_, Vec<_>) =
+                rayon::join(|| fit(&None), || splits[..splits.len() - 1].par_iter().with_max_len(1).map(fit).collect());
+            twins.into_iter().chain([whole]).collect()
+        };
         let whole = by_fold.pop().expect("the last split holds nothing out");
         let posteriors = held_out.posteriors(&by_fold);
-        Self::of(settings, examples, whole, by_fold, posteriors)
+        Self::of(lesson.settings, examples, whole, by_fold, posteriors)
     }
 
     /// Each twin, and last the whole, reads the features that `kept` has for it.
-    fn fit_narrow(settings: Settings, examples: &Examples, kept: &[Vec<u32>], seed: u64) -> Self {
-        let part = |fold: usize, is_in: bool| {
-            narrowed_examples(&kept[fold], examples.subset(|row| (examples.folds[row] as usize == fold) == is_in))
+    fn fit_narrow(lesson: Lesson<'_>, examples: &Examples, kept: &[Vec<u32>], seed: u64) -> Self {
+        let part = |all: &Examples, fold: usize, is_in: bool| {
+            narrowed_examples(&kept[fold], all.subset(|row| (all.folds[row] as usize == fold) == is_in))
         };
-        let without = |fold| crate::fit::fit(settings, &part(fold, false).thinned(settings.kind().most_rows()), seed);
+        let without = |fold| {
+            let (settings, rest) = (lesson.settings_of(fold + 1 < kept.len()), part(lesson.examples, fold, false));
+            crate::fit::fit(settings, &rest.thinned(settings.kind().most_rows()), seed)
+        };
         let mut by_fold: Vec<Words> = (0..kept.len()).into_par_iter().map(without).collect();
         let (whole, classes) = (by_fold.pop().expect("the last holds nothing out"), examples.classes);
-        let ask = |(fold, twin)| posteriors(twin, kept[0].len(), classes, &part(fold, true).rows).into_iter();
+        let ask = |(fold, twin)| posteriors(twin, kept[0].len(), classes, &part(examples, fold, true).rows).into_iter();
         let (mut answers, mut held_out): (Vec<_>, _) = (by_fold.iter().enumerate().map(ask).collect(), Vec::new());
         examples.folds.iter().for_each(|&fold| held_out.extend(answers[fold as usize].by_ref().take(classes)));
-        Self::of(settings, examples, whole, by_fold, held_out)
+        Self::of(lesson.settings, examples, whole, by_fold, held_out)
     }
 
     fn of(settings: Settings, examples: &Examples, whole: Words, by_fold: Vec<Words>, held_out: Vec<f32>) -> Self {
@@ -89,22 +122,33 @@ impl Ensemble {
         seed: u64,
     ) -> Self {
         let held_out = HeldOut::new(examples);
-        let members: Vec<_> = settings
-            .iter()
-            .map(|&settings| Member::fit(settings, examples, most_rows(settings.kind()), &held_out, seed))
-            .collect();
-        Self::of(members, grid, examples)
+        let fit = |&settings: &Settings| {
+            let thinned = examples.thinned(most_rows(settings.kind()));
+            Member::fit(Lesson::new(settings, &thinned), examples, &held_out, seed)
+        };
+        Self::of(settings.iter().map(fit).collect(), grid, examples)
     }
 
-    /// As [`Self::fit`], on the `most` features that tell the classes apart best. Each twin picks its own, or the
-    /// fold that it is scored on would have had a say.
+    /// As [`Self::fit`], on the `most` features that tell the classes apart best.
     pub fn fit_narrow(settings: &[Settings], grid: Grid, examples: &Examples, most: usize, seed: u64) -> Self {
         if most >= examples.dims {
             return Self::fit(settings, grid, examples, seed);
         }
+        let lessons: Vec<_> = settings.iter().map(|&settings| Lesson::new(settings, examples)).collect();
+        Self::teach(&lessons, grid, examples, most, seed)
+    }
+
+    /// Fits each of `lessons` on at `most` so many features, and blends them by their answers to `examples`.
+    /// Each twin picks its own features, or the fold that it is scored on would have had a say.
+    pub fn teach(lessons: &[Lesson<'_>], grid: Grid, examples: &Examples, most: usize, seed: u64) -> Self {
+        if most >= examples.dims {
+            let held_out = HeldOut::new(examples);
+            let members = lessons.par_iter().map(|&lesson| Member::fit(lesson, examples, &held_out, seed));
+            return Self::of(members.collect(), grid, examples);
+        }
         let pick = |fold: u32| selection::best(&examples.subset(|row| examples.folds[row] != fold), most);
         let kept: Vec<_> = (0..=examples.fold_count() as u32).into_par_iter().map(pick).collect();
-        let members = settings.iter().map(|&settings| Member::fit_narrow(settings, examples, &kept, seed)).collect();
+        let members = lessons.iter().map(|&lesson| Member::fit_narrow(lesson, examples, &kept, seed)).collect();
         Self { kept, ..Self::of(members, grid, examples) }
     }
 

@@ -45,6 +45,11 @@ impl Examples {
         self.folds.iter().max().map_or(0, |&last| last as usize + 1)
     }
 
+    /// `split`, if any row lies outside its fold.
+    pub(crate) fn usable(&self, split: Option<u32>) -> Option<u32> {
+        split.filter(|split| self.folds.iter().any(|fold| fold != split))
+    }
+
     /// The number of rows of each class.
     pub fn counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.classes];

@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 use groundsense_core::Scratch;
-use groundsense_core::simd::{LANES, level, padded, panel_dots, vectors_mut};
+use groundsense_core::simd::{LANES, level, padded, panel_dots, transpose, vectors_mut};
 
 /// A matrix in a slice, by rows or transposed.
 #[derive(Clone, Copy)]
@@ -41,7 +41,7 @@ impl<'a> View<'a> {
         let mut scratch = Scratch::new(memory);
         let [turned, panels, sums] = pieces.map(|len| scratch.take::<f32>(len));
         if self.strides[1] != 1 {
-            turned.chunks_exact_mut(inner).enumerate().for_each(|(row, out)| self.copy_row(row, 0, out));
+            transpose(self.values, inner, turned);
         }
         for (panel, first) in vectors_mut(panels).chunks_exact_mut(inner).zip((0..).step_by(LANES)) {
             for (row, lanes) in panel.iter_mut().enumerate() {

@@ -28,10 +28,11 @@ pub mod selection;
 mod settings;
 pub mod splits;
 pub mod terrain_model;
+pub mod variation;
 pub mod vehicle_model;
 mod words;
 
-pub use ensemble::{Ensemble, Member};
+pub use ensemble::{Ensemble, Lesson, Member};
 pub use examples::Examples;
 pub use given::Given;
 pub use predict::posteriors;

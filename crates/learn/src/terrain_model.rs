@@ -2,6 +2,7 @@
 
 use groundsense_core::features::{Features, Norms, Recipe};
 use groundsense_core::model::{Job, header};
+use groundsense_core::track::Watch;
 
 use crate::filter::FittedFilter;
 use crate::novelty::FittedNovelty;
@@ -47,6 +48,7 @@ pub struct TerrainParts<'a> {
     /// With its `main_power` and `look_power`.
     pub quick: Option<(HeadParts<'a>, [f32; 2])>,
     pub novelty: &'a FittedNovelty,
+    pub watch: Watch,
     pub filter: &'a FittedFilter,
     pub fingerprints: &'a [u32],
     pub summary: &'a str,
@@ -70,7 +72,7 @@ impl TerrainParts<'_> {
             body.float(main_power).float(look_power);
         }
         self.novelty.write(self.main.kept_of(&self.main.scaling.centres).len(), &mut body);
-        self.filter.write(&mut body);
+        self.filter.write(body.array(&[self.watch]));
         body.array(self.fingerprints).text(self.summary);
         [&header(Job::Terrain, body.bytes()), body.bytes()].concat()
     }

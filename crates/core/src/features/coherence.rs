@@ -1,100 +1,91 @@
-//! Partial coherence in one band: how two channels move together once the others are accounted for.
+//! Partial coherence in each band: how two channels move together once the others are accounted for.
 //!
 //! It is the inverse of the channels' coherency matrix, scaled to a unit diagonal. It describes the
 //! body's mode of shaking (pitching, rolling, bouncing) apart from its strength.
 
-use core::ops::Range;
-
-use super::{FLOOR, MAX_VIBRATION};
-use crate::simd::step::{STEP, get, methods::*, places, put, same, sqrt};
-use crate::simd::{ln_in_place, steps};
+use super::{FLOOR, MAX_VIBRATION, Row};
+use crate::simd::Lanes;
 
 /// Added to the diagonal, since a band may hold fewer bins than there are channels.
 const RIDGE: f32 = 0.05;
-/// A row of the matrix, in whole steps.
-type Row = [f32; MAX_VIBRATION.next_multiple_of(STEP)];
+
+/// The real and imaginary parts of a Hermitian matrix, on and above the diagonal.
+type Matrix<V> = [[[V; 2]; MAX_VIBRATION]; MAX_VIBRATION];
 
 /// A real and an imaginary part for each pair, and how well the others predict each channel.
 pub fn count(channels: usize) -> usize {
     if channels > 1 { channels * channels } else { 0 }
 }
 
-/// `spectra` has a row of `stride` for each channel: `bins` real parts, then the imaginary ones.
+/// `a` times the conjugate of `b`.
 #[inline(always)]
-pub fn measure<S: Simd>(simd: S, spectra: &[f32], stride: usize, bins: usize, band: Range<usize>, out: &mut [f32]) {
-    let channels = spectra.len() / stride;
-    let [real, imaginary]: &mut [[Row; MAX_VIBRATION]; 2] = &mut [[[0.0; _]; _]; _];
-    let zero = same(simd, 0.0);
-    let len = band.len().next_multiple_of(STEP);
-    let part = |start: usize| steps(&spectra[start + band.start..][..len]);
-    let parts = |channel: usize| [part(channel * stride), part(channel * stride + bins)];
-    for a in 0..channels {
-        let [a_re, a_im] = parts(a);
-        for b in a..channels {
-            let ([b_re, b_im], mut re, mut im) = (parts(b), zero, zero);
-            for at in 0..len / STEP {
-                let (mut a_re, mut a_im) = (get(simd, &a_re[at]), get(simd, &a_im[at]));
-                if STEP > 1 {
-                    let inside = places(simd, at * STEP).simd_lt(band.len() as f32);
-                    (a_re, a_im) = (inside.select(a_re, zero), inside.select(a_im, zero));
-                }
-                let (b_re, b_im) = (get(simd, &b_re[at]), get(simd, &b_im[at]));
-                (re, im) = (re + a_re.mul_add(b_re, a_im * b_im), im + a_im.mul_add(b_re, -(a_re * b_im)));
-            }
-            real[a][b] = re.reduce_sum();
-            if b > a {
-                imaginary[a][b] = im.reduce_sum();
-            }
-        }
-    }
-    let scales = diagonal_scales(simd, real, channels, FLOOR);
-    for a in 0..channels {
-        real[a][a] = 1.0 + RIDGE;
-        for b in a + 1..channels {
-            let (re, im) = (real[a][b] * scales[a] * scales[b], imaginary[a][b] * scales[a] * scales[b]);
-            (real[a][b], real[b][a], imaginary[a][b], imaginary[b][a]) = (re, re, im, -im);
-        }
-    }
-
-    // Gauss-Jordan inversion in place. The matrix is positive definite, so it needs no pivoting.
-    for pivot in 0..channels {
-        let scale = 1.0 / real[pivot][pivot];
-        let factors: [_; MAX_VIBRATION] = core::array::from_fn(|row| (real[row][pivot], imaginary[row][pivot]));
-        for at in (0..channels).step_by(STEP) {
-            let is_pivot = places(simd, at).simd_eq(pivot as f32);
-            let pivot_re = is_pivot.select(same(simd, 1.0), get(simd, &real[pivot][at..])) * scale;
-            let pivot_im = is_pivot.select(zero, get(simd, &imaginary[pivot][at..])) * scale;
-            for (row, &(re, im)) in factors[..channels].iter().enumerate() {
-                let row_re = is_pivot.select(zero, get(simd, &real[row][at..]));
-                let row_im = is_pivot.select(zero, get(simd, &imaginary[row][at..]));
-                put(pivot_im.mul_add(im, pivot_re.mul_add(-re, row_re)), &mut real[row][at..]);
-                put(pivot_re.mul_add(-im, pivot_im.mul_add(-re, row_im)), &mut imaginary[row][at..]);
-            }
-            put(pivot_re, &mut real[pivot][at..]);
-            put(pivot_im, &mut imaginary[pivot][at..]);
-        }
-    }
-
-    let mut scales = diagonal_scales(simd, real, channels, 0.0);
-    let (diagonal, pairs) = out.split_at_mut(channels);
-    let mut pairs = pairs.as_chunks_mut().0.iter_mut();
-    for a in 0..channels {
-        for (b, pair) in (a + 1..channels).zip(&mut pairs) {
-            *pair = [real[a][b] * scales[a] * scales[b], imaginary[a][b] * scales[a] * scales[b]];
-        }
-    }
-    ln_in_place(&mut scales[..channels.next_multiple_of(STEP)]);
-    diagonal.copy_from_slice(&scales[..channels]);
+fn against<V: Lanes>(a: [V; 2], b: [V; 2]) -> [V; 2] {
+    [a[0] * b[0] + a[1] * b[1], a[1] * b[0] - a[0] * b[1]]
 }
 
+/// Scales the pairs as if the diagonal, times `sign`, were ones. Returns each channel's scale.
 #[inline(always)]
-fn diagonal_scales<S: Simd>(simd: S, matrix: &[Row], size: usize, floor: f32) -> Row {
-    let mut diagonal: Row = [1.0; _];
-    for (i, value) in diagonal[..size].iter_mut().enumerate() {
-        *value = matrix[i][i] + floor;
+fn to_unit_diagonal<V: Lanes>(zero: V, matrix: &mut Matrix<V>, size: usize, sign: f32) -> [V; MAX_VIBRATION] {
+    let mut scales = [zero; MAX_VIBRATION];
+    for a in (0..size).rev() {
+        scales[a] = (matrix[a][a][0] * sign + FLOOR).root().inverse();
+        for b in a + 1..size {
+            let scale = scales[a] * scales[b] * sign;
+            matrix[a][b] = [matrix[a][b][0] * scale, matrix[a][b][1] * scale];
+        }
     }
-    for at in (0..size).step_by(STEP) {
-        put(same(simd, 1.0) / sqrt(simd, get(simd, &diagonal[at..])), &mut diagonal[at..]);
+    scales
+}
+
+/// Leaves minus the inverse, by Goodnight's sweeps. The matrix is positive definite, so it needs no pivoting.
+#[inline(always)]
+fn sweep<V: Lanes>(zero: V, matrix: &mut Matrix<V>, size: usize) {
+    let mut column = [[zero; 2]; MAX_VIBRATION];
+    for pivot in 0..size {
+        let scale = matrix[pivot][pivot][0].inverse();
+        for (a, own) in column[..size].iter_mut().enumerate() {
+            *own = if a <= pivot { matrix[a][pivot] } else { [matrix[pivot][a][0], -matrix[pivot][a][1]] };
+        }
+        for a in (0..size).filter(|&a| a != pivot) {
+            let scaled = [column[a][0] * scale, column[a][1] * scale];
+            for (entry, &other) in matrix[a][a..size].iter_mut().zip(&column[a..]) {
+                let [re, im] = against(scaled, other);
+                *entry = [entry[0] - re, entry[1] - im];
+            }
+            matrix[a.min(pivot)][a.max(pivot)] = if a < pivot { scaled } else { [scaled[0], -scaled[1]] };
+        }
+        matrix[pivot][pivot] = [-scale, zero];
     }
-    diagonal
+}
+
+/// `spectra` has a row of `stride` for each channel: a real and an imaginary part for each bin.
+#[inline(always)]
+pub fn measure<V: Lanes>(zero: V, spectra: &[V::Cell], stride: usize, edges: &[u32], row: &mut Row<'_, V>) {
+    let (size, matrix) = (spectra.len() / stride, &mut [[[zero; 2]; MAX_VIBRATION]; MAX_VIBRATION]);
+    for band in edges.windows(2).filter(|_| size > 1) {
+        let bins = |channel: usize| &spectra[channel * stride..].as_chunks::<2>().0[band[0] as usize..band[1] as usize];
+        for (a, entries) in matrix[..size].iter_mut().enumerate() {
+            for (b, entry) in entries[..size].iter_mut().enumerate().skip(a) {
+                let mut sum = [zero; 2];
+                for (a, b) in bins(a).iter().zip(bins(b)) {
+                    let [re, im] = against([zero.get(&a[0]), zero.get(&a[1])], [zero.get(&b[0]), zero.get(&b[1])]);
+                    sum = [sum[0] + re, sum[1] + im];
+                }
+                *entry = sum;
+            }
+        }
+        to_unit_diagonal(zero, matrix, size, 1.0);
+        for (a, entries) in matrix[..size].iter_mut().enumerate() {
+            entries[a] = [zero + (1.0 + RIDGE), zero];
+        }
+        sweep(zero, matrix, size);
+        for &scale in &to_unit_diagonal(zero, matrix, size, -1.0)[..size] {
+            row.push_log(scale);
+        }
+        for (a, entries) in matrix[..size].iter().enumerate() {
+            for &part in entries[a + 1..size].as_flattened() {
+                row.push(part);
+            }
+        }
+    }
 }

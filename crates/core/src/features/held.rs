@@ -3,8 +3,8 @@
 //! They are logarithms of sizes: a ratio such as current over speed becomes a difference, and
 //! driving backward looks like driving forward.
 
-use super::{FLOOR, Layout, bounded};
-use crate::simd::ln_in_place;
+use super::{FLOOR, Layout, Row};
+use crate::simd::Lanes;
 
 const OF_CHANNEL: usize = 5;
 const OF_PAIR: usize = 6;
@@ -15,47 +15,51 @@ pub fn count(layout: Layout) -> usize {
     layout.held * OF_CHANNEL + layout.pairs * OF_PAIR
 }
 
-struct Summary {
-    mean_size: f32,
-    deviation: f32,
-    largest: f32,
-    smallest: f32,
-    mean_step: f32,
-}
-
-fn summarise(values: impl ExactSizeIterator<Item = f32> + Clone) -> Summary {
-    let count = values.len() as f32;
-    let mean = values.clone().sum::<f32>() / count;
-    let (mut sizes, mut squares, mut steps, mut largest, mut smallest) = (0.0, 0.0, 0.0, 0.0_f32, f32::MAX);
-    let mut last = None;
+/// The mean size, the largest and the smallest, the deviation, and the mean step.
+#[inline(always)]
+fn summarise<V: Lanes>(zero: V, values: &[V::Cell]) -> [V; 5] {
+    let (mean, each, mut last) = (zero.mean(values), 1.0 / values.len() as f32, zero.get(&values[0]));
+    let [mut sizes, mut squares, mut steps, mut largest, mut smallest] = [zero, zero, zero, zero, last.size()];
     for value in values {
-        sizes += value.abs();
-        squares += (value - mean) * (value - mean);
-        steps += (value - last.replace(value).unwrap_or(value)).abs();
-        (largest, smallest) = (largest.max(value.abs()), smallest.min(value.abs()));
+        let value = zero.get(value);
+        (sizes, squares) = (sizes + value.size(), squares + (value - mean) * (value - mean));
+        (largest, smallest) = (largest.at_least(value.size()), smallest.at_most(value.size()));
+        (steps, last) = (steps + (value - last).size(), value);
     }
-    let deviation = libm::sqrtf(squares / count);
-    Summary { mean_size: sizes / count, deviation, largest, smallest, mean_step: steps / count }
+    [sizes * each, largest, smallest, (squares * each).root(), steps * each]
 }
 
-/// `turning` is the size of the gyroscope's mean.
-pub fn measure(layout: Layout, frames: &[f32], floors: &[f32], turning: f32, out: &mut [f32]) {
-    let held = frames.chunks_exact(layout.width()).map(|frame| &frame[layout.vibration()..]);
-    let (channels, pairs) = out.split_at_mut(layout.held * OF_CHANNEL);
-    for (index, out) in channels.as_chunks_mut::<OF_CHANNEL>().0.iter_mut().enumerate() {
-        let (own, floor) = (summarise(held.clone().map(|held| bounded(held[index]))), floors[index] + FLOOR);
-        let (deviation, step) = (own.deviation + floor / 4.0, own.mean_step + floor / 40.0);
-        *out = [own.mean_size + floor, own.largest + floor, own.smallest + floor, deviation, step];
+/// `channel` gives each slow channel's samples, which fill `spare`. `turning` is the size of the gyroscope's mean.
+#[inline(always)]
+pub fn measure<'c, V: Lanes>(
+    turning: V,
+    channel: impl Fn(usize) -> &'c [V::Cell],
+    pairs: usize,
+    floors: &[f32],
+    spare: &mut [V::Cell],
+    row: &mut Row<'_, V>,
+) {
+    let zero = turning.same(0.0);
+    for (index, floor) in floors.iter().enumerate() {
+        for (&size, share) in summarise(zero, channel(index)).iter().zip(&[1.0, 1.0, 1.0, 0.25, 0.025]) {
+            row.push_log(size + floor * share);
+        }
     }
-    for (pair, out) in pairs.as_chunks_mut::<OF_PAIR>().0.iter_mut().enumerate() {
-        let [sum, difference] = [1.0, -1.0]
-            .map(|sign| summarise(held.clone().map(|held| bounded(held[2 * pair] + sign * held[2 * pair + 1]))));
-        let floor = floors[2 * pair] + FLOOR;
-        let [along, across, along_spread, across_spread] =
-            [sum.mean_size, difference.mean_size, sum.deviation, difference.deviation].map(|size| size + floor);
+    for left in (0..2 * pairs).step_by(2) {
+        let mut both = [[zero; 5]; 2];
+        for (summary, sign) in both.iter_mut().zip([1.0, -1.0]) {
+            for (joined, (left, right)) in spare.iter_mut().zip(channel(left).iter().zip(channel(left + 1))) {
+                *joined = (zero.get(left) + zero.get(right) * sign).cell();
+            }
+            *summary = summarise(zero, spare);
+        }
+        let floor = floors[left] + FLOOR;
+        let (along, across) = (both[0][0] + floor, both[1][0] + floor);
+        for &size in &[along, across, both[0][3] + floor, both[1][3] + floor] {
+            row.push_log(size);
+        }
         // Of wheel speeds, these are how sharply the robot is steered, and how little the wheels slip at it.
-        let (steering, grip) = (libm::expf(across / (along + across)), (turning + TURNING_FLOOR) / across);
-        *out = [along, across, along_spread, across_spread, steering, grip];
+        row.push(across / (along + across));
+        row.push_log((turning + TURNING_FLOOR) / across);
     }
-    ln_in_place(out);
 }

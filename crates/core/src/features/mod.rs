@@ -1,5 +1,6 @@
 //! From a window of frames to a row of features. Any input gives finite features.
 
+mod bands;
 mod coherence;
 mod held;
 mod levels;
@@ -12,11 +13,12 @@ pub use levels::{Levels, Norms};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
+use self::bands::Row;
 use crate::Scratch;
 use crate::model::{ModelError, Reader};
-use crate::signal::{MAX_FFT, raised_cosine, real_fft};
+use crate::signal::{MAX_FFT, real_fft};
 use crate::simd::step::STEP;
-use crate::simd::{LANES, level, limited, ln_in_place, padded, sqrt_in_place};
+use crate::simd::{level, limited, sqrt_in_place};
 
 /// The most vibration channels of a model.
 pub const MAX_VIBRATION: usize = 12;
@@ -28,17 +30,16 @@ pub const MIN_WINDOW: usize = 8;
 /// filter the signal has passed, which differs between sensors and rates.
 pub const USED_BANDWIDTH: f32 = 0.93;
 
-/// A channel's features beside its band energies: those whose logarithm is taken, and the others.
-const LOGGED: usize = statistics::LOGGED + texture::LOGGED;
-const PLAIN: usize = statistics::PLAIN + texture::PLAIN;
-
 /// Keeps the logarithm of silence finite.
 const FLOOR: f32 = 1e-14;
 
-/// Limits a sample so that sums of its powers stay finite. Not-a-number becomes the lower limit.
+/// Samples are limited to this size, so that sums of their powers stay finite.
+const LARGEST: f32 = 1e9;
+
+/// Not-a-number becomes the lower limit.
 #[inline(always)]
 fn bounded(sample: f32) -> f32 {
-    limited(sample, 1e9)
+    limited(sample, LARGEST)
 }
 
 /// The channels of a frame, in this order.
@@ -138,7 +139,8 @@ impl<'a> Recipe<'a> {
         match self.features {
             Features::Amplitudes => channels * Self::bins(self.samples),
             Features::Bands { energy_edges, coherence_edges, .. } => {
-                channels * (energy_edges.len() - 1 + LOGGED + PLAIN)
+                let bands = energy_edges.len() - 1;
+                channels * (statistics::COUNT + bands + texture::count(bands))
                     + (coherence_edges.len() - 1) * coherence::count(channels)
                     + self.held_dims()
             }
@@ -150,128 +152,49 @@ impl<'a> Recipe<'a> {
         if self.features == Features::Amplitudes { 0 } else { held::count(self.layout) }
     }
 
-    /// Each channel's row holds its samples, then its spectrum, with room for a vector to overrun.
-    fn stride(&self) -> usize {
-        padded(2 * Self::bins(self.samples)) + LANES
+    /// The scratch that [`Self::extract`] needs for so many `windows` at once.
+    pub fn scratch_len(&self, windows: usize) -> usize {
+        match self.features {
+            Features::Amplitudes => Scratch::needed(&[2 * Self::bins(self.samples)]),
+            Features::Bands { .. } => bands::scratch_len(self, windows),
+        }
     }
 
-    /// The scratch that [`Self::extract`] needs.
-    pub fn scratch_len(&self) -> usize {
-        Scratch::needed(&[self.layout.vibration() * self.stride(), self.stride(), self.samples])
-    }
-
-    /// Writes one row of `rows` for each of `windows`.
+    /// Fills `rows` with a row for each of `windows`.
     pub fn extract<'w>(&self, windows: impl Iterator<Item = &'w [f32]>, rows: &mut [f32], scratch: &mut [f32]) {
-        let mut scratch = Scratch::new(scratch);
-        let channels = scratch.take(self.layout.vibration() * self.stride());
-        let (spare, taper) = (scratch.take(self.stride()), scratch.take(self.samples));
+        let windows = windows.map(|window| &window[window.len() - self.samples * self.layout.width()..]);
         if self.features != Features::Amplitudes {
-            fill_taper(taper);
+            return bands::extract(self, windows, rows, scratch);
         }
-        for (window, row) in windows.zip(rows.chunks_exact_mut(self.dims())) {
-            let frames = &window[window.len() - self.samples * self.layout.width()..];
-            dispatch!(level(), simd => extract_one(simd, self, frames, taper, channels, spare, row));
+        let channel = Scratch::new(scratch).take(2 * Self::bins(self.samples));
+        for (frames, row) in windows.zip(rows.chunks_exact_mut(self.dims())) {
+            dispatch!(level(), simd => amplitudes(simd, frames, self.layout.width(), channel, row));
         }
-    }
-}
-
-/// A Tukey window. It keeps more of the window's ends than Hann's, and classifies better for it.
-fn fill_taper(taper: &mut [f32]) {
-    let (len, edge) = (taper.len(), taper.len() * 3 / 20);
-    taper.fill(1.0);
-    for i in 0..edge {
-        taper[i] = raised_cosine((i + 1) as f32 / (edge + 1) as f32);
-        taper[len - 1 - i] = taper[i];
     }
 }
 
 #[inline(always)]
 fn pick(frames: &[f32], width: usize, index: usize, channel: &mut [f32]) {
     for (sample, frame) in channel.iter_mut().zip(frames.chunks_exact(width)) {
-        *sample = frame[index];
+        *sample = bounded(frame[index]);
     }
+    channel[frames.len() / width..].fill(0.0);
 }
 
 #[simd]
-fn extract_one<S: Simd>(
-    simd: S,
-    recipe: &Recipe<'_>,
-    frames: &[f32],
-    taper: &[f32],
-    channels: &mut [f32],
-    spare: &mut [f32],
-    row: &mut [f32],
-) {
-    let (layout, samples, stride, bins) =
-        (recipe.layout, recipe.samples, recipe.stride(), Recipe::bins(recipe.samples));
-    for (index, channel) in channels.chunks_exact_mut(stride).enumerate() {
+fn amplitudes<S: Simd>(_: S, frames: &[f32], width: usize, channel: &mut [f32], row: &mut [f32]) {
+    for (index, amplitudes) in row.chunks_exact_mut(channel.len() / 2).enumerate() {
         // A width that the compiler knows lets it read whole vectors.
-        match layout.width() {
+        match width {
             1 if STEP > 1 => pick(frames, 1, index, channel),
             3 if STEP > 1 => pick(frames, 3, index, channel),
             6 if STEP > 1 => pick(frames, 6, index, channel),
             width => pick(frames, width, index, channel),
         }
-        channel[samples..].fill(0.0);
-        channel[..padded(samples)].iter_mut().for_each(|sample| *sample = bounded(*sample));
-    }
-    let Features::Bands { energy_edges, coherence_edges, up, held_floors } = recipe.features else {
-        for (channel, amplitudes) in channels.chunks_exact_mut(stride).zip(row.chunks_exact_mut(bins)) {
-            real_fft(&mut channel[..2 * bins]);
-            for (amplitude, [re, im]) in amplitudes.iter_mut().zip(channel.as_chunks().0) {
-                *amplitude = re * re + im * im;
-            }
-        }
-        sqrt_in_place(row);
-        return;
-    };
-
-    let mut means = [0.0; MAX_VIBRATION];
-    for (mean, channel) in means.iter_mut().zip(channels.chunks_exact_mut(stride)) {
-        *mean = statistics::remove_mean(simd, channel, samples);
-    }
-    if let &[x, y, z] = up {
-        let rotation = upright::rotation([means[0], means[1], means[2]], [x, y, z]);
-        for triple in channels.chunks_exact_mut(3 * stride).take(1 + layout.gyro / 3) {
-            upright::rotate(&rotation, triple);
+        real_fft(channel);
+        for (amplitude, [re, im]) in amplitudes.iter_mut().zip(channel.as_chunks().0) {
+            *amplitude = re * re + im * im;
         }
     }
-
-    // Features whose logarithm is taken come first, so that one vector pass takes them all.
-    let (count, bands) = (layout.vibration(), energy_edges.len() - 1);
-    let (logged, rest) = row.split_at_mut(count * (bands + LOGGED));
-    let (plain, rest) = rest.split_at_mut(count * PLAIN);
-    let (coherences, slow) = rest.split_at_mut((coherence_edges.len() - 1) * coherence::count(count));
-    let outputs = logged.chunks_exact_mut(bands + LOGGED).zip(plain.chunks_exact_mut(PLAIN));
-    for (channel, (logged, plain)) in channels.chunks_exact_mut(stride).zip(outputs) {
-        let (energies, logged) = logged.split_at_mut(bands);
-        let ((logged, envelope), (plain, periodicity)) =
-            (logged.split_at_mut(statistics::LOGGED), plain.split_at_mut(statistics::PLAIN));
-        statistics::measure(simd, channel, samples, logged, plain);
-        texture::envelope(channel, samples, spare, envelope);
-        spare.copy_from_slice(channel);
-        spare.iter_mut().zip(taper).for_each(|(sample, weight)| *sample *= weight);
-        real_fft(&mut spare[..2 * bins]);
-        // From here on the channel's row holds the real parts, then the imaginary ones.
-        let (real, imaginary) = channel.split_at_mut(bins);
-        for ((re, im), pair) in real.iter_mut().zip(&mut *imaginary).zip(spare.as_chunks::<2>().0) {
-            [*re, *im] = *pair;
-        }
-        for (power, (re, im)) in spare.iter_mut().zip(real.iter().zip(&*imaginary)) {
-            *power = re * re + im * im;
-        }
-        for (energy, edges) in energies.iter_mut().zip(energy_edges.windows(2)) {
-            *energy = spare[edges[0] as usize..edges[1] as usize].iter().sum();
-        }
-        texture::periodicity(spare, bins, energy_edges[bands] as usize, periodicity);
-    }
-    logged.iter_mut().for_each(|value| *value += FLOOR);
-    ln_in_place(logged);
-    if count > 1 {
-        for (out, edges) in coherences.chunks_exact_mut(coherence::count(count)).zip(coherence_edges.windows(2)) {
-            coherence::measure(simd, channels, stride, bins, edges[0] as usize..edges[1] as usize, out);
-        }
-    }
-    let turning = libm::sqrtf(means[layout.gyro_axes()].iter().map(|mean| mean * mean).sum());
-    held::measure(layout, frames, held_floors, turning, slow);
+    sqrt_in_place(row);
 }

@@ -1,74 +1,86 @@
-//! Whether a channel's shaking is tonal, periodic or comes in bursts, whatever its strength.
+//! Whether a channel's shaking is tonal, periodic or comes in bursts, and what lies between its tones.
 //!
 //! Hard ground lets the tread's pattern through as sharp peaks, and soft ground smears them. The
 //! peaks move with the speed, which these features, unlike band energies, hardly notice.
 
-use super::FLOOR;
-use crate::signal::real_fft;
-use crate::simd::{larger, ln_in_place};
+use core::ops::Range;
+
+use super::{FLOOR, Row};
+use crate::simd::Lanes;
 
 const FLATNESS_BANDS: usize = 3;
 const LAG_BANDS: usize = 4;
 const ENVELOPE_BANDS: usize = 4;
 /// The most swells in a window that count as an envelope, at any sample rate.
 const ENVELOPE_BINS: usize = 32;
-/// The envelope's share of power in each band.
-pub const LOGGED: usize = ENVELOPE_BANDS;
-/// The spectrum's flatness in each band, and the highest autocorrelation in each band of lags.
-pub const PLAIN: usize = FLATNESS_BANDS + LAG_BANDS;
+
+/// The features of a channel with so many energy `bands`.
+pub fn count(bands: usize) -> usize {
+    ENVELOPE_BANDS + bands.div_ceil(2) + FLATNESS_BANDS + LAG_BANDS
+}
 
 /// The range of band `band` of `count`, each twice as wide as the last, that end at `end`. It is never empty.
 #[inline(always)]
-fn octave(band: usize, count: usize, end: usize, first: usize) -> core::ops::Range<usize> {
+fn octave(band: usize, count: usize, end: usize, first: usize) -> Range<usize> {
     let start = if band == 0 { first } else { (end >> (count - band)).max(first) };
     start..(end >> (count - 1 - band)).max(start + 1)
 }
 
-/// The slow rise and fall of the steps between `samples`, which are followed by zeros.
+/// The slow rise and fall of the steps between `samples`: its share of power in each band.
 #[inline(always)]
-pub fn envelope(channel: &[f32], samples: usize, spare: &mut [f32], out: &mut [f32]) {
+pub fn envelope<V: Lanes>(zero: V, samples: &[V::Cell], spare: &mut [V::Cell], row: &mut Row<'_, V>) {
     // The envelope is summed over pairs of steps, since only its slower half tells anything.
-    let (pairs, len) = ((samples - 1) / 2, (samples.next_power_of_two() / 2).max(8));
-    let sizes = &mut spare[..len];
-    for (size, (here, next)) in
-        sizes.iter_mut().zip(channel.as_chunks::<2>().0.iter().zip(channel[1..].as_chunks::<2>().0))
-    {
-        *size = (next[0] - here[0]).abs() + (next[1] - here[1]).abs();
+    let (pairs, len) = ((samples.len() - 1) / 2, (samples.len().next_power_of_two() / 2).max(8));
+    let (sizes, mut sum) = (&mut spare[..len], zero + FLOOR);
+    for (size, three) in sizes.iter_mut().zip(samples.windows(3).step_by(2)) {
+        let middle = zero.get(&three[1]);
+        let both = (middle - zero.get(&three[0])).size() + (zero.get(&three[2]) - middle).size();
+        (*size, sum) = (both.cell(), sum + both);
     }
-    sizes[pairs..].fill(0.0);
-    let sum = sizes.iter().sum::<f32>() + FLOOR;
-    sizes[..pairs].iter_mut().for_each(|size| *size = *size / sum - 1.0 / pairs as f32);
-    real_fft(sizes);
-    for (band, out) in out.iter_mut().enumerate() {
-        let bins = octave(band, ENVELOPE_BANDS, (len / 2).min(ENVELOPE_BINS), 1);
-        *out = sizes[2 * bins.start..2 * bins.end].iter().fold(1e-5, |sum, part| sum + part * part);
+    sizes[pairs..].fill(zero.cell());
+    let (scale, mean) = (sum.inverse(), 1.0 / pairs as f32);
+    for size in &mut sizes[..pairs] {
+        *size = (zero.get(size) * scale + -mean).cell();
+    }
+    zero.fft(sizes);
+    for band in 0..ENVELOPE_BANDS {
+        let (bins, mut power) = (octave(band, ENVELOPE_BANDS, (len / 2).min(ENVELOPE_BINS), 1), zero + 1e-5);
+        for part in &sizes[2 * bins.start..2 * bins.end] {
+            power = power + zero.get(part) * zero.get(part);
+        }
+        row.push_log(power);
     }
 }
 
-/// `spare` begins with the power in each of `bins`, of which those from 1 to `top` count.
+/// The floor under the peaks in every two bands, the flatness of each third, and the highest autocorrelation in
+/// each band of lags. The first half of `spare` holds each bin's power.
 #[inline(always)]
-pub fn periodicity(spare: &mut [f32], bins: usize, top: usize, out: &mut [f32]) {
-    let (flatnesses, correlations) = out.split_at_mut(FLATNESS_BANDS);
-    let (powers, rest) = spare[..2 * bins].split_at_mut(bins);
-    powers[0] = 0.0;
-    powers[top..].fill(0.0);
-    rest.iter_mut().zip(&*powers).for_each(|(log, power)| *log = power + FLOOR);
-    let band = |band: usize| {
+pub fn periodicity<V: Lanes>(zero: V, spare: &mut [V::Cell], edges: &[u32], row: &mut Row<'_, V>) {
+    let (bins, top) = (spare.len() / 2, edges[edges.len() - 1] as usize);
+    let (powers, logs) = spare.split_at_mut(bins);
+    powers[0] = zero.cell();
+    powers[top..].fill(zero.cell());
+    for (log, power) in logs.iter_mut().zip(&powers[..top]) {
+        *log = (zero.get(power) + FLOOR).natural_log().cell();
+    }
+    for band in (0..edges.len() - 1).step_by(2) {
+        row.push(zero.mean(&logs[edges[band] as usize..edges.get(band + 2).map_or(top, |&end| end as usize)]));
+    }
+    for band in 0..FLATNESS_BANDS {
         let start = 1 + band * (top - 1) / FLATNESS_BANDS;
-        start..(1 + (band + 1) * (top - 1) / FLATNESS_BANDS).max(start + 1)
-    };
-    let mean = |values: &[f32]| values.iter().sum::<f32>() / values.len() as f32;
-    flatnesses.iter_mut().enumerate().for_each(|(at, flatness)| *flatness = mean(&rest[band(at)]));
-    ln_in_place(flatnesses);
-    ln_in_place(rest);
-    flatnesses.iter_mut().enumerate().for_each(|(at, flatness)| *flatness = mean(&rest[band(at)]) - *flatness);
+        let end = (1 + (band + 1) * (top - 1) / FLATNESS_BANDS).max(start + 1);
+        row.push(zero.mean(&logs[start..end]) - (zero.mean(&powers[start..end]) + FLOOR).natural_log());
+    }
 
     // The real part of the transform of the one-sided power is the autocorrelation.
-    rest.fill(0.0);
-    real_fft(&mut spare[..2 * bins]);
-    let (lags, scale) = (spare.as_chunks::<2>().0, 1.0 / (spare[0] + FLOOR));
-    for (band, correlation) in correlations.iter_mut().enumerate() {
-        *correlation =
-            scale * lags[octave(band, LAG_BANDS, bins, 3)].iter().fold(f32::MIN, |high, lag| larger(lag[0], high));
+    logs.fill(zero.cell());
+    zero.fft(spare);
+    let (lags, scale) = (spare.as_chunks::<2>().0, (zero.get(&spare[0]) + FLOOR).inverse());
+    for band in 0..LAG_BANDS {
+        let mut high = zero.same(f32::MIN);
+        for [real, _] in &lags[octave(band, LAG_BANDS, bins, 3)] {
+            high = high.at_least(zero.get(real));
+        }
+        row.push(scale * high);
     }
 }

@@ -15,7 +15,7 @@ pub use vehicle::{MAX_COLUMNS, VehicleModel};
 /// The first bytes of every model file.
 pub const MAGIC: [u8; 8] = *b"GSMODEL\0";
 /// The format version that this release writes.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 /// Bytes before the body: magic, version, job, the body's length, its CRC-32, and zeros.
 pub const HEADER_BYTES: usize = 64;
 
@@ -37,7 +37,7 @@ pub enum Job {
 pub enum ModelError {
     #[error("not a groundsense model file")]
     NotAModel,
-    #[error("the model has format version {0}, and this release reads up to {VERSION}; use a newer groundsense")]
+    #[error("the model has format version {0}, and this release reads {VERSION}; train it again with this release")]
     Version(u32),
     #[error("the model was trained for another job")]
     OtherJob,

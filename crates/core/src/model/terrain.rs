@@ -4,7 +4,7 @@ use super::{Job, ModelError, Reader};
 use crate::classify::{Blend, Novelty, Scaler};
 use crate::features::{Layout, Norms, Recipe};
 use crate::simd::softmax_rows;
-use crate::track::Filter;
+use crate::track::{Filter, Watch};
 use crate::{MAX_CLASSES, Scratch};
 
 /// Features of the newest samples of a window, their scaling, and the classifiers that read them.
@@ -55,7 +55,7 @@ impl<'a> Head<'a> {
     }
 
     fn scratch_len(&self, windows: usize) -> usize {
-        self.recipe.scratch_len().max(self.blend.scratch_len(windows))
+        self.recipe.scratch_len(windows).max(self.blend.scratch_len(windows))
     }
 
     /// `features` must have room for a row for each window, and keeps them.
@@ -121,6 +121,8 @@ pub struct TerrainModel<'a> {
     pub quick: Option<QuickHead<'a>>,
     /// Tells ground unlike any trained on, from the main head's features.
     pub novelty: Novelty<'a>,
+    /// Tells it from successive windows.
+    pub watch: &'a Watch,
     /// Joins the answers of successive windows.
     pub filter: Filter<'a>,
     /// Sorted hashes of the stretches trained on, which let an evaluation leave them out.
@@ -161,6 +163,7 @@ impl<'a> TerrainModel<'a> {
             powers = [reader.float()?, reader.float()?];
         }
         let novelty = Novelty::read(reader, main.dims())?;
+        let watch = &reader.matrix(1, 1)?[0];
         let filter = Filter::read(reader, classes)?;
         let (fingerprints, summary) = (reader.array()?, reader.text()?);
         Ok(Self {
@@ -171,6 +174,7 @@ impl<'a> TerrainModel<'a> {
             main: *main,
             quick: quick.map(|head| QuickHead { head, main_power: powers[0], look_power: powers[1] }),
             novelty,
+            watch,
             filter,
             fingerprints,
             summary,

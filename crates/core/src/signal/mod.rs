@@ -12,6 +12,7 @@ mod window;
 pub(crate) use fft::raised_cosine;
 pub use fft::{MAX_FFT, fill_hann, power_spectrum, real_fft};
 pub use polyphase::Polyphase;
+pub(crate) use portable::fft_of_lanes;
 pub use portable::portable_fft;
 pub use resample::Resampler;
 pub use window::Windower;

@@ -1,8 +1,10 @@
-//! The Fourier transform in under a kilobyte of code, with no table of twiddles: flash is what a microcontroller lacks.
+//! The Fourier transform of one signal or of one in each lane. It takes under a kilobyte of code and no table of
+//! twiddles, since flash is what a microcontroller lacks.
 
 use super::MAX_FFT;
+use crate::simd::Lanes;
 
-type Complex = [f32; 2];
+type Complex<V = f32> = [V; 2];
 
 /// sin(π / 2^n), each from the one before.
 const SINES: [f32; MAX_FFT.ilog2() as usize + 1] = {
@@ -20,12 +22,12 @@ const SINES: [f32; MAX_FFT.ilog2() as usize + 1] = {
 };
 
 #[inline(always)]
-fn times([a, b]: Complex, [c, d]: Complex) -> Complex {
+fn times<V: Lanes>([a, b]: Complex<V>, [c, d]: Complex) -> Complex<V> {
     [a * c - b * d, a * d + b * c]
 }
 
 #[inline(always)]
-fn sum_and_difference([a, b]: Complex, [c, d]: Complex) -> [Complex; 2] {
+fn sum_and_difference<V: Lanes>([a, b]: Complex<V>, [c, d]: Complex<V>) -> [Complex<V>; 2] {
     [[a + c, b + d], [a - c, b - d]]
 }
 
@@ -40,8 +42,19 @@ fn twiddles(period: usize) -> impl FnMut() -> Complex {
     }
 }
 
+#[inline(always)]
+fn get<V: Lanes>(zero: V, [real, imaginary]: &Complex<V::Cell>) -> Complex<V> {
+    [zero.get(real), zero.get(imaginary)]
+}
+
+#[inline(always)]
+fn cells<V: Lanes>([[a, b], [c, d]]: [Complex<V>; 2]) -> [Complex<V::Cell>; 2] {
+    [[a.cell(), b.cell()], [c.cell(), d.cell()]]
+}
+
 /// Joins the transforms of the quarters of each block of `4 * quarter` values.
-fn join_quarters(values: &mut [Complex], quarter: usize) {
+#[inline(always)]
+fn join_quarters<V: Lanes>(zero: V, values: &mut [Complex<V::Cell>], quarter: usize) {
     let mut twiddle = twiddles(4 * quarter);
     for k in 0..quarter {
         let once = twiddle();
@@ -49,13 +62,14 @@ fn join_quarters(values: &mut [Complex], quarter: usize) {
         let thrice = times(once, twice);
         let mut rest = &mut values[k..];
         while rest.len() > 3 * quarter {
-            let (a, mut b, mut c, mut d) = (rest[0], rest[quarter], rest[2 * quarter], rest[3 * quarter]);
+            let (a, mut b) = (get(zero, &rest[0]), get(zero, &rest[quarter]));
+            let (mut c, mut d) = (get(zero, &rest[2 * quarter]), get(zero, &rest[3 * quarter]));
             if k > 0 {
                 (b, c, d) = (times(b, twice), times(c, once), times(d, thrice));
             }
             let ([even, odd], [sum, [re, im]]) = (sum_and_difference(a, b), sum_and_difference(c, d));
-            [rest[0], rest[2 * quarter]] = sum_and_difference(even, sum);
-            [rest[quarter], rest[3 * quarter]] = sum_and_difference(odd, [im, -re]);
+            [rest[0], rest[2 * quarter]] = cells(sum_and_difference(even, sum));
+            [rest[quarter], rest[3 * quarter]] = cells(sum_and_difference(odd, [im, -re]));
             rest = rest.get_mut(4 * quarter..).unwrap_or_default();
         }
     }
@@ -63,6 +77,11 @@ fn join_quarters(values: &mut [Complex], quarter: usize) {
 
 /// [`real_fft`](super::real_fft) as a microcontroller works it out.
 pub fn portable_fft(samples: &mut [f32]) {
+    fft_of_lanes(0.0, samples);
+}
+
+#[inline(always)]
+pub(crate) fn fft_of_lanes<V: Lanes>(zero: V, samples: &mut [V::Cell]) {
     // The samples are taken in pairs as complex numbers.
     let values = samples.as_chunks_mut::<2>().0;
     let (bins, bits) = (values.len(), values.len().ilog2());
@@ -73,17 +92,23 @@ pub fn portable_fft(samples: &mut [f32]) {
         }
     }
     if bits % 2 == 1 {
-        values.as_chunks_mut().0.iter_mut().for_each(|pair| *pair = sum_and_difference(pair[0], pair[1]));
+        for pair in values.as_chunks_mut().0 {
+            *pair = cells(sum_and_difference(get(zero, &pair[0]), get(zero, &pair[1])));
+        }
     }
-    (bits % 2..bits).step_by(2).for_each(|done| join_quarters(values, 1 << done));
+    for done in (bits % 2..bits).step_by(2) {
+        join_quarters(zero, values, 1 << done);
+    }
 
     // Each bin and its mirror hold the spectra of the even and the odd samples, which are parted and joined.
     let ((lower, upper), mut twiddle) = (values.split_at_mut(bins / 2), twiddles(2 * bins));
-    (lower[0], upper[0][1]) = ([lower[0][0] + lower[0][1], 0.0], -upper[0][1]);
+    let ([even, odd], [re, im]) = (get(zero, &lower[0]), get(zero, &upper[0]));
+    [lower[0], upper[0]] = cells([[even + odd, zero], [re, -im]]);
     twiddle();
     for (own, mirror) in lower[1..].iter_mut().zip(upper.iter_mut().rev()) {
-        let [even, [re, im]] = sum_and_difference(*own, [mirror[0], -mirror[1]]);
+        let [re, im] = get(zero, mirror);
+        let [even, [re, im]] = sum_and_difference(get(zero, own), [re, -im]);
         let [sum, difference] = sum_and_difference(even, times([im, -re], twiddle()));
-        (*own, *mirror) = ([0.5 * sum[0], 0.5 * sum[1]], [0.5 * difference[0], -0.5 * difference[1]]);
+        [*own, *mirror] = cells([[sum[0] * 0.5, sum[1] * 0.5], [difference[0] * 0.5, difference[1] * -0.5]]);
     }
 }

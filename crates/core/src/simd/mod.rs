@@ -4,6 +4,7 @@
 //! the same bits.
 
 mod elementwise;
+mod lanes;
 mod panels;
 // Lets one kernel serve processors with vectors and those without.
 #[cfg_attr(any(target_feature = "sse2", target_arch = "aarch64", target_feature = "simd128"), path = "step/wide.rs")]
@@ -16,6 +17,8 @@ pub(crate) mod step;
 pub use elementwise::{
     all_below, argmax, dot, exp_in_place, ln_in_place, normalise, softmax_rows, sqrt_in_place, tanh_in_place,
 };
+pub use lanes::transpose;
+pub(crate) use lanes::{Lanes, blocks, turned};
 pub use panels::{Points, pack_row, panel_dots};
 pub(crate) use step::{exp, ln};
 

@@ -126,7 +126,7 @@ impl<'a> TerrainStream<'a> {
         // The next window shares these frames, and there is no room for a copy.
         rescale(window, layout.width(), 0..layout.accel, 1.0 / self.accel_gain.unwrap_or(1.0));
         rescale(window, layout.width(), layout.gyro_axes(), libm::expf(-log_gain.unwrap_or(0.0)));
-        let status = self.judge.see(model, signs, evidence, novelty[0], probabilities);
+        let status = self.judge.see(model, signs, [posteriors, evidence], novelty[0], probabilities);
         let (label, raw_label) = (self.judge.label(), argmax(posteriors));
         Some(TerrainAnswer { end: self.frames, label, probabilities, raw_label, raw_probabilities: posteriors, status })
     }

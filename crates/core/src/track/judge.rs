@@ -1,9 +1,12 @@
 //! From what a window shows, and what the classifiers made of it, to a belief and a status.
 
-use super::Belief;
 use super::units::{GyroGauge, rescale};
+use super::{Belief, Watch};
 use crate::features::Levels;
 use crate::model::TerrainModel;
+
+/// One window alone is unfamiliar at so many times its limit.
+const FAR: f32 = 1.5;
 
 /// How far an answer can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,7 +16,7 @@ pub enum Status {
     Ok,
     /// The robot is not moving. The filter keeps its belief.
     Still,
-    /// The window is unlike anything trained on.
+    /// The window, or the last few seconds, are unlike anything trained on.
     Unfamiliar,
     /// The window is the first after a gap, or over a tenth of its samples are stand-ins.
     Gap,
@@ -71,17 +74,25 @@ pub struct Judge<B> {
     belief: Belief<B>,
     /// The share of recent windows that were unfamiliar, where nothing else can check the accelerometer's unit.
     unfamiliar_share: f32,
+    /// That of the [`Watch`].
+    level: f32,
+    novelty: f32,
 }
 
 impl<B: AsRef<[f32]> + AsMut<[f32]>> Judge<B> {
     /// Starts with a uniform belief, in [`Filter::storage_len`](super::Filter::storage_len) values.
     pub fn new(model: &TerrainModel<'_>, storage: B) -> Self {
-        Self { belief: model.filter.start(storage), unfamiliar_share: 0.0 }
+        Self { belief: model.filter.start(storage), unfamiliar_share: 0.0, level: 0.0, novelty: 0.0 }
     }
 
     /// The likeliest class.
     pub fn label(&self) -> usize {
         self.belief.class()
+    }
+
+    /// How unlike the training data the ground is: about 0 where it is familiar, and above 1 where it is not.
+    pub fn novelty(&self) -> f32 {
+        self.novelty
     }
 
     /// Whether so much is unfamiliar that an accelerometer without gravity may read in another unit.
@@ -94,18 +105,23 @@ impl<B: AsRef<[f32]> + AsMut<[f32]>> Judge<B> {
         &mut self,
         model: &TerrainModel<'_>,
         signs: Signs,
-        evidence: &[f32],
+        [posteriors, evidence]: [&[f32]; 2],
         novelty: f32,
         probabilities: &mut [f32],
     ) -> Status {
         if signs.follows_gap {
             model.filter.restart(&mut self.belief);
+            self.level = 0.0;
         }
         if signs.has_stopped {
             model.filter.rest(&mut self.belief);
         } else {
             model.filter.advance(&mut self.belief, evidence);
+            self.level = model.watch.next(self.level, Watch::signs(novelty, posteriors));
         }
+        // Where nothing else can check the unit, each window must.
+        let alone = if model.novelty.decoys.is_some() { novelty } else { novelty / FAR };
+        self.novelty = if alone > 1.0 && alone > self.level { alone } else { self.level };
         model.filter.report(&self.belief, probabilities);
         if model.novelty.decoys.is_some() && !model.norms.senses_gravity && !signs.is_still {
             let weight = (model.hop as f32 / model.window() as f32 / 15.0).min(0.1);
@@ -115,7 +131,7 @@ impl<B: AsRef<[f32]> + AsMut<[f32]>> Judge<B> {
             Signs { has_strange_units: true, .. } => Status::Unfamiliar,
             Signs { follows_gap: true, .. } | Signs { is_patched: true, .. } => Status::Gap,
             Signs { is_still: true, .. } => Status::Still,
-            _ if novelty > 1.0 || self.doubts_unit() => Status::Unfamiliar,
+            _ if self.novelty > 1.0 || self.doubts_unit() => Status::Unfamiliar,
             _ => Status::Ok,
         }
     }

@@ -3,6 +3,8 @@
 mod bayes;
 mod judge;
 pub mod units;
+mod watch;
 
 pub use bayes::{Belief, Filter, FilterSettings};
 pub use judge::{Judge, Signs, Status};
+pub use watch::Watch;

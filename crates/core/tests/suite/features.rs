@@ -16,7 +16,7 @@ fn extract(layout: Layout, features: Features<'_>, window: &[f32]) -> Vec<f32> {
     let recipe = Recipe { layout, samples: window.len() / layout.width(), features };
     let mut row = vec![0.0; recipe.dims()];
     // Scratch holds whatever was there before.
-    recipe.extract([window].into_iter(), &mut row, &mut vec![f32::NAN; recipe.scratch_len()]);
+    recipe.extract([window].into_iter(), &mut row, &mut vec![f32::NAN; recipe.scratch_len(1)]);
     row
 }
 
@@ -38,7 +38,7 @@ fn bands_match_a_plain_version() {
     let mut window = noise(2 * len, 4);
     // The second channel follows the first a sample later, so their coherence has both parts.
     (1..len).for_each(|at| window[2 * at + 1] += window[2 * at - 2] + 3.0);
-    let (mut logged, mut plain, mut spectra) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut expected, mut spectra) = (Vec::new(), Vec::new());
     for channel in 0..2 {
         let raw: Vec<f64> = window[channel..].iter().step_by(2).map(|&value| value.into()).collect();
         let x: Vec<f64> = raw.iter().map(|value| value - mean(raw.iter().copied())).collect();
@@ -53,30 +53,30 @@ fn bands_match_a_plain_version() {
         let moment = |values: &[f64], power| mean(values.iter().map(|value| value.powi(power)));
         let range =
             x.iter().fold(0.0, |high, &value| value.max(high)) - x.iter().fold(0.0, |low, &value| value.min(low));
-        logged.extend(ENERGY_EDGES.windows(2).map(energy));
-        logged.extend([moment(&x, 2), range, mean(steps.iter().map(|step| step.abs()))]);
-        logged.extend([&x, &steps].map(|values| moment(values, 4) / moment(values, 2).powi(2)));
-        plain.extend([
+        expected.extend([moment(&x, 2), range, mean(steps.iter().map(|step| step.abs()))].map(f64::ln));
+        expected.extend([&x, &steps].map(|values| (moment(values, 4) / moment(values, 2).powi(2)).ln()));
+        expected.extend([
             moment(&x, 3) / moment(&x, 2).powf(1.5),
             mean(x.windows(2).map(|pair| f64::from(pair[0] * pair[1] < 0.0))),
         ]);
         let sizes: Vec<f64> = steps.chunks_exact(2).map(|pair| pair[0].abs() + pair[1].abs()).collect();
         let envelope: Vec<f64> = sizes.iter().map(|size| size / sizes.iter().sum::<f64>() - 1.0 / 25.0).collect();
         let swell = |bin| fourier(&envelope, 32, bin).iter().map(|part| part * part).sum::<f64>();
-        logged.extend([1..2, 2..4, 4..8, 8..16].map(|bins| 1e-5 + bins.map(swell).sum::<f64>()));
+        expected.extend([1..2, 2..4, 4..8, 8..16].map(|bins| (1e-5 + bins.map(swell).sum::<f64>()).ln()));
+        expected.extend(ENERGY_EDGES.windows(2).map(energy).map(f64::ln));
         let power = |bin: usize| spectrum[bin][0].powi(2) + spectrum[bin][1].powi(2);
-        plain.extend(
+        expected.extend([1..12, 12..30].map(|bins| mean(bins.map(|bin| power(bin).ln()))));
+        expected.extend(
             [1..10, 10..20, 20..30]
                 .map(|bins| mean(bins.clone().map(|bin| power(bin).ln())) - mean(bins.map(power)).ln()),
         );
         let correlation =
             |lag: usize| (1..30).map(|bin| power(bin) * (TAU * (bin * lag) as f64 / 64.0).cos()).sum::<f64>();
-        plain.extend(
+        expected.extend(
             [3..4, 4..8, 8..16, 16..32].map(|lags| lags.map(correlation).fold(f64::MIN, f64::max) / correlation(0)),
         );
         spectra.push(spectrum);
     }
-    let mut expected: Vec<f64> = logged.iter().map(|value| value.ln()).chain(plain).collect();
     for edges in COHERENCE_EDGES.windows(2) {
         let cross = |a: usize, b: usize| {
             let pairs = (edges[0] as usize..edges[1] as usize).map(|bin| (spectra[a][bin], spectra[b][bin]));
@@ -88,6 +88,36 @@ fn bands_match_a_plain_version() {
         expected.extend([-0.5 * f64::ln(d / determinant), -0.5 * f64::ln(d / determinant), -re / d, -im / d]);
     }
     assert_close(&extract(Layout { other: 2, ..Layout::default() }, bands(&[], &[]), &window), &expected, 1e-4);
+}
+
+#[test]
+fn coherence_among_many_channels_is_that_of_the_inverse_matrix() {
+    // With a spectrum in one bin only, the coherency is u u* for unit phases u, and its inverse is known.
+    let phases = [0.0, 0.7, 2.1, -1.3, 3.0];
+    let tone = |at: u32| phases.map(|phase| (TAU * 10.0 * f64::from(at) / 64.0 + phase).cos() as f32);
+    let window: Vec<f32> = (0..64).flat_map(tone).collect();
+    let features = Features::Bands { energy_edges: &[1, 30], coherence_edges: &[10, 11], up: &[], held_floors: &[] };
+    let row = extract(Layout { other: 5, ..Layout::default() }, features, &window);
+    // (u u* + r)⁻¹ = (1 - u u* / (5 + r)) / r
+    let mut expected = vec![-0.5 * f64::ln(4.05 / 5.05 / 0.05); 5];
+    for (at, a) in phases.iter().enumerate() {
+        expected.extend(phases[at + 1..].iter().flat_map(|b| [-(a - b).cos() / 4.05, -(a - b).sin() / 4.05]));
+    }
+    assert_close(&row[row.len() - 25..], &expected, 5e-3);
+}
+
+#[test]
+fn windows_side_by_side_give_the_bits_of_one_alone() {
+    for (layout, up, floors) in
+        [(Layout { held: 3, pairs: 1, ..IMU }, &[0.0, 0.6, 0.8][..], &[0.1; 3][..]), (IMU, &[], &[])]
+    {
+        let recipe = Recipe { layout, samples: 51, features: bands(up, floors) };
+        let mut all = noise(37 * 51 * layout.width(), 9);
+        (all[700], all[1500], all[2600]) = (f32::NAN, f32::INFINITY, f32::MIN);
+        let (windows, mut rows) = (all.chunks(51 * layout.width()), vec![0.0; 37 * recipe.dims()]);
+        recipe.extract(windows.clone(), &mut rows, &mut vec![f32::NAN; recipe.scratch_len(37)]);
+        assert_eq!(rows, windows.flat_map(|window| extract(layout, recipe.features, window)).collect::<Vec<_>>());
+    }
 }
 
 #[test]

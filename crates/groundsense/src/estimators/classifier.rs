@@ -9,8 +9,9 @@ use super::folds::{count_classes, folds};
 use super::preparation::Preparation;
 use super::sealed::{seal, unseal};
 use super::{RowWise, Rows};
-use crate::terrain::LIKELY_WINNERS;
 
+/// What `auto` tries. LDA wins on very little data; the others win, and blend well, on more.
+const LIKELY_WINNERS: [Kind; 4] = [Kind::Svm, Kind::Mlp, Kind::Boosted, Kind::Lda];
 /// Rows that share one pass over a model's weights.
 const BATCH: usize = 64;
 

@@ -34,11 +34,14 @@ pub fn of_vibration(recipe: &Recipe<'_>, channels: &[String], rate: f64) -> Vec<
         return of_each(fast, (0..bins).map(|bin| format!("amplitude_{}hz", hertz(bin, step))));
     };
     let bands = |edges: &[u32]| bands(edges.iter().map(|&bin| bin as usize), step).into_iter();
-    let energies = bands(energy_edges).map(|band| format!("energy_{band}"));
-    let logged =
-        energies.chain(words("variance range mean_step kurtosis step_kurtosis")).chain(numbered("envelope", 4));
-    let plain = words("skewness zero_crossings").chain(numbered("flatness", 3)).chain(numbered("autocorrelation", 4));
-    let mut names = [of_each(fast, logged), of_each(fast, plain)].concat();
+    let floors: Vec<u32> = energy_edges[..energy_edges.len() - 1].iter().step_by(2).copied().collect();
+    let own = words("variance range mean_step kurtosis step_kurtosis skewness zero_crossings")
+        .chain(numbered("envelope", 4))
+        .chain(bands(energy_edges).map(|band| format!("energy_{band}")))
+        .chain(bands(&[&floors, &energy_edges[energy_edges.len() - 1..]].concat()).map(|band| format!("floor_{band}")))
+        .chain(numbered("flatness", 3))
+        .chain(numbered("autocorrelation", 4));
+    let mut names = of_each(fast, own);
     let pairs = fast.iter().enumerate().flat_map(|(at, a)| fast[at + 1..].iter().map(move |b| format!("{a}_{b}")));
     let pairs: Vec<String> = pairs.collect();
     for band in bands(coherence_edges).filter(|_| fast.len() > 1) {

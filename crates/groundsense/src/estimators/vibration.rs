@@ -131,7 +131,7 @@ impl RowWise for VibrationFeatures {
     fn apply(&self, windows: Rows<'_>, out: &mut [f32]) -> Result<()> {
         let (recipe, width) = (self.design.recipe(), self.columns.sources.len());
         windows.check_width(self.columns.samples * width)?;
-        let (mut buffers, mut scratch) = (Default::default(), vec![0.0; recipe.scratch_len()]);
+        let (mut buffers, mut scratch) = (Default::default(), vec![0.0; recipe.scratch_len(windows.count())]);
         for (windows, out) in windows.chunks(BATCH).zip(out.chunks_mut(BATCH * recipe.dims())) {
             checkpoint();
             let frames = self.columns.arrange(&windows, &mut buffers)?;

@@ -39,14 +39,14 @@ impl<F: FnMut(&str, &Answer<'_>)> Answers for F {
 /// One recording's answers, on their way from another process.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Kept {
-    heads: Vec<(f64, f64, usize, usize, Status)>,
+    heads: Vec<(f64, f64, usize, usize, Status, f32)>,
     /// Each answer's filtered ones, and then its raw ones.
     probabilities: Vec<f32>,
 }
 
 impl Answers for Kept {
     fn answer(&mut self, _file: &str, answer: &Answer<'_>) -> io::Result<()> {
-        self.heads.push((answer.start, answer.end, answer.label, answer.raw_label, answer.status));
+        self.heads.push((answer.start, answer.end, answer.label, answer.raw_label, answer.status, answer.novelty));
         self.probabilities.extend(answer.probabilities.iter().chain(answer.raw_probabilities));
         Ok(())
     }
@@ -55,15 +55,19 @@ impl Answers for Kept {
 impl Kept {
     pub fn replay(&self, file: &str, out: &mut dyn Answers) -> io::Result<()> {
         let both = self.probabilities.chunks(self.probabilities.len().checked_div(self.heads.len()).unwrap_or(1));
-        self.heads.iter().zip(both).try_for_each(|(&(start, end, label, raw_label, status), both)| {
+        self.heads.iter().zip(both).try_for_each(|(&(start, end, label, raw_label, status, novelty), both)| {
             let (probabilities, raw_probabilities) = both.split_at(both.len() / 2);
-            out.answer(file, &Answer { start, end, label, probabilities, raw_label, raw_probabilities, status })
+            out.answer(
+                file,
+                &Answer { start, end, label, probabilities, raw_label, raw_probabilities, status, novelty },
+            )
         })
     }
 }
 
 fn columns(model: &Model) -> Vec<String> {
-    COLUMNS.into_iter().map(str::to_owned).chain(model.classes().iter().map(|class| format!("p_{class}"))).collect()
+    let classes = model.classes().into_iter().map(|class| format!("p_{class}"));
+    COLUMNS.into_iter().map(str::to_owned).chain(classes).chain(["novelty".to_owned()]).collect()
 }
 
 fn write(rows: &mut dyn Rows, file: &str, answer: &Answer<'_>, classes: &[&str]) -> io::Result<()> {
@@ -77,7 +81,8 @@ fn write(rows: &mut dyn Rows, file: &str, answer: &Answer<'_>, classes: &[&str])
         text(classes[answer.raw_label]),
         text(answer.status.name()),
     ];
-    rows.row(&mut fixed.into_iter().chain(answer.probabilities.iter().map(|&probability| number(probability.into()))))
+    let probabilities = answer.probabilities.iter().map(|&probability| number(probability.into()));
+    rows.row(&mut fixed.into_iter().chain(probabilities).chain([Cell::Number(answer.novelty.into(), 3)]))
 }
 
 /// Writes answers as [`Rows`].

@@ -3,19 +3,42 @@
 use groundsense_core::classify::Blend;
 use groundsense_core::features::{Features, Layout, Recipe, USED_BANDWIDTH};
 use groundsense_core::model::QuickHead;
+use groundsense_data::checkpoint;
 use groundsense_learn::scaling::Scaling;
 use groundsense_learn::terrain_model::HeadParts;
-use groundsense_learn::{Ensemble, Examples, calibration};
+use groundsense_learn::variation::{Strength, Variation};
+use groundsense_learn::{Ensemble, Examples, Random, calibration};
+use rand::SeedableRng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Preset;
 use super::dataset::Dataset;
-use super::folds::{Split, Window};
+use super::folds::{Slice, Split, Window};
 use crate::input::units::rescale;
 
 /// Windows whose features one task extracts.
-const CHUNK: usize = 256;
+pub const CHUNK: usize = 128;
+/// About so many windows show how the body rings.
+const RINGING_WINDOWS: usize = 300;
+
+/// What the copies of a data set's windows are made from.
+pub struct Copier<'a> {
+    pub split: &'a Split<'a>,
+    variation: Variation,
+    classes: usize,
+    seed: u64,
+}
+
+impl<'a> Copier<'a> {
+    pub fn new(dataset: &Dataset, split: &'a Split<'a>, design: &Design, seed: u64) -> Self {
+        let stride = (split.frame_count() / RINGING_WINDOWS).max(1);
+        let windows: Vec<_> = split.windows(dataset.window, stride).iter().map(|own| own.frames).collect();
+        let channels = &dataset.channels;
+        let variation = Variation::new(channels.layout, &channels.names, channels.speed(), &design.up, &windows);
+        Self { split, variation, classes: dataset.classes.len(), seed }
+    }
+}
 
 /// What a [`Recipe`] borrows.
 #[derive(Serialize, Deserialize)]
@@ -101,10 +124,35 @@ impl Design {
     pub fn rows(&self, windows: &[Window<'_>]) -> Vec<f32> {
         let recipe = self.recipe();
         let mut rows = vec![0.0; windows.len() * recipe.dims()];
-        windows.par_chunks(CHUNK).zip(rows.par_chunks_mut(CHUNK * recipe.dims())).for_each(|(windows, rows)| {
-            recipe.extract(windows.iter().map(|window| window.frames), rows, &mut vec![0.0; recipe.scratch_len()]);
-        });
+        let chunks = windows.par_chunks(CHUNK).zip(rows.par_chunks_mut(CHUNK * recipe.dims()));
+        chunks.for_each_init(
+            || vec![0.0; recipe.scratch_len(CHUNK)],
+            |scratch, (windows, rows)| recipe.extract(windows.iter().map(|window| window.frames), rows, scratch),
+        );
         rows
+    }
+
+    /// The scaled examples of one copy of a window every `stride` frames.
+    pub fn copies(&self, copier: &Copier<'_>, stride: usize, strength: Strength, scaling: &Scaling) -> Examples {
+        let (recipe, slices) = (self.recipe(), &copier.split.slices);
+        let of_slice =
+            |slice| Slice::windows_of_every_class(slice, self.samples, stride).into_iter().map(move |own| (slice, own));
+        let (slices, windows): (Vec<_>, Vec<_>) = slices.iter().flat_map(of_slice).unzip();
+        let mut rows = vec![0.0; windows.len() * recipe.dims()];
+        let chunks =
+            slices.par_chunks(CHUNK).zip(windows.par_chunks(CHUNK)).zip(rows.par_chunks_mut(CHUNK * recipe.dims()));
+        let memory = || (Vec::new(), vec![0.0; recipe.scratch_len(CHUNK)]);
+        chunks.enumerate().for_each_init(memory, |(frames, scratch), (chunk, ((slices, windows), rows))| {
+            checkpoint();
+            let random = &mut Random::seed_from_u64(copier.seed << 32 ^ chunk as u64);
+            frames.clear();
+            for (slice, window) in slices.iter().zip(windows) {
+                copier.variation.copy(slice.frames(), window.start, self.samples, strength, random, frames);
+            }
+            recipe.extract(frames.chunks_exact(self.samples * self.layout.width()), rows, scratch);
+            scaling.scaler().apply(rows);
+        });
+        self.labelled(rows, &windows, copier.classes)
     }
 
     fn labelled(&self, rows: Vec<f32>, windows: &[Window<'_>], classes: usize) -> Examples {
@@ -131,7 +179,7 @@ pub struct Head {
 }
 
 impl Head {
-    fn scaled_rows(&self, windows: &[Window<'_>]) -> Vec<f32> {
+    pub fn scaled_rows(&self, windows: &[Window<'_>]) -> Vec<f32> {
         let mut rows = self.design.rows(windows);
         self.scaling.scaler().apply(&mut rows);
         rows
@@ -147,9 +195,9 @@ impl Head {
         self.design.labelled(rows, windows, classes)
     }
 
-    /// The log-posteriors of `windows`, from the classifiers that never saw `fold`.
-    pub fn logs_without(&self, fold: usize, windows: &[Window<'_>]) -> Vec<f32> {
-        let mut logs = self.ensemble.posteriors_without(fold, &self.scaled_rows(windows));
+    /// The log-posteriors of scaled `rows`, from the classifiers that never saw `fold`.
+    pub fn logs_without(&self, fold: usize, rows: &[f32]) -> Vec<f32> {
+        let mut logs = self.ensemble.posteriors_without(fold, rows);
         Blend::to_logs(&mut logs);
         logs
     }
@@ -174,14 +222,14 @@ impl Quick {
             QuickHead::looks(windows.first().map_or(0, |own| own.frames.len() / width)).map(|frames| {
                 let starts: Vec<_> =
                     windows.iter().map(|own| Window { frames: &own.frames[..frames * width], ..*own }).collect();
-                head.logs_without(fold, &starts)
+                head.logs_without(fold, &head.scaled_rows(&starts))
             });
         [first.iter().zip(middle).zip(&last).map(|((first, middle), last)| first + middle + last).collect(), last]
     }
 
     /// Fits the powers. `posteriors` are the main head's held-out ones of `windows`, and become the joint ones.
     pub fn join(head: Head, windows: &[Window<'_>], posteriors: &mut Vec<f32>) -> Self {
-        let runs: Vec<_> = windows.chunk_by(|a, b| a.fold == b.fold).collect();
+        let runs: Vec<_> = windows.chunk_by(|a, b| a.fold == b.fold).flat_map(|own| own.chunks(CHUNK)).collect();
         let looks: Vec<[Vec<f32>; 2]> =
             runs.par_iter().map(|own| Self::look(&head, own[0].fold as usize, own)).collect();
         let sums: Vec<f32> = looks.into_iter().flat_map(|[sum, _]| sum).collect();

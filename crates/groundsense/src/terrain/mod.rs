@@ -8,6 +8,7 @@
 //! messages, and a [`Governor`] turns answers into a speed limit.
 
 mod answers;
+mod auto;
 mod channels;
 mod classify;
 mod compare;
@@ -32,6 +33,7 @@ mod track;
 mod tracker;
 mod train;
 mod trials;
+mod twins;
 
 pub use answers::{AnswerRows, Answers, CsvAnswers, JsonAnswers};
 pub(crate) use channels::{Channels, usual_channels};
@@ -48,8 +50,8 @@ pub use speed::{Caution, Governor, Speeds};
 pub use suspects::Suspect;
 pub use track::{Coordinates, SurfaceMap, TrackLine, classify_along_track};
 pub use tracker::{Answer, Status, Tracker};
+pub(crate) use train::DWELLS;
 pub use train::train;
-pub(crate) use train::{DWELLS, LIKELY_WINNERS};
 
 pub use crate::scores::Scores;
 pub use crate::training::{Preset, Tried};

@@ -34,6 +34,8 @@ pub struct Answer<'a> {
     pub raw_probabilities: &'a [f32],
     #[allow(missing_docs)]
     pub status: Status,
+    /// How unlike the training data the last few seconds are: about 0 on familiar ground, and above 1 on unfamiliar.
+    pub novelty: f32,
 }
 
 impl Answer<'_> {
@@ -179,7 +181,8 @@ impl<'m> Tracker<'m> {
 
         let rows = self.posteriors.chunks_exact(classes).zip(self.evidence.chunks_exact(classes));
         for ((cut, &novelty), (raw_probabilities, evidence)) in cuts.drain(..).zip(&self.novelty).zip(rows) {
-            let status = self.judge.see(chain, cut.signs, evidence, novelty, &mut self.probabilities);
+            let status =
+                self.judge.see(chain, cut.signs, [raw_probabilities, evidence], novelty, &mut self.probabilities);
             if self.judge.doubts_unit() && !std::mem::replace(&mut self.reported_doubt, true) {
                 notices.push(Notice::Note(Error::new(UNIT_DOUBT)));
             }
@@ -193,6 +196,7 @@ impl<'m> Tracker<'m> {
                 raw_label,
                 raw_probabilities,
                 status,
+                novelty: self.judge.novelty(),
             });
         }
         windows.clear();

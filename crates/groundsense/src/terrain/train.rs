@@ -1,37 +1,33 @@
 //! From labelled recordings to a model.
 
-use groundsense_core::classify::Activation;
 use groundsense_core::features::{Levels, MIN_WINDOW, Norms};
 use groundsense_data::{Error, GRAVITY, Notice, Result, checkpoint};
-use groundsense_learn::filter::{FittedFilter, Stream, Tuning};
-use groundsense_learn::novelty::FittedNovelty;
+use groundsense_learn::filter::{FittedFilter, Tuning};
+use groundsense_learn::novelty::{FittedNovelty, fit_watch};
 use groundsense_learn::scores::{Confusion, Reliability, judged, quantile};
 use groundsense_learn::terrain_model::TerrainParts;
-use groundsense_learn::{Ensemble, Examples, Kind, Pace, Random, Settings, selection};
+use groundsense_learn::{Examples, Kind, Random, selection};
 use rand::SeedableRng;
 use rayon::prelude::*;
 
 use super::dataset::Dataset;
 use super::drives::{self, Drive};
-use super::folds::{self, Split, Window};
-use super::head::{Design, Head, Quick};
-use super::{Model, Preset, Summary, TrainOptions, Tried, suspects};
+use super::folds::{Split, Window};
+use super::head::{Copier, Design, Head, Quick};
+use super::twins::Twins;
+use super::{Model, Preset, Summary, TrainOptions, Tried, auto, suspects};
 use crate::budget::{self, Candidate, Diet, Job};
 use crate::export::Needs;
 use crate::{Data, Observer};
 
-/// What `auto` tries. LDA wins on very little data; the others win, and blend well, on more.
-pub(crate) const LIKELY_WINNERS: [Kind; 4] = [Kind::Svm, Kind::Mlp, Kind::Boosted, Kind::Lda];
-const QUICK_HEAD: [Settings; 2] = [
-    Settings::Mlp { hidden: 128, activation: Activation::Relu, dropout: 0.2, pace: Pace::USUAL },
-    Settings::Lda { shrinkage: 0.03 },
-];
 /// Seconds on one terrain, in the spliced drives that the filter is fitted to.
 pub(crate) const DWELLS: [f64; 4] = [6.0, 10.0, 16.0, 30.0];
 /// The numbers of features that are tried within a budget.
 const FEATURES: [usize; 5] = [usize::MAX, 160, 96, 56, 32];
 /// About this many windows are clustered, to tell unfamiliar ground.
 const NOVELTY_WINDOWS: usize = 2000;
+/// The lengths of a window over which signs of unfamiliar ground are averaged.
+const WATCHED_WINDOWS: f32 = 2.25;
 /// A robot is still below this share of the shaking of the smoothest terrain.
 const STILL_SHARE: f32 = 0.3;
 
@@ -55,13 +51,11 @@ pub(super) fn note_lone_classes(dataset: &Dataset, split: &Split<'_>, observer: 
     }
 }
 
-/// The frames between training windows. Overlap helps the classifiers whose time grows only in
-/// proportion, and those that keep their rows need it only where data is scarce.
-fn stride(split: &Split<'_>, window: usize, keeps_rows: bool) -> usize {
-    let (usual, scarce, most) =
-        if keeps_rows { (window, 600, Kind::Svm.most_rows()) } else { (window / 4, 5000, 40_000) };
+/// The frames between training windows: `overlap` of them to a sample, more if that gives fewer than `scarce`, and at
+/// `most` so many. Overlap helps the classifiers whose time grows only in proportion.
+fn stride(split: &Split<'_>, window: usize, overlap: usize, scarce: usize, most: usize) -> usize {
     let frames = split.frame_count();
-    (frames / scarce).min(usual).max(window.div_ceil(8)).max(frames / most)
+    (frames / scarce).min(window / overlap).max(window.div_ceil(8)).max(frames / most)
 }
 
 fn norms(dataset: &Dataset, windows: &[Window<'_>], levels: &[Levels]) -> Norms {
@@ -103,19 +97,6 @@ fn fit_novelty(
     let in_wrong_units: Vec<_> =
         wrong_gains.map(|gain| narrow(main.examples_with_gain(&used, gain as f32, examples.classes))).collect();
     FittedNovelty::fit(&narrow(examples.subset(is_used)), &in_wrong_units, Diet::clusters(diet, examples.classes))
-}
-
-fn fit_quick_head(dataset: &Dataset, split: &Split<'_>, diet: Option<&Diet>, seed: u64) -> Head {
-    let samples = dataset.window / 2;
-    let design = Design::new(dataset, split, samples, Preset::Default);
-    let settings = diet.map_or(&QUICK_HEAD[..], |diet| diet.quick.as_slice());
-    let windows = split.windows(samples, stride(split, samples, false).div_ceil(3) * 2);
-    let (examples, scaling) = design.examples(&windows, dataset.classes.len());
-    Head {
-        design,
-        scaling,
-        ensemble: Ensemble::fit_narrow(settings, Preset::Default.grid(), &examples, Diet::features(diet), seed),
-    }
 }
 
 /// Drives that each fold's twin has not seen: the recordings themselves where their terrain changes, else splices.
@@ -179,10 +160,14 @@ fn fit_on(
     let (layout, window, classes) = (dataset.channels.layout, dataset.window, dataset.classes.len());
     let (grid, seed, hop) = (options.preset.grid(), options.seed, dataset.frames_in(options.hop_seconds()));
     let is_auto = options.classifier.is_none() && options.preset == Preset::Default;
-    let kinds = if is_auto { LIKELY_WINNERS.to_vec() } else { vec![options.classifier.unwrap_or(Kind::Svm)] };
+    let kind = options.classifier.unwrap_or(Kind::Svm);
     let stride = match options.preset {
         Preset::Paper => (window * 100).div_ceil(128),
-        Preset::Default => stride(split, window, kinds.iter().all(|kind| kind.most_rows() <= Kind::Svm.most_rows())),
+        Preset::Default if is_auto => {
+            stride(split, window, groundsense_learn::variation::knob("over", 2.0) as usize, 2000, 20_000)
+        }
+        Preset::Default if kind.most_rows() <= Kind::Svm.most_rows() => stride(split, window, 1, 600, kind.most_rows()),
+        Preset::Default => stride(split, window, 4, 5000, 40_000),
     };
     let windows = split.windows(window, stride);
     if windows.is_empty() {
@@ -193,10 +178,15 @@ fn fit_on(
     let design = Design::new(dataset, split, window, options.preset);
     let has_quick_head = diet.map_or(is_auto && window / 2 >= 2 * MIN_WINDOW, |diet| diet.quick.is_some());
     let (examples, scaling) = design.examples(&windows, classes);
-    let (ensemble, quick) = rayon::join(
-        || Diet::ensemble(diet, &kinds, grid, &examples, seed),
-        || has_quick_head.then(|| fit_quick_head(dataset, split, diet, seed)),
-    );
+    let (ensemble, quick) = if is_auto {
+        let copier = Copier::new(dataset, split, &design, seed);
+        rayon::join(
+            || auto::main(diet, &copier, (&design, &scaling), &examples, seed),
+            || has_quick_head.then(|| auto::quick(diet, dataset, &copier, seed)),
+        )
+    } else {
+        (Diet::ensemble(diet, &[kind], grid, &examples, seed), None)
+    };
     let main = Head { design, scaling, ensemble };
     step(2, 3);
 
@@ -208,24 +198,11 @@ fn fit_on(
     let mut held_out = main.ensemble.held_out();
     let quick = quick.map(|head| Quick::join(head, &windows, &mut held_out));
     let confusion = Confusion::of(&examples.labels, &held_out, classes);
-    let most_windows = if kinds == [Kind::SvmKnn] { 3000 } else { 30_000.min(3000 * window / hop.min(window)) };
-    let stream = |(fold, Drive { frames, labels }): &(usize, Drive)| {
-        let windows: Vec<_> = folds::windows(frames, labels, window, hop, 0).collect();
-        let mut logs = main.logs_without(*fold, &windows);
-        Stream {
-            quick_logs: quick.as_ref().map(|quick| quick.add_without(*fold, &windows, &mut logs)),
-            logs,
-            truth: (0..windows.len())
-                .map(|at| drives::due_class(labels, at * hop + window, window, hop) as u32)
-                .collect(),
-            stopped: windows
-                .iter()
-                .map(|own| norms.has_stopped(layout, own.frames, &Levels::of(layout, own.frames)))
-                .collect(),
-        }
-    };
-    let streams: Vec<Stream> =
-        held_out_drives(dataset, split, most_windows * hop, seed).par_iter().map(stream).collect();
+    let most_windows = if kind == Kind::SvmKnn { 3000 } else { 30_000.min(3000 * window / hop.min(window)) };
+    let twins = Twins { main: &main, quick: quick.as_ref(), novelty: &novelty, norms, hop };
+    let drives = held_out_drives(dataset, split, most_windows * hop, seed);
+    let (streams, signs): (Vec<_>, Vec<_>) = drives.par_iter().map(|(fold, drive)| twins.answer(*fold, drive)).unzip();
+    let watch = fit_watch(&signs, (hop as f32 / (WATCHED_WINDOWS * window as f32)).min(1.0));
     let overlap = (window as f32 / hop as f32).max(1.0);
     let tuning = if options.preset == Preset::Paper { Tuning::Paper } else { Tuning::Field { overlap } };
     let filter = FittedFilter::fit(&streams, &confusion, main.ensemble.log_priors(), tuning);
@@ -252,6 +229,7 @@ fn fit_on(
         main: main.parts(),
         quick: quick.as_ref().map(Quick::parts),
         novelty: &novelty,
+        watch,
         filter: &filter,
         fingerprints: &fingerprints,
         summary: &serde_json::to_string(&summary).map_err(Error::new)?,

@@ -35,7 +35,16 @@ impl Robot {
             self.1 += HOP;
             let (start, end, probabilities) = (self.1 - 1.0, self.1, &probabilities[..]);
             let (raw_label, raw_probabilities) = (label, probabilities);
-            self.0.see(&Answer { start, end, label, probabilities, raw_label, raw_probabilities, status });
+            self.0.see(&Answer {
+                start,
+                end,
+                label,
+                probabilities,
+                raw_label,
+                raw_probabilities,
+                status,
+                novelty: 0.0,
+            });
         }
         self.0.limit()
     }

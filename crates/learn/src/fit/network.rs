@@ -1,7 +1,9 @@
 //! The MLP and logistic regression: softmax outputs, trained by Adam on the log-loss.
 
+use fearless_simd::{Simd, dispatch};
+use fearless_simd_macros::simd;
 use groundsense_core::classify::{Activation, Tag};
-use groundsense_core::simd::{padded, softmax_rows};
+use groundsense_core::simd::{level, padded, softmax_rows};
 use groundsense_data::checkpoint;
 use rand::prelude::*;
 
@@ -16,6 +18,9 @@ const STEPS: std::ops::RangeInclusive<usize> = 200..=4000;
 const GAUSSIAN_STEPS: usize = 20_000;
 const MLP_L2: f32 = 1e-4;
 
+/// Examples, and the places of those that are learned from.
+type Rows<'a> = (&'a Examples, &'a [usize]);
+
 fn steps(activation: Option<Activation>, pace: Pace, rows: usize) -> usize {
     match (pace.epochs, activation) {
         (Some(epochs), _) => epochs * rows.div_ceil(BATCH),
@@ -27,6 +32,16 @@ fn steps(activation: Option<Activation>, pace: Pace, rows: usize) -> usize {
 /// The passes that a network, with or without a hidden layer's `activation`, makes over so many `rows`.
 pub fn epochs(activation: Option<Activation>, pace: Pace, rows: usize) -> usize {
     steps(activation, pace, rows).div_ceil(rows.div_ceil(BATCH))
+}
+
+/// Each pick is a row's place, and where its mask begins.
+#[simd]
+fn gather<S: Simd>(_: S, examples: &Examples, picks: &[(usize, usize)], masks: &[f32], batch: &mut [f32]) {
+    for (&(row, mask), out) in picks.iter().zip(batch.chunks_exact_mut(examples.dims)) {
+        for (to, (from, keep)) in out.iter_mut().zip(examples.row(row).iter().zip(&masks[mask..])) {
+            *to = from * keep;
+        }
+    }
 }
 
 struct Layer {
@@ -127,7 +142,7 @@ impl Network {
 
     fn train(
         mut self,
-        examples: &Examples,
+        (examples, rows): Rows<'_>,
         dropout: f32,
         l2: f32,
         pace: Pace,
@@ -140,20 +155,19 @@ impl Network {
         let masks: Vec<f32> = (0..4096 + dims).map(keep).collect();
         let (mut batch, mut labels, mut order) = (vec![0.0; BATCH * dims], [0; BATCH], Vec::new());
         let (steps, peak_rate) =
-            (steps(self.hidden.as_ref().map(|own| own.0), pace, examples.len()), pace.rate.unwrap_or(usual_rate));
+            (steps(self.hidden.as_ref().map(|own| own.0), pace, rows.len()), pace.rate.unwrap_or(usual_rate));
+        let mut picks = [(0, 0); BATCH];
         for step in 1..=steps {
             checkpoint();
-            for (row, label) in batch.chunks_exact_mut(dims).zip(&mut labels) {
+            for (pick, label) in picks.iter_mut().zip(&mut labels) {
                 if order.is_empty() {
-                    order.extend(0..examples.len());
+                    order.extend_from_slice(rows);
                     order.shuffle(random);
                 }
-                let (index, mask) = (order.pop().unwrap_or(0), &masks[random.random_range(0..4096)..]);
-                row.iter_mut()
-                    .zip(examples.row(index).iter().zip(mask))
-                    .for_each(|(to, (from, keep))| *to = from * keep);
-                *label = examples.labels[index];
+                *pick = (order.pop().unwrap_or(0), random.random_range(0..4096));
+                *label = examples.labels[pick.0];
             }
+            dispatch!(level(), simd => gather(simd, examples, &picks, &masks, &mut batch));
             self.differentiate(&batch, &labels);
             let rate = peak_rate * warmth(step) * (1.0 - step as f32 / steps as f32);
             for layer in self.hidden.iter_mut().map(|(_, layer)| layer).chain([&mut self.output]) {
@@ -176,17 +190,24 @@ impl Network {
     }
 }
 
-pub fn mlp(examples: &Examples, hidden: usize, activation: Activation, dropout: f32, pace: Pace, seed: u64) -> Words {
+pub fn mlp(
+    rows @ (examples, _): Rows<'_>,
+    hidden: usize,
+    activation: Activation,
+    dropout: f32,
+    pace: Pace,
+    seed: u64,
+) -> Words {
     let random = &mut Random::seed_from_u64(seed);
     let network = Network::with_hidden(examples.dims, hidden, examples.classes, activation, random);
-    network.train(examples, dropout, MLP_L2, pace, (0.08 / (examples.dims as f32).sqrt()).min(0.03), random)
+    network.train(rows, dropout, MLP_L2, pace, (0.08 / (examples.dims as f32).sqrt()).min(0.03), random)
 }
 
-pub fn logistic(examples: &Examples, l2: f32, pace: Pace, seed: u64) -> Words {
+pub fn logistic(rows @ (examples, _): Rows<'_>, l2: f32, pace: Pace, seed: u64) -> Words {
     let random = &mut Random::seed_from_u64(seed);
     let output = Layer::new(examples.dims, examples.classes, 0.0, random);
     let network = Network { hidden: None, output, hidden_errors: Vec::new(), hidden_sums: Vec::new() };
-    network.train(examples, 0.0, l2, pace, 0.25 / (examples.dims as f32).sqrt(), random)
+    network.train(rows, 0.0, l2, pace, 0.25 / (examples.dims as f32).sqrt(), random)
 }
 
 #[cfg(test)]

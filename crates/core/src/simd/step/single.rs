@@ -81,11 +81,6 @@ pub fn same<S>(_: S, x: f32) -> f32 {
 }
 
 #[inline(always)]
-pub fn places<S>(_: S, first: usize) -> f32 {
-    first as f32
-}
-
-#[inline(always)]
 pub fn get<S>(_: S, values: &[f32]) -> f32 {
     values[0]
 }

@@ -18,12 +18,6 @@ pub fn same<S: Simd>(simd: S, x: f32) -> Step<S> {
     f32x16::splat(simd, x)
 }
 
-/// The place of each value of a step that begins at `first`.
-#[inline(always)]
-pub fn places<S: Simd>(simd: S, first: usize) -> Step<S> {
-    f32x16::from_fn(simd, |lane| lane as f32) + first as f32
-}
-
 /// Loads the step at the start of `values`.
 #[inline(always)]
 pub fn get<S: Simd>(simd: S, values: &[f32]) -> Step<S> {

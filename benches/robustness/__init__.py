@@ -1,0 +1,1 @@
+"""How much accuracy each tool loses when the field differs from the training data."""
