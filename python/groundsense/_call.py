@@ -37,6 +37,12 @@ def _listed(value: Any) -> list[Any]:
     return [np.asarray(value)] if isinstance(first, Real) else list(value)
 
 
+def checked_threads(threads: int | None) -> int | None:
+    if threads is not None and not 1 <= threads <= 1024:
+        raise ValueError("threads must be from 1 to 1024")
+    return threads
+
+
 class Call:
     """A job's options and its inputs in memory."""
 
@@ -45,9 +51,7 @@ class Call:
         self.inputs: dict[str, tuple[str, object]] = {}
         self._names: dict[int, tuple[str, object]] = {}
         self._given = {name: value for name, value in arguments.items() if value is not None and value is not False}
-        self.threads: int | None = self._given.pop("threads", None)
-        if self.threads is not None and not 1 <= self.threads <= 1024:
-            raise ValueError("threads must be from 1 to 1024")
+        self.threads = checked_threads(self._given.pop("threads", None))
         self._given.pop("client", None)
         self._rate = self._given.pop("rate", None) if job.startswith("vehicle") else self._given.get("rate")
         if missing := [name for name in positional if name not in self._given]:

@@ -7,14 +7,11 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from . import _native
-from ._call import run
+from ._call import checked_threads, run
 from ._types import File, Input, Names, Point
 from .grid import Grid, Route
 from .model import Model
 from .results import Report
-
-if TYPE_CHECKING:
-    pass
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -77,6 +74,7 @@ def read(
     rate: float | None = None,
     topic: Names = (),
     column: Mapping[str, str] | None = None,
+    threads: int | None = None,
 ) -> pd.DataFrame:
     """Read the `time` and the IMU's axes, or other `channels`, of a table, a phone's export or a bag's topic.
 
@@ -85,7 +83,9 @@ def read(
     import pandas as pd
 
     wanted, topics = ([own] if isinstance(own, str) else list(own) for own in (channels, topic))
-    names, times, values = _native.read(file, wanted, rate, topics, list((column or {}).items()))
+    names, times, values = _native.read(
+        file, wanted, rate, topics, list((column or {}).items()), checked_threads(threads)
+    )
     return pd.DataFrame({"time": times} | dict(zip(names, values.T, strict=True)), copy=False)
 
 

@@ -66,6 +66,7 @@ def read(
     rate: float | None,
     topics: list[str],
     columns: list[tuple[str, str]],
+    threads: int | None,
 ) -> tuple[list[str], NDArray[np.float64], NDArray[np.float32]]: ...
 def read_map(
     path: str | PathLike[str],

@@ -12,7 +12,6 @@ mod columns;
 pub mod container;
 pub mod database;
 mod dates;
-mod decimal;
 pub mod event_list;
 pub mod export;
 pub mod held;

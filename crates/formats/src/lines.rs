@@ -8,7 +8,6 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use groundsense_data::{Error, Result};
 
 use crate::container;
-use crate::decimal::WINDOW;
 
 const CHUNK_BYTES: usize = 64 << 10;
 const LONGEST_LINE: usize = 1 << 20;
@@ -61,29 +60,36 @@ impl Lines {
         &self.buffer[self.line.clone()]
     }
 
-    /// The current line, its ending, and at least a [`WINDOW`] of bytes that mean nothing.
-    #[inline]
-    pub fn onward(&self) -> &[u8] {
-        &self.buffer[self.line.start..]
-    }
-
     /// An error at the current line.
     pub fn error(&self, cause: impl std::fmt::Display) -> Error {
         Error::at(&self.name, self.number, cause)
     }
 
-    /// Moves to the next line if it has already arrived.
+    /// All that has arrived, from the start of the next line on, and its place in the buffer.
     #[inline]
-    pub fn advance_without_waiting(&mut self) -> bool {
+    pub fn arrived(&mut self) -> (&[u8], usize) {
         if self.ended_in_return && !self.unread.is_empty() {
             self.unread.start += usize::from(self.buffer[self.unread.start] == b'\n');
             self.ended_in_return = false;
         }
-        let Some(len) = memchr::memchr2(b'\n', b'\r', &self.buffer[self.unread.clone()]) else { return false };
-        self.line = self.unread.start..self.unread.start + len;
-        self.ended_in_return = self.buffer[self.line.end] == b'\r';
-        self.unread.start = self.line.end + 1;
-        self.number += 1;
+        (&self.buffer[self.unread.clone()], self.unread.start)
+    }
+
+    /// Passes so many `lines`, of which the last has its ending at this place in the buffer.
+    #[inline]
+    pub fn pass(&mut self, lines: usize, ending: usize) {
+        self.ended_in_return = self.buffer[ending] == b'\r';
+        self.unread.start = ending + 1;
+        self.number += lines as u64;
+    }
+
+    /// Moves to the next line if it has already arrived.
+    #[inline]
+    pub fn advance_without_waiting(&mut self) -> bool {
+        let (arrived, start) = self.arrived();
+        let Some(len) = memchr::memchr2(b'\n', b'\r', arrived) else { return false };
+        self.line = start..start + len;
+        self.pass(1, self.line.end);
         true
     }
 
@@ -99,8 +105,7 @@ impl Lines {
             return Err(Error::at(&self.name, self.number + 1, "the line is longer than 1 MB; is this a text table?"));
         }
         self.buffer.resize(self.buffer.len().max(CHUNK_BYTES).max(self.unread.end + CHUNK_BYTES / 2), 0);
-        let room = self.unread.end..self.buffer.len() - WINDOW;
-        match self.source.read(&mut self.buffer[room]) {
+        match self.source.read(&mut self.buffer[self.unread.end..]) {
             Ok(0) if self.unread.is_empty() => return Ok(false),
             Ok(0) => {
                 self.buffer[self.unread.end] = b'\n';
@@ -123,7 +128,6 @@ impl Lines {
             let ending = if std::mem::take(&mut self.ended_in_return) { b"\r" } else { b"\n" };
             self.buffer = [&lines.join(&b'\n')[..], ending, &self.buffer[self.unread.clone()]].concat();
             (self.line, self.unread) = (0..0, 0..self.buffer.len());
-            self.buffer.extend([0; WINDOW]);
             self.number -= lines.len() as u64;
         }
     }

@@ -27,8 +27,22 @@ impl<W: Write> RowWriter<W> {
     /// Writes a number with at most this many decimals, which must be one or more.
     pub fn number(&mut self, value: f64, decimals: usize) -> io::Result<()> {
         self.cell.clear();
-        // A start time that rounding has put just below zero would otherwise print as -0.0.
-        write!(self.cell, "{:.decimals$}", if value.abs() < 0.5 / 10_f64.powi(decimals as i32) { 0.0 } else { value })?;
+        let scaled = value.abs() * 10_f64.powi(decimals as i32);
+        let mut whole = (scaled + 0.5) as u64;
+        // Near a tie, only the exact value tells which way to round. What rounds to zero gets no minus.
+        if 0.5 - (scaled - whole as f64).abs() > 4.0 * f64::EPSILON * scaled {
+            let is_negative = value < 0.0 && whole > 0;
+            while whole > 0 || self.cell.len() <= decimals {
+                self.cell.extend((self.cell.len() == decimals).then_some(b'.'));
+                self.cell.push(b'0' + (whole % 10) as u8);
+                whole /= 10;
+            }
+            self.cell.extend(is_negative.then_some(b'-'));
+            self.cell.reverse();
+        } else {
+            let is_zero = value.abs() < 0.5 / 10_f64.powi(decimals as i32);
+            write!(self.cell, "{:.decimals$}", if is_zero { 0.0 } else { value })?;
+        }
         let zeros = self.cell.iter().rev().take(decimals - 1).take_while(|&&digit| digit == b'0').count();
         self.writer.write_field(&self.cell[..self.cell.len() - zeros]).map_err(io::Error::from)
     }

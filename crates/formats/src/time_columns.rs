@@ -90,6 +90,11 @@ impl TimeColumns {
         seconds + fraction * self.fraction.map_or(0.0, |(_, unit)| unit)
     }
 
+    /// The seconds in a tick, if they are known and a row's time is one number.
+    pub fn settled_unit(&self) -> Option<f64> {
+        self.seconds_per_tick.filter(|_| self.fraction.is_none())
+    }
+
     /// Thousands of rows share a minute, so the calendar is consulted only when that changes.
     #[inline]
     fn of_iso_8601(&mut self, cell: &[u8]) -> Option<f64> {

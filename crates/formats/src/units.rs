@@ -5,6 +5,8 @@ use groundsense_data::{GRAVITY, Sensor, key};
 use crate::values;
 
 const DEGREE: f64 = std::f64::consts::PI / 180.0;
+/// In bytes, with its punctuation.
+const LONGEST_UNIT: usize = 40;
 /// Units that only show a row to be one of units, or that another reader converts.
 const OTHERS: &str =
     "m cm mm km ft rad deg degc c k min h kmh mph ms1 mps rpm nm a ma v mv w μt ut pa hpa hz unit units";
@@ -49,7 +51,12 @@ pub fn name_and_unit(header: &str) -> (&str, Option<Unit>) {
             || key(rest) == "ms" && rest.contains('_');
         Some((name, Some(unit(rest).filter(|_| !is_speed && !key(name).is_empty())?)))
     };
-    header.match_indices(['_', ' ', '/']).find_map(suffix).unwrap_or((header, None))
+    // A whole line may be taken for one name, and only its end can be a unit.
+    header
+        .match_indices(['_', ' ', '/'])
+        .filter(|(at, _)| header.len() - at <= LONGEST_UNIT)
+        .find_map(suffix)
+        .unwrap_or((header, None))
 }
 
 fn is_unit(cell: &str) -> bool {

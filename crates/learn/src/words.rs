@@ -1,9 +1,10 @@
 //! The writing side of `groundsense_core::model::Reader`.
 
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::{dispatch, f32x16, prelude::*};
 use groundsense_core::classify::Classifier;
 use groundsense_core::model::Reader;
-use groundsense_core::simd::{LANES, Points, dot, pack_row, padded, vectors_mut};
+use groundsense_core::simd::{LANES, Points, dot, level, pack_row, padded, vectors_mut};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -14,6 +15,30 @@ struct CacheLine([u32; LANES]);
 pub struct Words {
     lines: Vec<CacheLine>,
     len: usize,
+}
+
+/// Puts each of `rows` in its lane of `panel`.
+#[inline(always)]
+fn transpose<S: Simd>(simd: S, rows: [&[f32]; LANES], panel: &mut [[f32; LANES]]) {
+    let (whole, (tiles, rest)) = (panel.len() / LANES * LANES, panel.as_chunks_mut::<LANES>());
+    for (at, tile) in tiles.iter_mut().enumerate() {
+        let mut vectors = [f32x16::splat(simd, 0.0); LANES];
+        for (lane, vector) in vectors.iter_mut().enumerate() {
+            *vector = f32x16::from_slice(simd, &rows[lane][at * LANES..][..LANES]);
+        }
+        for _ in 0..LANES.ilog2() {
+            let before = vectors;
+            for at in 0..LANES / 2 {
+                (vectors[2 * at], vectors[2 * at + 1]) = before[at].interleave(before[at + LANES / 2]);
+            }
+        }
+        for (lanes, vector) in tile.iter_mut().zip(&vectors) {
+            vector.store_slice(lanes);
+        }
+    }
+    for (lanes, dim) in rest.iter_mut().zip(whole..) {
+        *lanes = rows.map(|row| row[dim]);
+    }
 }
 
 impl Words {
@@ -71,9 +96,13 @@ impl Words {
     /// Starts an array of zeros, for the caller to fill.
     pub(crate) fn blank_array<T: Pod>(&mut self, len: usize) -> &mut [T] {
         let words = len * size_of::<T>() / 4;
+        self.begin_array(words);
+        self.grow(words)
+    }
+
+    fn begin_array(&mut self, words: usize) {
         self.count(words);
         self.grow::<u32>(padded(self.len) - self.len);
-        self.grow(words)
     }
 
     pub(crate) fn array<T: Pod>(&mut self, values: &[T]) -> &mut Self {
@@ -89,20 +118,16 @@ impl Words {
     pub(crate) fn points(&mut self, dims: usize, rows: &[Option<&[f32]>]) -> &mut Self {
         let places = padded(rows.len().max(1));
         self.lines.reserve(places * (dims + 32) / LANES);
-        let norms = self.blank_array(places);
-        norms.fill(Points::ABSENT);
-        for (norm, row) in norms.iter_mut().zip(rows) {
-            *norm = row.map_or(Points::ABSENT, |row| dot(row, row));
-        }
-        let panels = self.blank_array(places * dims);
-        let zeros = vec![0.0; dims];
-        for (panel, rows) in vectors_mut(panels).chunks_exact_mut(dims).zip(rows.chunks(LANES)) {
-            // Four rows at a time share each store.
-            for (part, rows) in rows.chunks(4).enumerate() {
-                let [a, b, c, d] = [0, 1, 2, 3].map(|at| &rows.get(at).copied().flatten().unwrap_or(&zeros)[..dims]);
-                for (dim, lanes) in panel[..dims].iter_mut().enumerate() {
-                    lanes.as_chunks_mut().0[part] = [a[dim], b[dim], c[dim], d[dim]];
-                }
+        self.blank_array(places).fill(Points::ABSENT);
+        let (norms, zeros) = (self.len - places, vec![0.0; dims]);
+        self.begin_array(places * dims);
+        // A panel at a time, so that its rows come from memory once.
+        for first in (0..places).step_by(LANES) {
+            let row = |lane: usize| rows.get(first + lane).copied().flatten();
+            let (rows, panel) = (std::array::from_fn(|lane| row(lane).unwrap_or(&zeros)), self.grow(LANES * dims));
+            dispatch!(level(), simd => transpose(simd, rows, vectors_mut(panel)));
+            for (lane, row) in (0..LANES).filter_map(|lane| Some((lane, row(lane)?))) {
+                self.lines[(norms + first) / LANES].0[lane] = dot(row, row).to_bits();
             }
         }
         self

@@ -45,6 +45,14 @@ pub fn warn(py: Python<'_>, notices: Vec<Notice>) -> PyResult<()> {
     })
 }
 
+/// Runs `work` on this thread, since it is over before another would have started. It must not use rayon.
+pub fn briefly<T: Send>(py: Python<'_>, work: impl FnOnce(&dyn Observer) -> Result<T> + Send) -> PyResult<T> {
+    let notices = Notices::default();
+    let outcome = py.detach(|| work(&notices));
+    warn(py, notices.take())?;
+    outcome.map_err(|error| raised(py, error))
+}
+
 /// Runs `work` on a new pool of `threads`, which also suits a process that was forked. `None` is one for each core.
 /// Ctrl-C stops it at its next [`checkpoint`].
 pub fn patiently<T: Send>(

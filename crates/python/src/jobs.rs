@@ -4,15 +4,18 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use groundsense::plan::{self, Picture, ReadOptions};
-use groundsense::{Grid, Reading, Samples, cost, held, map};
+use groundsense::{Grid, Observer, Reading, Samples, cost, held, map};
 use numpy::{IntoPyArray, PyArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyTuple};
 
-use crate::calling::{patiently, raised};
+use crate::calling::{briefly, patiently, raised};
 use crate::cluster::{Leader, OnCluster, Worker};
 use crate::inputs::{self, Inputs, Raster};
+
+/// A CSV file of fewer bytes is read in about a millisecond.
+const SMALL_TABLE: u64 = 1 << 20;
 
 /// The arguments of a `groundsense.Grid`.
 fn grid_fields(py: Python<'_>, Grid { place, values, colours }: Grid) -> PyResult<Bound<'_, PyDict>> {
@@ -105,13 +108,16 @@ pub fn read(
     rate: Option<f64>,
     topics: Vec<String>,
     columns: Vec<(String, String)>,
+    threads: Option<usize>,
 ) -> PyResult<Bound<'_, PyTuple>> {
     if rate.is_some_and(|rate| !(rate > 0.0 && rate.is_finite())) {
         return Err(PyValueError::new_err("rate must be above 0"));
     }
     let reading = Reading { rate, topics, columns };
-    let Samples { channels, times, values } =
-        patiently(py, Some(1), |observer| groundsense::read(&path, &channels, &reading, observer))?;
+    let work = |observer: &dyn Observer| groundsense::read(&path, &channels, &reading, observer);
+    let is_small = path.extension().is_some_and(|own| own == "csv")
+        && path.metadata().is_ok_and(|own| own.is_file() && own.len() < SMALL_TABLE);
+    let Samples { channels, times, values } = if is_small { briefly(py, work) } else { patiently(py, threads, work) }?;
     let values = values.into_pyarray(py).reshape([times.len(), channels.len()])?;
     (channels, times.into_pyarray(py), values).into_pyobject(py)
 }

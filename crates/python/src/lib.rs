@@ -11,6 +11,10 @@ use std::ffi::OsString;
 
 use pyo3::prelude::*;
 
+/// The C library's allocator returns a call's memory to the system, and faulting it in again can take longer than the work.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Runs the `groundsense` command, and gives its exit status.
 #[pyfunction]
 fn command(py: Python<'_>, words: Vec<OsString>) -> u8 {

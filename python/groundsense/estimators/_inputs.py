@@ -40,6 +40,9 @@ def labels(y: Any) -> tuple[NDArray[Any], NDArray[np.uint32]]:
         if pandas.isna(y).any() or (y.dtype.kind == "f" and np.isinf(y).any()):
             raise ValueError("y has missing labels, NaN or infinity")
         check_classification_targets(y)
+    # Classes that are already counted from zero need no sorting.
+    if y.dtype.kind == "i" and y.size and y.min() == 0 and y.max() < y.size and (counts := np.bincount(y)).all():
+        return np.arange(len(counts), dtype=y.dtype), y.astype(np.uint32)
     classes = np.unique(y)
     return classes, classes.searchsorted(y).astype(np.uint32)
 

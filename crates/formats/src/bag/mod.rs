@@ -19,7 +19,7 @@ use container::Part;
 pub use message::{Cursor, Encoding, Number, Numbers, Plan, Schema};
 pub use paths::{files, is_bag, is_part_of_a_bag, is_rosbag2_folder, join, recordings, split};
 pub use reader::{Message, Reader};
-pub use recording::{Decoded, LiveTopic};
+pub use recording::{Decoded, LiveTopic, TopicRows};
 
 /// The messages of one name and type.
 #[derive(Clone, Debug)]

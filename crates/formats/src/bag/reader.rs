@@ -6,12 +6,15 @@ use std::collections::binary_heap::PeekMut;
 use std::ops::Range;
 
 use groundsense_data::{Error, Notice};
+use rayon::prelude::*;
 
 use super::container::{Block, Visitor};
 use super::{Bag, Cursor, Encoding, seconds};
 
 /// Past this many bytes of overlapping chunks, messages are given out before the next chunk is looked at.
 const MOST_HELD: usize = 1 << 30;
+/// Chunks are unpacked side by side, as far as they take about this many bytes together.
+const MOST_AHEAD: usize = 16 << 20;
 
 /// A message, lent until the next is read.
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +47,21 @@ struct Loaded {
     bytes: Vec<u8>,
     /// Each one's time, topic and bytes. The next to be given out is last.
     messages: Vec<(u64, usize, Range<usize>)>,
+    fault: Option<Error>,
+}
+
+impl Loaded {
+    fn fill(&mut self, visitor: &mut Visitor, bag: &Bag, (_, file, place): (u64, usize, usize), wanted: &[bool]) {
+        let Self { bytes, messages, fault } = self;
+        bytes.clear();
+        let visited = visitor.visit(&bag.0.parts, file, place, wanted, &mut |topic, time, message| {
+            messages.push((time, topic, bytes.len()..bytes.len() + message.len()));
+            bytes.extend_from_slice(message);
+        });
+        *fault = visited.err();
+        messages.sort_by_key(|message| message.0);
+        messages.reverse();
+    }
 }
 
 /// Reads some topics of a bag.
@@ -56,7 +74,9 @@ pub struct Reader {
     /// Each loaded block's next time, its file and place in it, and its place in `loaded`.
     queue: BinaryHeap<Reverse<(u64, usize, usize, usize)>>,
     held: usize,
-    visitor: Visitor,
+    /// One for each thread. Those that are `ready` hold the next waiting blocks.
+    ahead: Vec<(Visitor, Loaded)>,
+    ready: Range<usize>,
     counts: Vec<u64>,
     notices: Vec<Notice>,
 }
@@ -92,8 +112,19 @@ impl Reader {
         let mut waiting: Vec<_> =
             blocks(&bag, &wanted).map(|(file, place, block)| (block.first, file, place)).collect();
         waiting.sort_unstable_by_key(|&block| Reverse(block));
-        let (counts, queue, visitor) = (vec![0; wanted.len()], BinaryHeap::new(), Visitor::default());
-        Self { bag, wanted, waiting, loaded: Vec::new(), queue, held: 0, visitor, counts, notices: Vec::new() }
+        let (counts, queue, ahead) = (vec![0; wanted.len()], BinaryHeap::new(), Vec::new());
+        Self {
+            bag,
+            wanted,
+            waiting,
+            loaded: Vec::new(),
+            queue,
+            held: 0,
+            ahead,
+            ready: 0..0,
+            counts,
+            notices: Vec::new(),
+        }
     }
 
     /// The next message, or `None` at the end. What cannot be read is passed over, with a notice.
@@ -102,8 +133,8 @@ impl Reader {
         while let Some(&(first, file, place)) = self.waiting.last()
             && self.queue.peek().is_none_or(|next| first <= next.0.0 && self.held < MOST_HELD)
         {
-            self.waiting.pop();
             self.load(file, place);
+            self.waiting.pop();
         }
         if self.queue.is_empty() {
             self.account();
@@ -127,21 +158,30 @@ impl Reader {
         std::mem::take(&mut self.notices)
     }
 
-    fn load(&mut self, file: usize, place: usize) {
+    fn read_ahead(&mut self) {
         groundsense_data::checkpoint();
+        let Self { bag, wanted, waiting, ahead, .. } = self;
+        let fitting = ahead.first().and_then(|own| MOST_AHEAD.checked_div(own.0.unpacked_bytes())).unwrap_or(0);
+        let count = fitting.min(waiting.len()).clamp(1, rayon::current_num_threads());
+        ahead.resize_with(count, Default::default);
+        let lanes = ahead.par_iter_mut().zip(waiting.par_iter().rev());
+        lanes.for_each(|((visitor, loaded), &block)| loaded.fill(visitor, bag, block, wanted));
+        self.ready = 0..count;
+    }
+
+    /// Takes in the next waiting block.
+    fn load(&mut self, file: usize, place: usize) {
+        if self.ready.is_empty() {
+            self.read_ahead();
+        }
         let slot = self.loaded.iter().position(|loaded| loaded.messages.is_empty()).unwrap_or_else(|| {
             self.loaded.push(Loaded::default());
             self.loaded.len() - 1
         });
-        let Loaded { bytes, messages } = &mut self.loaded[slot];
-        bytes.clear();
-        let visited = self.visitor.visit(&self.bag.0.parts, file, place, &self.wanted, &mut |topic, time, message| {
-            messages.push((time, topic, bytes.len()..bytes.len() + message.len()));
-            bytes.extend_from_slice(message);
-        });
-        self.notices.extend(visited.err().map(Notice::Damage));
-        messages.sort_by_key(|message| message.0);
-        messages.reverse();
+        std::mem::swap(&mut self.loaded[slot], &mut self.ahead[self.ready.start].1);
+        self.ready.start += 1;
+        let Loaded { bytes, messages, fault } = &mut self.loaded[slot];
+        self.notices.extend(fault.take().map(Notice::Damage));
         if let Some(&(time, ..)) = messages.last() {
             self.held += bytes.len();
             self.queue.push(Reverse((time, file, place, slot)));

@@ -71,6 +71,8 @@ pub struct Column {
     floats: Vec<f64>,
     integers: Vec<i64>,
     texts: Vec<ByteArray>,
+    /// A number for each row, unless `floats` are that.
+    numbers: Vec<f64>,
 }
 
 fn read<T: DataType>(reader: &mut ColumnReaderImpl<T>, rows: usize, levels: &mut Vec<i16>) -> Result<Vec<T::T>> {
@@ -92,8 +94,8 @@ impl Column {
     }
 
     fn empty(meaning: Meaning) -> Self {
-        let (levels, places, floats, integers, texts) = Default::default();
-        Self { index: 0, reader: None, meaning, filled: 0, levels, places, floats, integers, texts }
+        let (levels, places, floats, integers, texts, numbers) = Default::default();
+        Self { index: 0, reader: None, meaning, filled: 0, levels, places, floats, integers, texts, numbers }
     }
 
     pub fn of_cells(cells: &Cells) -> Self {
@@ -110,6 +112,7 @@ impl Column {
     /// Takes these `rows` of the `cells` that it was made of as its batch.
     pub fn copy(&mut self, cells: &Cells, rows: Range<usize>) {
         let place = |(row, is_empty): (usize, bool)| if is_empty { NULL } else { row as u32 };
+        let count = rows.len();
         self.places.clear();
         match cells {
             Cells::Floats(own) => {
@@ -124,6 +127,22 @@ impl Column {
                 self.places.extend(places[rows].iter().map(|&own| own.try_into().unwrap_or(NULL)))
             }
         }
+        self.fill_numbers(count);
+    }
+
+    fn fill_numbers(&mut self, rows: usize) {
+        let mut numbers = std::mem::take(&mut self.numbers);
+        numbers.clear();
+        if self.meaning != Meaning::Float || self.floats.len() < rows {
+            numbers.extend((0..rows).map(|row| self.number(row).unwrap_or(f64::NAN)));
+        }
+        self.numbers = numbers;
+    }
+
+    /// Each cell's [`Self::number`], or else NaN.
+    #[inline]
+    pub fn numbers(&self) -> &[f64] {
+        if self.numbers.is_empty() { &self.floats } else { &self.numbers }
     }
 
     pub fn is_instant(&self) -> bool {
@@ -167,6 +186,7 @@ impl Column {
             let place = |&level: &i16| if level == self.filled { values.next().unwrap_or(NULL) } else { NULL };
             self.places.extend(self.levels.iter().map(place));
         }
+        self.fill_numbers(rows);
         Ok(())
     }
 
@@ -177,7 +197,7 @@ impl Column {
 
     /// A cell that is a number, or an instant as seconds since 1970.
     #[inline(always)]
-    pub fn number(&self, row: usize) -> Option<f64> {
+    fn number(&self, row: usize) -> Option<f64> {
         let place = self.place(row);
         let integer = || self.integers.get(place).copied();
         match self.meaning {

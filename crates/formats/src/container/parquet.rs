@@ -25,7 +25,7 @@ pub struct Parquet {
     pub header: Vec<String>,
     pub columns: Vec<Column>,
     next_group: usize,
-    left_in_group: usize,
+    pub left_in_group: usize,
 }
 
 fn unreadable(cause: ParquetError) -> io::Error {

@@ -71,8 +71,9 @@ impl Layout {
                 && time_column(name).is_none()
                 && label_column(name).is_none()
         };
+        let sensor = sensor_of(file, &names);
         let channel = |&column: &usize| {
-            let name = match (sensor_of(file, &names), &*key(&names[column])) {
+            let name = match (sensor, &*key(&names[column])) {
                 (Some(Sensor::Accelerometer), axis @ ("x" | "y" | "z")) => format!("a{axis}"),
                 (Some(Sensor::Gyroscope), axis @ ("x" | "y" | "z")) => format!("w{axis}"),
                 _ => names[column].clone(),

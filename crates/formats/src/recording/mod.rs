@@ -1,5 +1,7 @@
 //! A recording: times, channels, and perhaps labels. It is read a row at a time.
 
+mod block;
+mod decimal;
 mod header;
 mod layout;
 mod parquet;
@@ -18,6 +20,7 @@ use crate::export::Export;
 use crate::lines::Lines;
 use crate::{channel_named, values};
 pub(crate) use header::is_header;
+pub use plain::Frames;
 
 /// What the next row turned out to be.
 #[derive(Debug, PartialEq)]
@@ -71,6 +74,10 @@ pub trait Samples: Send {
     fn label(&self) -> &[u8];
     /// Reads a row, and puts its selected values in `frame`.
     fn next_row(&mut self, frame: &mut [f32]) -> Result<Row>;
+    /// Appends some of the next samples, if that is faster than [`Self::next_row`], and returns their number.
+    fn append(&mut self, _frames: &mut Frames) -> usize {
+        0
+    }
     /// As [`Self::select_label`], from any text that might be labels.
     fn select_any_label(&mut self) -> bool {
         false
@@ -198,6 +205,13 @@ impl RecordingReader {
     #[inline]
     pub fn next_row(&mut self, frame: &mut [f32]) -> Result<Row> {
         self.0.next_row(frame)
+    }
+
+    /// Appends some of the next samples, if that is faster than [`Self::next_row`], and returns their number.
+    /// It reads no labels, and never waits.
+    #[inline]
+    pub fn append(&mut self, frames: &mut Frames) -> usize {
+        self.0.append(frames)
     }
 
     /// As [`Self::next_row`], for two coordinates, which need all their digits. No unit is converted.

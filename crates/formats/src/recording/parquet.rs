@@ -3,11 +3,13 @@
 use std::ops::Range;
 use std::path::Path;
 
+use fearless_simd::{Level, dispatch};
 use groundsense_data::{Error, Reading, Result};
 
-use super::Row;
 use super::layout::{Layout, Use};
+use super::plain::{self, Batch};
 use super::table::{Rows, TableSamples};
+use super::{Frames, Row};
 use crate::container::parquet::Parquet;
 use crate::container::short_name;
 use crate::time_columns::Clock;
@@ -40,28 +42,23 @@ fn spelled(table: &Parquet, row: usize) -> Vec<Vec<u8>> {
     cells
 }
 
-impl ParquetRows {
-    /// Reads a row whose cells are all numbers, but for the label.
+impl Batch for Parquet {
     #[inline]
-    fn plain_row(&self, row: usize, layout: &mut Layout, frame: &mut [f32]) -> Option<f64> {
-        let (mut ticks, mut fraction, mut is_seconds) = (0.0, 0.0, false);
-        for (column, &what) in self.table.columns.iter().zip(&layout.uses) {
-            match what {
-                Use::Value { place, to_si } => {
-                    frame[place] = layout.exact.value(place, column.number(row)?, to_si)?;
-                }
-                Use::Time => (ticks, is_seconds) = (column.number(row)?, column.is_instant()),
-                Use::Fraction => fraction = column.number(row)?,
-                Use::Label => {
-                    layout.label.clear();
-                    column.spell(row, &mut layout.label);
-                }
-                Use::Skip | Use::Date => {}
-            }
-        }
-        (ticks + fraction).is_finite().then(|| if is_seconds { ticks } else { layout.clock.tick(ticks, fraction) })
+    fn numbers(&self, column: usize) -> &[f64] {
+        self.columns[column].numbers()
     }
 
+    fn spell(&self, row: usize, column: usize, text: &mut Vec<u8>) {
+        self.columns[column].spell(row, text);
+    }
+
+    #[inline]
+    fn has_seconds(&self, column: usize) -> bool {
+        self.columns[column].is_instant()
+    }
+}
+
+impl ParquetRows {
     #[cold]
     fn any_row(&self, row: usize, layout: &mut Layout, frame: &mut [f32]) -> Option<Row> {
         let cells = spelled(&self.table, row);
@@ -95,10 +92,23 @@ impl Rows for ParquetRows {
                 continue;
             };
             self.line += 1;
-            let plain = if layout.held.is_none() { self.plain_row(row, layout, frame) } else { None };
+            let plain = if layout.held.is_none() { plain::row(&self.table, row, layout, frame) } else { None };
             if let Some(row) = plain.map(Row::Sample).or_else(|| self.any_row(row, layout, frame)) {
                 return Ok(row);
             }
         }
+    }
+
+    fn append(&mut self, layout: &mut Layout, frames: &mut Frames) -> usize {
+        if self.unread.start != 1 || layout.held.is_some() {
+            return 0;
+        }
+        // A corrupt file may promise any number of rows.
+        let rows = self.table.left_in_group.min((1 << 24) / frames.width.max(1)) + self.unread.len();
+        frames.times.reserve(rows);
+        frames.values.reserve(rows * frames.width);
+        let count = dispatch!(Level::new(), _ => plain::rows(&self.table, self.unread.clone(), layout, frames));
+        (self.unread.start, self.line) = (1 + count, self.line + count as u64);
+        count
     }
 }

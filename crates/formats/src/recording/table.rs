@@ -3,7 +3,7 @@
 use groundsense_data::{Channel, Error, Result};
 
 use super::layout::Layout;
-use super::{Row, Samples};
+use super::{Frames, Row, Samples};
 
 /// Where a table's rows come from.
 pub trait Rows: Send {
@@ -11,6 +11,8 @@ pub trait Rows: Send {
     /// The line of the row that was read last.
     fn line(&self) -> u64;
     fn next(&mut self, layout: &mut Layout, frame: &mut [f32]) -> Result<Row>;
+    /// Appends the rest of a batch that has just begun, as far as it is plain.
+    fn append(&mut self, layout: &mut Layout, frames: &mut Frames) -> usize;
 }
 
 pub struct TableSamples<R> {
@@ -53,5 +55,9 @@ impl<R: Rows> Samples for TableSamples<R> {
 
     fn next_row(&mut self, frame: &mut [f32]) -> Result<Row> {
         self.rows.next(&mut self.layout, frame)
+    }
+
+    fn append(&mut self, frames: &mut Frames) -> usize {
+        self.rows.append(&mut self.layout, frames)
     }
 }

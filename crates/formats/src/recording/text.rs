@@ -1,13 +1,15 @@
 //! The rows of a recording in a text table.
 
+use std::ops::Range;
 use std::path::Path;
 
 use fearless_simd::{Level, dispatch};
 use groundsense_data::{Error, Reading, Result};
 
+use super::block::Block;
 use super::layout::Layout;
 use super::table::{Rows, TableSamples};
-use super::{Row, header, plain};
+use super::{Frames, Row, header, plain};
 use crate::container::short_name;
 use crate::lines::Lines;
 use crate::table::Table;
@@ -17,6 +19,12 @@ pub struct TextRows {
     table: Table,
     drained: bool,
     level: Level,
+    block: Block,
+    /// The numbers of the line before the block and of its last, and its place in the lines' buffer.
+    block_lines: Range<u64>,
+    block_start: usize,
+    /// The block's next plain row.
+    row: usize,
 }
 
 pub fn open(lines: Lines, reading: &Reading) -> Result<TableSamples<TextRows>> {
@@ -24,10 +32,40 @@ pub fn open(lines: Lines, reading: &Reading) -> Result<TableSamples<TextRows>> {
     let layout =
         Layout::new(&short_name(Path::new(&table.lines.name)), table.header.clone(), &table.first_row, reading);
     let layout = layout.map_err(|cause| Error::at(&table.lines.name, table.lines.number.max(1), cause))?;
-    Ok(TableSamples { rows: TextRows { table, drained: false, level: Level::new() }, layout })
+    let (level, block) = (Level::new(), Block::new());
+    let rows = TextRows { table, drained: false, level, block, block_lines: 0..0, block_start: 0, row: 0 };
+    Ok(TableSamples { rows, layout })
 }
 
 impl TextRows {
+    #[inline(never)]
+    fn read_block(&mut self, layout: &Layout) {
+        let (Table { lines, cells, .. }, block) = (&mut self.table, &mut self.block);
+        let (number, (text, start)) = (lines.number, lines.arrived());
+        let count = dispatch!(self.level, simd => block.read(simd, text, cells.separator, &layout.uses));
+        (self.block_lines, self.block_start, self.row) = (number..number + u64::from(count), start, 0);
+    }
+
+    /// Whether the block's plain row that is so far `ahead` of the next is as many lines ahead.
+    #[inline]
+    fn is_in_step(&self, ahead: usize) -> bool {
+        let line = self.table.lines.number - self.block_lines.start + ahead as u64;
+        self.block.rows.get(self.row + ahead).is_some_and(|row| u64::from(row.line) == line)
+    }
+
+    /// Reads the next line, if it has arrived and is plain.
+    #[inline]
+    fn plain_row(&mut self, layout: &mut Layout, frame: &mut [f32]) -> Option<f64> {
+        if self.table.lines.number >= self.block_lines.end && layout.held.is_none() {
+            self.read_block(layout);
+        }
+        let row = self.is_in_step(0).then_some(self.row)?;
+        self.row += 1;
+        let time = plain::row(&self.block, row, layout, frame)?;
+        self.table.lines.pass(1, self.block_start + self.block.rows[row].end());
+        Some(time)
+    }
+
     /// Reads any row. `None` if it is empty, a comment or another topic's.
     #[cold]
     fn any_row(&mut self, layout: &mut Layout, frame: &mut [f32]) -> Result<Option<f64>> {
@@ -52,14 +90,11 @@ impl Rows for TextRows {
     #[inline]
     fn next(&mut self, layout: &mut Layout, frame: &mut [f32]) -> Result<Row> {
         loop {
-            let Table { lines, cells, .. } = &mut self.table;
+            if let Some(time) = self.plain_row(layout, frame) {
+                return Ok(Row::Sample(time));
+            }
+            let lines = &mut self.table.lines;
             if lines.advance_without_waiting() {
-                if layout.held.is_none()
-                    && let Some(time) =
-                        dispatch!(self.level, simd => plain::row(simd, lines, cells.separator, layout, frame))
-                {
-                    return Ok(Row::Sample(time));
-                }
                 match self.any_row(layout, frame) {
                     Ok(Some(time)) => return Ok(Row::Sample(time)),
                     Ok(None) => {}
@@ -76,5 +111,17 @@ impl Rows for TextRows {
                 }
             }
         }
+    }
+
+    fn append(&mut self, layout: &mut Layout, frames: &mut Frames) -> usize {
+        if self.row != 1 || !self.is_in_step(self.block.rows.len().saturating_sub(2)) {
+            return 0;
+        }
+        let count = dispatch!(self.level, _ => plain::rows(&self.block, 1..self.block.rows.len(), layout, frames));
+        if count > 0 {
+            self.row += count;
+            self.table.lines.pass(count, self.block_start + self.block.rows[count].end());
+        }
+        count
     }
 }

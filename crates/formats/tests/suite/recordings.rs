@@ -1,7 +1,7 @@
 use std::io::{Cursor, Read};
 
 use groundsense_data::Reading;
-use groundsense_formats::recording::{RecordingReader, Row};
+use groundsense_formats::recording::{Frames, RecordingReader, Row};
 
 /// The time, az, wx and label of each sound row, and the complaints about the others.
 pub type Samples = (Vec<(f64, [f32; 2], String)>, Vec<String>);
@@ -135,4 +135,60 @@ fn numbers_of_any_length_are_those_of_the_standard_library() {
     for text in [text.replace(',', ";").replace('.', ","), text] {
         assert!(read_from(Cursor::new(text)) == Ok((expected.clone(), Vec::new())));
     }
+}
+
+#[test]
+fn what_only_resembles_a_decimal_is_damage() {
+    let cells =
+        ["-", ".", "-.", "1.2.3", "1.2345678.9", "..", "1-2", "--1", "1:", "/1", "1 2", "\u{ae}1", "x.123456789012345"];
+    let rows: String = cells.iter().chain(&["5.", "-.5"]).map(|cell| format!("0;{cell};1\n")).collect();
+    let (samples, damage) = read(format!("time;az;wx\n{rows}")).unwrap();
+    assert_eq!((damage.len(), samples[0].1[0], samples[1].1[0]), (cells.len(), 5.0, -0.5));
+}
+
+#[test]
+fn rows_that_are_appended_at_once_keep_their_values_and_line_numbers() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let (mut lines, mut times, mut damaged) = (vec!["time,az,wx".to_owned()], Vec::new(), Vec::new());
+        for at in 0..20_000 {
+            // The primes put each oddity at many places of a block, and leave some blocks without any.
+            let is = |prime: u32| at % prime == prime - 1;
+            lines.extend(is(2003).then(String::new).into_iter().chain(is(2999).then(|| "# 1,2,3".into())));
+            let az = if is(1009) {
+                "1e39".into()
+            } else if is(4001) {
+                format!("\"{at}\"")
+            } else {
+                at.to_string()
+            };
+            lines.push(format!("{at},{az},-{at}.5{}", if is(701) { ",," } else { "" }));
+            if is(1009) { damaged.push(lines.len()) } else { times.push(f64::from(at)) }
+        }
+        let mut reader = RecordingReader::new("log.csv", Cursor::new(lines.join(ending)), &Reading::default()).unwrap();
+        let (mut frames, mut frame) = (Frames { width: reader.select_all().len(), ..Frames::default() }, [0.0; 2]);
+        let (mut appended, mut damaged) = (0, damaged.into_iter());
+        loop {
+            match reader.next_row(&mut frame).unwrap() {
+                Row::Sample(time) => {
+                    frames.times.push(time);
+                    frames.values.extend(frame);
+                    appended += reader.append(&mut frames);
+                }
+                Row::Damaged(error) => {
+                    assert!(error.to_string().contains(&format!("line {}:", damaged.next().unwrap())))
+                }
+                Row::Drained => {}
+                Row::End => break,
+            }
+        }
+        assert!(appended > 1000 && damaged.next().is_none() && frames.times == times);
+        assert!(times.iter().flat_map(|&at| [at as f32, -at as f32 - 0.5]).eq(frames.values));
+    }
+}
+
+#[test]
+fn rows_may_be_longer_than_a_block() {
+    let names: String = (0..4000).map(|at| format!(" c{at}")).collect();
+    let text = format!("time az wx{names}\n{}", format!("1 2 3{}\n", " 0.125".repeat(4000)).repeat(3));
+    assert_eq!(read_from(Cursor::new(text)), Ok((vec![(1.0, [2.0, 3.0], String::new()); 3], Vec::new())));
 }

@@ -42,3 +42,17 @@ fn text_stays_text_in_a_spreadsheet() {
     drop(rows);
     assert_eq!(String::from_utf8(out).unwrap(), "'=1+1,'@sum,'-x,-,-3,\"a,\"\"b\"\"\",1.28,3.0,0.0,0.123457\n");
 }
+
+#[test]
+fn numbers_are_rounded_as_the_standard_library_does() {
+    let ties =
+        (1..2000).flat_map(|at| [f64::from(at) / 128.0, (f64::from(at) + 0.5) / 1e6, -(f64::from(at) + 0.5) / 1e3]);
+    let others = (1..5000).map(|at| (f64::from(at) * 2.4).sin() * 10_f64.powi(at % 24 - 2));
+    for (value, decimals) in ties.chain(others).flat_map(|value| [(value, 1), (value, 3), (value, 6)]) {
+        let mut out = Vec::new();
+        RowWriter::new(&mut out).number(value, decimals).unwrap();
+        let [found, expected] = [String::from_utf8(out).unwrap(), format!("{value:.decimals$}")];
+        assert_eq!(found.parse::<f64>(), expected.parse(), "{value}");
+        assert!(found == "0.0" || expected.starts_with(&found), "{found} for {expected}");
+    }
+}

@@ -28,10 +28,20 @@ impl<'a> Rows<'a> {
     }
 
     /// Never gives [`Row::Damaged`].
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, frame: &mut [f32]) -> Result<Row> {
+        match self.reader.next_row(frame) {
+            Ok(Row::Sample(time)) if self.unreported.is_empty() => {
+                self.sound += 1;
+                Ok(Row::Sample(time))
+            }
+            row => self.account(row?, frame),
+        }
+    }
+
+    #[cold]
+    fn account(&mut self, mut row: Row, frame: &mut [f32]) -> Result<Row> {
         loop {
-            let row = self.reader.next_row(frame)?;
             match &row {
                 Row::Sample(_) => self.sound += 1,
                 Row::Damaged(error) => {
@@ -50,6 +60,7 @@ impl<'a> Rows<'a> {
             if !matches!(row, Row::Damaged(_)) {
                 return Ok(row);
             }
+            row = self.reader.next_row(frame)?;
         }
     }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use groundsense_data::{Reading, Result, Sensor};
-use groundsense_formats::recording::{RecordingReader, Row};
+use groundsense_formats::recording::{Frames, RecordingReader, Row};
 
 use super::rows::Rows;
 use crate::Observer;
@@ -36,14 +36,15 @@ pub fn read(path: &Path, channels: &[String], reading: &Reading, observer: &dyn 
         }
     }
     let (mut rows, mut frame) = (Rows::new(reader, observer), vec![0.0; channels.len()]);
-    let mut samples = Samples { channels, ..Samples::default() };
+    let mut frames = Frames { width: channels.len(), ..Frames::default() };
     loop {
         match rows.next(&mut frame)? {
             Row::Sample(time) => {
-                samples.times.push(time);
-                samples.values.extend_from_slice(&frame);
+                frames.times.push(time);
+                frames.values.extend_from_slice(&frame);
+                rows.sound += rows.reader.append(&mut frames) as u64;
             }
-            Row::End => return Ok(samples),
+            Row::End => return Ok(Samples { channels, times: frames.times, values: frames.values }),
             _ => {}
         }
     }

@@ -190,7 +190,7 @@ impl<'a> Source<'a> {
         self.gravity_places.map(|place| self.frame[place])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self) -> Result<Next> {
         let time = match self.rows.next(&mut self.frame)? {
             Row::Sample(time) => time,

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use groundsense_data::{Channel, Error, Notice, Reading, Result, Sensor};
-use groundsense_formats::bag::Bag;
+use groundsense_formats::bag::{Bag, TopicRows};
 use groundsense_formats::recording::{RecordingReader, Row};
 use groundsense_formats::sound::{Block, SoundReader};
 use groundsense_formats::{export, trail};
@@ -21,28 +21,55 @@ fn about<'a>(name: &'a str, warnings: &'a mut Vec<String>) -> impl FnMut(String)
     move |what| warnings.push(format!("{name}: {what}"))
 }
 
+/// What the rows of a recording have shown.
+struct Seen {
+    signal: Signal,
+    frame: Vec<f32>,
+    first_damage: Option<Error>,
+    damaged: u64,
+}
+
+impl Seen {
+    fn new(channels: &[Channel]) -> Self {
+        Self { signal: Signal::new(channels), frame: vec![0.0; channels.len()], first_damage: None, damaged: 0 }
+    }
+
+    #[inline]
+    fn see(&mut self, row: Row) {
+        match row {
+            Row::Sample(time) => self.signal.see(time, &self.frame),
+            Row::Damaged(error) => {
+                self.first_damage.get_or_insert(error);
+                self.damaged += 1;
+            }
+            Row::Drained | Row::End => {}
+        }
+    }
+
+    fn finish(self, name: &str, warnings: &mut Vec<String>, observer: &dyn Observer) -> Stream {
+        if let Some(first) = self.first_damage {
+            let others = self.damaged - 1;
+            let more = if others > 0 { format!("; {others} more rows are damaged") } else { String::new() };
+            observer.notice(Notice::Damage(Error { cause: first.cause + &more, ..first }));
+        }
+        self.signal.finish(name.into(), about(name, warnings))
+    }
+}
+
 fn of_recording(
     name: &str,
     mut reader: RecordingReader,
     warnings: &mut Vec<String>,
     observer: &dyn Observer,
 ) -> Result<Stream> {
-    let channels: Vec<Channel> = reader.select_all();
-    let (mut signal, mut frame, mut first, mut damaged) = (Signal::new(&channels), vec![0.0; channels.len()], None, 0);
+    let mut seen = Seen::new(&reader.select_all());
     reader.allow_missing();
     loop {
-        match reader.next_row(&mut frame)? {
-            Row::Sample(time) => signal.see(time, &frame),
-            Row::Damaged(error) => (first, damaged) = (first.or(Some(error)), damaged + 1),
-            Row::Drained => {}
-            Row::End => break,
+        match reader.next_row(&mut seen.frame)? {
+            Row::End => return Ok(seen.finish(name, warnings, observer)),
+            row => seen.see(row),
         }
     }
-    if let Some(first) = first {
-        let more = if damaged > 1 { format!("; {} more rows are damaged", damaged - 1) } else { String::new() };
-        observer.notice(Notice::Damage(Error { cause: first.cause + &more, ..first }));
-    }
-    Ok(signal.finish(name.into(), about(name, warnings)))
 }
 
 /// For a TUM file, which has no header.
@@ -74,7 +101,7 @@ pub fn of_tables(
     export::streams(path, reading)?.into_iter().map(read).collect()
 }
 
-/// Every topic's pace comes from its log times. An IMU's is read again, for its stamps and its values.
+/// Every topic's pace comes from its log times, but an IMU's from its stamps.
 pub fn of_bag(
     bag: &Bag,
     reading: &Reading,
@@ -82,22 +109,29 @@ pub fn of_bag(
     observer: &dyn Observer,
 ) -> Result<Vec<Stream>> {
     let (all, observer) = (Vec::from_iter(0..bag.topics().len()), &Once(observer, Notices::default()));
-    let (mut reader, mut logs) = (bag.read(&all), Vec::from_iter(all.iter().map(|_| (0, Stamps::new()))));
+    let begin = |&topic: &usize| {
+        let rows = TopicRows::new(bag, topic, reading).ok();
+        let imu = rows.as_ref().filter(|rows| rows.channels.iter().any(|own| own.sensor < Sensor::Unknown));
+        (0, Stamps::new(), imu.map(|rows| Seen::new(&rows.channels)), rows)
+    };
+    let (mut reader, mut logs) = (bag.read(&all), Vec::from_iter(all.iter().map(begin)));
     while let Some(message) = reader.next_message() {
-        logs[message.topic].0 += 1;
-        logs[message.topic].1.see(message.time);
+        let (samples, stamps, seen, rows) = &mut logs[message.topic];
+        *samples += 1;
+        match (seen, rows) {
+            (Some(seen), Some(rows)) => rows.read(&message, &mut seen.frame)?.into_iter().for_each(|row| seen.see(row)),
+            _ => stamps.see(message.time),
+        }
     }
     bag.notices().iter().cloned().chain(reader.take_notices()).for_each(|notice| observer.notice(notice));
     let mut streams = Vec::new();
-    for ((at, topic), (samples, stamps)) in bag.topics().iter().enumerate().zip(logs) {
-        let reader = bag.recording(Some(at), reading).ok();
-        let channels: Vec<Channel> = reader.iter().flat_map(RecordingReader::channels).cloned().collect();
-        let stream = match reader.filter(|_| channels.iter().any(|own| own.sensor < Sensor::Unknown)) {
-            Some(reader) => of_recording(&topic.name, reader, warnings, observer)?,
+    for (topic, (samples, stamps, seen, rows)) in bag.topics().iter().zip(logs) {
+        let stream = match seen {
+            Some(seen) => seen.finish(&topic.name, warnings, observer),
             // Most other topics speak only now and then, and their pauses hurt nothing.
             None => Stream {
                 pace: stamps.pace(drop),
-                channels: channels.into_iter().map(|own| own.name).collect(),
+                channels: rows.into_iter().flat_map(|rows| rows.channels).map(|own| own.name).collect(),
                 ..Stream::default()
             },
         };

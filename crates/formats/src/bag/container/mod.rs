@@ -128,10 +128,16 @@ impl Part {
 #[derive(Default)]
 pub struct Visitor {
     open: Option<(usize, Window)>,
-    scratch: Vec<u8>,
+    chunk: Vec<u8>,
+    overflow: Vec<u8>,
 }
 
 impl Visitor {
+    /// The size of the last chunk that had to be unpacked.
+    pub fn unpacked_bytes(&self) -> usize {
+        self.chunk.len()
+    }
+
     /// Gives `sink` the wanted messages of a block, as far as they are whole.
     pub fn visit(
         &mut self,
@@ -158,8 +164,8 @@ impl Visitor {
             sink(topic, time, if is_ros1 { bytes } else { unpacker.plain(bytes) });
         };
         let visited = match &part.container {
-            Container::Records(format) => records::visit(*format, window, block, &mut self.scratch, topic, &mut give),
-            Container::Sqlite(layout) => sqlite::visit(layout, window, block, &mut self.scratch, topic, &mut give),
+            Container::Records(format) => records::visit(*format, window, block, &mut self.chunk, topic, &mut give),
+            Container::Sqlite(layout) => sqlite::visit(layout, window, block, &mut self.overflow, topic, &mut give),
         };
         match visited {
             Err(fault) if !block.is_known_damaged => {

@@ -18,6 +18,7 @@ pub use decoder::Decoded;
 use labels::Labels;
 pub use live::LiveTopic;
 use rows::Rows;
+pub use rows::TopicRows;
 use stream::Stream;
 
 struct TopicSamples {
@@ -51,10 +52,18 @@ pub(crate) fn open(path: &Path, reading: &Reading) -> Option<Result<RecordingRea
     Some(Bag::open(&bag).and_then(|bag| bag.recording(topic.map(|name| bag.topic(&name)).transpose()?, reading)))
 }
 
+fn name_of(bag: &Bag, topic: usize) -> String {
+    join(Path::new(bag.name()), &bag.topics()[topic].name).display().to_string()
+}
+
+fn error_at(name: &str, logged: f64, cause: &str) -> Error {
+    Error::in_file(name, format!("the message logged at {logged:.3} s: {cause}"))
+}
+
 impl TopicSamples {
     fn new(bag: &Bag, stream: Stream, reference: Option<Stream>, reading: &Reading) -> Self {
         Self {
-            name: join(Path::new(bag.name()), &bag.topics()[stream.topic].name).display().to_string(),
+            name: name_of(bag, stream.topic),
             bag: bag.clone(),
             reading: reading.clone(),
             stream,
@@ -84,7 +93,7 @@ impl Samples for TopicSamples {
 
     fn error(&self, cause: String) -> Error {
         match self.rows.as_ref().map(|rows| rows.logged).filter(|logged| !logged.is_nan()) {
-            Some(logged) => Error::in_file(&self.name, format!("the message logged at {logged:.3} s: {cause}")),
+            Some(logged) => error_at(&self.name, logged, &cause),
             None => Error::in_file(&self.name, cause),
         }
     }
@@ -110,7 +119,7 @@ impl Samples for TopicSamples {
     }
 
     fn exact(&self) -> [f64; 2] {
-        self.rows.as_ref().map_or([f64::NAN; 2], |rows| rows.decoder.exact.0)
+        self.rows.as_ref().map_or([f64::NAN; 2], |rows| rows.timed.decoder.exact.0)
     }
 
     fn label(&self) -> &[u8] {

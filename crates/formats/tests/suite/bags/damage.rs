@@ -81,7 +81,9 @@ fn a_damaged_chunk_is_left_out_and_the_rest_is_read() {
             [&b"BZh9"[..], b"\x28\xB5\x2F\xFD", b"base"].iter().find(|own| !places(&bytes, own).is_empty()).unwrap();
         let at = places(&bytes, start)[1] + 100;
         bytes[at] ^= 0x55;
-        let (found, notices) = of_bytes(name, &bytes).unwrap();
+        let on = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let [alone, (found, notices)] = [1, 4].map(|threads| on(threads).install(|| of_bytes(name, &bytes)).unwrap());
+        assert_eq!((alone.0, alone.1.len()), (found.clone(), notices.len()), "{name}");
         assert!(found.len() < 80 && found.ends_with(&[79.0]), "{name}");
         assert!(says(&notices, &format!("{} of the 80 messages of /imu are lost", 80 - found.len())), "{notices:?}");
     }
