@@ -4,23 +4,21 @@ use fearless_simd::{dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
 use groundsense_core::features::{Layout, MAX_VIBRATION};
 use groundsense_core::simd::{LANES, level};
-use nalgebra::{Matrix3, Rotation3, Vector3};
+use nalgebra::{DMatrix, Matrix3, Rotation3, Vector3};
 use rand::prelude::*;
 
 use crate::Random;
 
-pub fn knob(name: &str, usual: f32) -> f32 {
-    static ALL: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::var("K")
-            .unwrap_or_default()
-            .split(' ')
-            .filter_map(|own| own.split_once('='))
-            .map(|(a, b)| (a.into(), b.parse().unwrap()))
-            .collect()
-    });
-    ALL.iter().find(|own| own.0 == name).map_or(usual, |own| own.1)
-}
-
+/// The most that a copy's shaking is scaled by, as a natural logarithm.
+const GAIN: f32 = 0.5;
+/// The most that its sensor is turned about the vertical, in radians.
+const YAW: f32 = 0.3;
+/// The most that its sensor is moved along each axis, in metres.
+const SHIFT: f32 = 0.06;
+/// The share of copies at another speed.
+const PACED: f32 = 0.2;
+/// The logarithms of their speeds. Much slower copies gained nothing: the tread's higher tones were never sampled.
+const PACES: std::ops::Range<f32> = -0.1..0.8;
 /// The terms of the filter that stands for the body's resonances.
 const ORDER: usize = 6;
 /// Frames in which that filter settles.
@@ -28,6 +26,9 @@ const SETTLING: usize = 16;
 /// The interpolation between frames has so many taps, at so many places.
 const TAPS: usize = 6;
 const PHASES: usize = 16;
+
+/// `[from][to]`, by channel.
+type Mixture = [[f32; LANES]; MAX_VIBRATION];
 
 /// How far copies stray.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,35 +47,45 @@ pub struct Variation {
     /// The places of the channels that grow with the speed.
     speeds: Vec<usize>,
     up: Vector3<f32>,
-    /// `[lag][channel]`: each sample's prediction from those before it.
-    body: [[f32; LANES]; ORDER],
+    rate: f32,
+    body: [Mixture; ORDER],
     kernels: [[f32; TAPS]; PHASES],
 }
 
-/// The predictor with these autocorrelations, by Levinson's recursion, which is always stable.
-fn predictor(correlations: [f64; ORDER + 1]) -> [f64; ORDER] {
-    let (mut terms, mut error) = ([0.0; ORDER], correlations[0] * 1.0001 + 1e-30);
-    for order in 0..ORDER {
-        let explained: f64 = (0..order).map(|lag| terms[lag] * correlations[order - lag]).sum();
-        let (reflection, before) = ((correlations[order + 1] - explained) / error, terms);
-        (0..order).for_each(|lag| terms[lag] -= reflection * before[order - 1 - lag]);
-        (terms[order], error) = (reflection, error * (1.0 - reflection * reflection));
+/// `[lag][channel]`: what a sample adds to the prediction of a later frame. The Yule-Walker equations give a
+/// filter that is always stable.
+fn body(windows: &[&[f32]], width: usize, channels: usize) -> [Mixture; ORDER] {
+    let mut products = vec![DMatrix::<f64>::zeros(channels, channels); ORDER + 1];
+    for window in windows {
+        let frames = DMatrix::from_column_slice(width, window.len() / width, window).rows(0, channels).transpose();
+        let mut frames = frames.cast::<f64>();
+        frames.column_iter_mut().for_each(|mut channel| channel.add_scalar_mut(-channel.mean()));
+        // Each window counts alike, however rough its ground.
+        frames /= frames.norm() + 1e-30;
+        for (lag, sums) in products.iter_mut().enumerate() {
+            let len = frames.nrows() - lag;
+            sums.gemm_tr(1.0, &frames.rows(lag, len), &frames.rows(0, len), 1.0);
+        }
     }
-    terms
+    let among_earlier = DMatrix::from_fn(ORDER * channels, ORDER * channels, |row, column| {
+        let (row, column) = (row.min(column), row.max(column));
+        let product = products[column / channels - row / channels][(row % channels, column % channels)];
+        if row == column { product * 1.001 + 1e-20 } else { product }
+    });
+    let with_next =
+        DMatrix::from_fn(ORDER * channels, channels, |row, to| products[row / channels + 1][(to, row % channels)]);
+    let mut body = [Mixture::default(); ORDER];
+    let terms = among_earlier.cholesky().map(|factor| factor.solve(&with_next));
+    for (row, terms) in terms.iter().flat_map(DMatrix::row_iter).enumerate() {
+        body[row / channels][row % channels].iter_mut().zip(&terms).for_each(|(to, &term)| *to = term as f32);
+    }
+    body
 }
 
-/// Of one channel of `windows`. Each window counts alike, however rough its ground.
-fn correlations(windows: &[&[f32]], width: usize, channel: usize) -> [f64; ORDER + 1] {
-    let mut sums = [0.0; ORDER + 1];
-    for window in windows {
-        let mut samples: Vec<f64> = window[channel..].iter().step_by(width).map(|&sample| sample.into()).collect();
-        let mean = samples.iter().sum::<f64>() / samples.len() as f64;
-        samples.iter_mut().for_each(|sample| *sample -= mean);
-        let at = |lag: usize| samples.iter().zip(&samples[lag..]).map(|(a, b)| a * b).sum::<f64>();
-        let power = at(0) + 1e-30;
-        sums.iter_mut().enumerate().for_each(|(lag, sum)| *sum += at(lag) / power);
-    }
-    sums
+/// From -1 to 1, and mostly near 0, so that the robot as it was stays the commonest case.
+fn stray(random: &mut Random) -> f32 {
+    let even: f32 = random.random_range(-1.0..1.0);
+    even * even.abs()
 }
 
 /// Lanczos's kernel, for a place that lies `phase` past the middle tap.
@@ -86,42 +97,49 @@ fn kernel(phase: usize) -> [f32; TAPS] {
 
 impl Variation {
     /// For frames of `channels` that are like those of `windows`. `up` is where gravity shows, if it does.
-    pub fn new(layout: Layout, channels: &[String], speeds: Vec<usize>, up: &[f32], windows: &[&[f32]]) -> Self {
+    pub fn new(
+        layout: Layout,
+        rate: f32,
+        channels: &[String],
+        speeds: Vec<usize>,
+        up: &[f32],
+        windows: &[&[f32]],
+    ) -> Self {
         let place = |name| channels[..layout.vibration()].iter().position(|own| own == name);
-        let mut body = [[0.0; LANES]; ORDER];
-        for channel in 0..layout.vibration() {
-            let terms = predictor(correlations(windows, layout.width(), channel));
-            // Damping keeps the commonest speed's tread pattern from passing for a resonance.
-            (0..ORDER).for_each(|lag| {
-                body[lag][channel] = (terms[lag] * f64::from(knob("damp", 0.95)).powi(lag as i32 + 1)) as f32
-            });
-        }
         Self {
             layout,
             axes: [["ax", "ay", "az"].map(place), ["wx", "wy", "wz"].map(place)],
             speeds,
             up: if up.is_empty() { Vector3::z() } else { Vector3::from_column_slice(up) },
-            body,
+            rate,
+            body: body(windows, layout.width(), layout.vibration()),
             kernels: std::array::from_fn(kernel),
         }
     }
 
-    /// `[from][to]`: the channels' shaking times `gain`, turned about the vertical and perhaps mirrored.
-    fn mixture(&self, gain: f32, yaw: f32, is_mirrored: bool) -> [[f32; LANES]; MAX_VIBRATION] {
+    /// What each channel's samples add to a copy's frame, and what their changes add.
+    fn remount(&self, gain: f32, is_mirrored: bool, random: &mut Random) -> [Mixture; 2] {
         let side = if self.up.y.abs() < 0.7 { Vector3::y() } else { Vector3::x() };
         let across = (side - self.up * side.dot(&self.up)).normalize();
         let mirror = Matrix3::identity() - across * across.transpose() * if is_mirrored { 2.0 } else { 0.0 };
-        let turn = Rotation3::new(self.up * yaw) * mirror * gain;
-        let mut mixture = [[0.0; LANES]; MAX_VIBRATION];
+        let turn = Rotation3::new(self.up * YAW * stray(random)) * mirror * gain;
+        // Away from its place, a sensor also feels the body's angular acceleration.
+        let shift = Vector3::from_fn(|_, _| SHIFT * stray(random));
+        let swing = turn * shift.cross_matrix() * (self.rate / 2.0);
+        let [mut mixture, mut lever] = [Mixture::default(); 2];
         (0..self.layout.vibration()).for_each(|channel| mixture[channel][channel] = gain);
-        // A mirror also reverses each sense of rotation.
-        for (axes, sign) in self.axes.iter().zip([1.0, if is_mirrored { -1.0 } else { 1.0 }]) {
-            let present = || axes.iter().enumerate().filter_map(|(axis, place)| Some((axis, (*place)?)));
-            for (from, source) in present() {
-                present().for_each(|(to, target)| mixture[source][target] = sign * turn[(to, from)]);
+        let put = |matrix: Matrix3<f32>, [from, to]: [usize; 2], into: &mut Mixture| {
+            for (source, column) in self.axes[from].iter().zip(matrix.column_iter()) {
+                for (places, &share) in self.axes[to].iter().map(|target| source.zip(*target)).zip(&column) {
+                    places.into_iter().for_each(|(source, target)| into[source][target] = share);
+                }
             }
-        }
-        mixture
+        };
+        put(turn, [0, 0], &mut mixture);
+        // A mirror also reverses each sense of rotation.
+        put(if is_mirrored { -turn } else { turn }, [1, 1], &mut mixture);
+        put(swing, [1, 0], &mut lever);
+        [mixture, lever]
     }
 
     /// Appends a copy of the `len` frames of `run` from `start`. It has the same middle.
@@ -135,25 +153,24 @@ impl Variation {
         out: &mut Vec<f32>,
     ) {
         let (width, is_full) = (self.layout.width(), strength == Strength::Full);
-        let is_paced = is_full && random.random::<f32>() < knob("p", 0.2);
-        let pace = if is_paced { random.random_range(knob("lo", -0.1)..knob("hi", 0.8)).exp() } else { 1.0 };
+        let pace = if is_full && random.random::<f32>() < PACED { random.random_range(PACES).exp() } else { 1.0 };
         let (middle, reach) = (start + len / 2, ((len / 2 + SETTLING + 1) as f32 * pace) as usize + ORDER + TAPS);
         let pace = if (reach..(run.len() / width).saturating_sub(reach)).contains(&middle) { pace } else { 1.0 };
-        let is_mirrored = is_full && random.random::<f32>() < knob("mi", 0.5);
-        let gain = pace.powf(knob("co", 1.0))
-            * (knob(if is_full { "g" } else { "gm" }, 0.4) * random.random_range(-1.0..1.0_f32)).exp();
-        let mixture = self.mixture(gain, knob("yaw", 0.2) * random.random_range(-1.0..1.0), is_mirrored);
+        let is_mirrored = is_full && random.random::<f32>() < 0.5;
+        // Shaking grows about as the speed does.
+        let gain = pace * (GAIN * stray(random)).exp();
+        let mixture = self.remount(gain, is_mirrored, random);
 
-        let (first, paced);
+        let paced;
         let mut frames = &run[start * width..][..len * width];
         if pace != 1.0 {
             let around = &run[(middle - reach) * width..(middle + reach) * width];
             paced = dispatch!(level(), simd => at_pace(simd, self, around, len, pace));
             frames = &paced[..len * width];
         }
-        first = out.len();
+        let first = out.len();
         out.resize(first + len * width + LANES, 0.0);
-        dispatch!(level(), simd => mix(simd, frames, width, &mixture[..self.layout.vibration()], &mut out[first..]));
+        dispatch!(level(), simd => mix(simd, self.layout, frames, &mixture, &mut out[first..]));
         out.truncate(first + len * width);
 
         let slow = self.layout.vibration()..width;
@@ -185,20 +202,28 @@ fn mean<S: Simd>(simd: S, frames: &[f32], width: usize) -> f32x16<S> {
     sum / (frames.len() / width) as f32
 }
 
+/// The sum of each of `samples` times its row of `mixture`.
+#[inline(always)]
+fn mixed<S: Simd>(simd: S, samples: &[f32], mixture: &[[f32; LANES]]) -> f32x16<S> {
+    let mut sum = f32x16::splat(simd, 0.0);
+    for (shares, &sample) in mixture.iter().zip(samples) {
+        sum += f32x16::load_array_ref(simd, shares) * sample;
+    }
+    sum
+}
+
 /// Mixes the channels' shaking, and keeps their means. `out` has room for a vector past its last frame.
 #[simd]
-fn mix<S: Simd>(simd: S, frames: &[f32], width: usize, mixture: &[[f32; LANES]], out: &mut [f32]) {
-    let means = mean(simd, frames, width);
-    let mut offset = means;
-    for (channel, shares) in mixture.iter().enumerate() {
-        offset -= f32x16::load_array_ref(simd, shares) * means[channel];
-    }
-    for (at, frame) in frames.chunks_exact(width).enumerate() {
-        let mut mixed = offset;
-        for (shares, &sample) in mixture.iter().zip(frame) {
-            mixed += f32x16::load_array_ref(simd, shares) * sample;
-        }
-        mixed.store_slice(&mut out[at * width..][..LANES]);
+fn mix<S: Simd>(simd: S, layout: Layout, frames: &[f32], [mixture, lever]: &[Mixture; 2], out: &mut [f32]) {
+    let (width, gyro, means) = (layout.width(), layout.gyro_axes(), mean(simd, frames, layout.width()));
+    let (mixture, lever) = (&mixture[..layout.vibration()], &lever[gyro.clone()]);
+    let offset = means - mixed(simd, &<[f32; LANES]>::from(means), mixture);
+    let mut before = mixed(simd, &frames[gyro.clone()], lever);
+    let mut now = before;
+    for first in (0..frames.len()).step_by(width) {
+        let next = mixed(simd, &frames[(first + width).min(frames.len() - width) + gyro.start..], lever);
+        (offset + mixed(simd, &frames[first..], mixture) + (next - before)).store_slice(&mut out[first..][..LANES]);
+        (before, now) = (now, next);
     }
 }
 
@@ -208,47 +233,98 @@ fn mix<S: Simd>(simd: S, frames: &[f32], width: usize, mixture: &[[f32; LANES]],
 /// played at the new pace, and the filter is applied again.
 #[simd]
 fn at_pace<S: Simd>(simd: S, own: &Variation, around: &[f32], len: usize, pace: f32) -> Vec<f32> {
-    let (width, zero) = (own.layout.width(), f32x16::splat(simd, 0.0));
-    let (count, means, mut recent) = (around.len() / width, mean(simd, around, width), [zero; ORDER]);
+    let (width, count) = (own.layout.width(), around.len() / own.layout.width());
+    let (means, mut felt) = (mean(simd, around, width), vec![[0.0; LANES]; ORDER + count.max(SETTLING + len)]);
     let mut drive = Vec::with_capacity(count);
     for at in 0..count {
         let shaking = frame(simd, around, at * width) - means;
-        drive.push(shaking - predicted(own, &recent));
-        remember(&mut recent, shaking);
+        drive.push(shaking - predicted(simd, own, &felt[at..]));
+        felt[ORDER + at] = shaking.into();
     }
-    let (mut out, mut recent) = (vec![0.0; len * width + LANES], [zero; ORDER]);
+    let mut out = vec![0.0; len * width + LANES];
     for at in 0..SETTLING + len {
         let place = (count / 2) as f32 + (at as f32 - (SETTLING + len / 2) as f32) * pace;
         // Smooth interpolation would leave the highest frequencies of a slower copy empty.
-        let step = if pace < knob("nn", 1.0) {
-            (place + 0.5) as usize * PHASES
-        } else {
-            (place * PHASES as f32 + 0.5) as usize
-        };
-        let mut shaking = zero;
-        for (&driven, weight) in drive[step / PHASES + 1 - TAPS / 2..].iter().zip(own.kernels[step % PHASES]) {
+        let step = if pace < 1.0 { (place + 0.5) as usize * PHASES } else { (place * PHASES as f32 + 0.5) as usize };
+        let mut shaking = f32x16::splat(simd, 0.0);
+        for (&driven, &weight) in drive[step / PHASES + 1 - TAPS / 2..].iter().zip(&own.kernels[step % PHASES]) {
             shaking += driven * weight;
         }
-        shaking += predicted(own, &recent);
-        remember(&mut recent, shaking);
+        shaking += predicted(simd, own, &felt[at..]);
+        felt[ORDER + at] = shaking.into();
         (shaking + means).store_slice(&mut out[at.saturating_sub(SETTLING) * width..][..LANES]);
     }
     out
 }
 
+/// The frame that the body's ringing makes of the first [`ORDER`] of `felt`.
 #[inline(always)]
-fn predicted<S: Simd>(own: &Variation, recent: &[f32x16<S>; ORDER]) -> f32x16<S> {
-    let mut sum = f32x16::splat(recent[0].simd, 0.0);
-    for (before, terms) in recent.iter().zip(&own.body).rev() {
-        sum += *before * f32x16::load_array_ref(sum.simd, terms);
+fn predicted<S: Simd>(simd: S, own: &Variation, felt: &[[f32; LANES]]) -> f32x16<S> {
+    let mut sum = f32x16::splat(simd, 0.0);
+    for (before, terms) in felt.iter().zip(own.body.iter().rev()) {
+        sum += mixed(simd, before, &terms[..own.layout.vibration()]);
     }
     sum
 }
 
-#[inline(always)]
-fn remember<T: Copy>(recent: &mut [T; ORDER], newest: T) {
-    for lag in (1..ORDER).rev() {
-        recent[lag] = recent[lag - 1];
+#[cfg(test)]
+mod tests {
+    use std::f32::consts::TAU;
+
+    use super::*;
+
+    const IMU: Layout = Layout { accel: 3, gyro: 3, other: 0, held: 2, pairs: 1 };
+
+    fn variation(layout: Layout, run: &[f32]) -> Variation {
+        let names = ["ax", "ay", "az", "wx", "wy", "wz"].map(String::from);
+        let windows: Vec<_> = run.chunks_exact(128 * layout.width()).collect();
+        Variation::new(layout, 100.0, &names, (layout.vibration()..layout.width()).collect(), &[], &windows)
     }
-    recent[0] = newest;
+
+    /// The cycles a frame of the strongest tone within `range`.
+    fn strongest(samples: &[f32], range: std::ops::Range<usize>) -> f32 {
+        let size = |cycles: &f32| {
+            let parts = (0..).zip(samples).map(|(at, sample)| (sample, (TAU * cycles * at as f32).sin_cos()));
+            let (re, im) = parts.fold((0.0, 0.0), |sum, (x, (sin, cos))| (sum.0 + x * cos, sum.1 + x * sin));
+            f32::hypot(re, im)
+        };
+        range.map(|step| step as f32 / 100.0).max_by(|a, b| size(a).total_cmp(&size(b))).unwrap()
+    }
+
+    #[test]
+    fn another_pace_moves_the_treads_tone_and_leaves_the_bodys() {
+        let (random, mut recent) = (&mut Random::seed_from_u64(1), [0.0; 2]);
+        let mut ring = |drive: f32| {
+            recent = [drive + 1.94 * (TAU * 0.3).cos() * recent[0] - 0.94 * recent[1], recent[0]];
+            recent[0]
+        };
+        let noise: Vec<f32> = (0..12_800).map(|_| ring(random.random_range(-1.0..1.0))).collect();
+        let own = variation(Layout { other: 1, ..Layout::default() }, &noise);
+        let around: Vec<f32> = (0..2000).map(|at| noise[at] + (TAU * 0.06 * at as f32).sin()).collect();
+        let paced = dispatch!(level(), simd => at_pace(simd, &own, &around, 1000, 1.5));
+        assert_eq!(strongest(&paced, 1..20), 0.09);
+        assert!((strongest(&paced, 20..50) - 0.3).abs() < 0.015);
+    }
+
+    #[test]
+    fn a_copy_keeps_the_means_and_mirrors_sensors_and_wheels_together() {
+        // It sways to the left as it pitches, and its right wheel is the faster.
+        let frame = |at: usize| {
+            let wave = (TAU * at as f32 / 16.0).sin();
+            [0.0, wave, 9.81, 0.0, 0.01 * wave, 0.0, 1.0, 2.0]
+        };
+        let run: Vec<f32> = (0..1280).flat_map(frame).collect();
+        let (own, random, mut mirrored) = (variation(IMU, &run), &mut Random::seed_from_u64(2), 0);
+        for _ in 0..200 {
+            let mut copy = Vec::new();
+            own.copy(&run, 500, 128, Strength::Full, random, &mut copy);
+            let mean = |of: fn(&[f32]) -> f32| copy.chunks(8).map(of).sum::<f32>() / 128.0;
+            let is_mirrored = copy[6] > copy[7];
+            assert!((mean(|own| own[2]) - 9.81).abs() < 0.02);
+            assert_eq!(mean(|own| own[1] * own[4]) < 0.0, is_mirrored);
+            assert_eq!(copy[6].max(copy[7]), 2.0 * copy[6].min(copy[7]));
+            mirrored += usize::from(is_mirrored);
+        }
+        assert!((70..130).contains(&mirrored));
+    }
 }

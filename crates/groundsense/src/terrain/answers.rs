@@ -36,7 +36,7 @@ impl<F: FnMut(&str, &Answer<'_>)> Answers for F {
     }
 }
 
-/// One recording's answers, on their way from another process.
+/// One recording's answers, on their way from another thread or process.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Kept {
     heads: Vec<(f64, f64, usize, usize, Status, f32)>,

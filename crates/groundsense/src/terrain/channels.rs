@@ -1,5 +1,7 @@
 //! Chooses the channels of a new model, and their order.
 
+use std::collections::HashSet;
+
 use groundsense_core::features::{Layout, MAX_HELD, MAX_VIBRATION};
 use groundsense_data::{Channel, Entry, Error, Notice, Reading, Result, Sensor, key};
 use groundsense_formats::channel_named;
@@ -20,6 +22,7 @@ pub struct Offer {
     own: Vec<Channel>,
     companions: Vec<Channel>,
     companions_are_guessed: bool,
+    keys: HashSet<String>,
 }
 
 impl Offer {
@@ -37,6 +40,7 @@ impl Offer {
             .extend(reader.siblings(&asked.iter().map(String::as_str).collect::<Vec<_>>())?.iter().flat_map(channels));
         Ok(Self {
             file: entry.path.display().to_string(),
+            keys: own.iter().chain(&companions).map(|channel| key(&channel.name)).collect(),
             own,
             companions,
             companions_are_guessed: entry.with_is_guessed,
@@ -44,7 +48,7 @@ impl Offer {
     }
 
     fn has(&self, channel: &Channel) -> bool {
-        self.own.iter().chain(&self.companions).any(|own| key(&own.name) == key(&channel.name))
+        self.keys.contains(&key(&channel.name))
     }
 }
 
@@ -84,20 +88,10 @@ impl Channels {
         let has_imu = offers.iter().flat_map(|offer| &offer.own).any(|channel| channel.sensor < Sensor::Unknown);
         let are_named = offers.iter().all(|offer| !offer.companions_are_guessed);
         let own = offers.iter().flat_map(|offer| &offer.own).map(|channel| (channel, true));
-        let mut offered: Vec<(Channel, bool)> = Vec::new();
-        for (channel, is_own) in
-            own.chain(offers.iter().flat_map(|offer| &offer.companions).map(|channel| (channel, false)))
-        {
-            if !offered.iter().any(|(known, _)| key(&known.name) == key(&channel.name)) {
-                offered.push((channel.clone(), is_own));
-            }
-        }
         let wanted: Vec<Channel> = wanted.iter().map(|name| channel_named(name)).collect();
-        for channel in &wanted {
-            if !offered.iter().any(|(known, _)| key(&known.name) == key(&channel.name)) {
-                offered.push((channel.clone(), true));
-            }
-        }
+        let companions = offers.iter().flat_map(|offer| &offer.companions).map(|channel| (channel, false));
+        let (all, mut seen) = (own.chain(companions).chain(wanted.iter().map(|own| (own, true))), HashSet::new());
+        let offered = all.filter(|own| seen.insert(key(&own.0.name))).map(|(own, is_own)| (own.clone(), is_own));
 
         let (mut chosen, mut left_out) = (Vec::new(), Vec::new());
         for (mut channel, is_own) in offered {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use groundsense_data::{Entry, Error, Notice, Result};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::answers::Kept;
@@ -10,7 +11,11 @@ use super::{Answer, Answers, Model, Tracker};
 use crate::input::source::{Next, Source};
 use crate::input::{is_stream, spans};
 use crate::rows::unwritable;
-use crate::{Data, Observer};
+use crate::{Data, Notices, Observer};
+
+/// The most files, and the most bytes in them, whose answers wait for their turn.
+const AHEAD_FILES: usize = 128;
+const AHEAD_BYTES: u64 = 1 << 28;
 
 /// Why a recording was not read to its end.
 #[derive(Serialize, Deserialize)]
@@ -120,15 +125,38 @@ fn classify_entry(
     Ok(())
 }
 
+/// One recording's answers, ahead of their turn.
+fn kept(model: &Model, data: &Data, entry: &Entry, observer: &dyn Observer) -> (Kept, Classified) {
+    let mut kept = Kept::default();
+    let outcome = classify_entry(model, data, entry, &mut kept, observer);
+    (kept, outcome)
+}
+
 fn on_cluster(model: &Model, data: &Data, observer: &dyn Observer) -> Result<Vec<(Kept, Classified)>> {
     crate::cluster::all(data.entries().len(), observer, |places, observer| {
-        let of_entry = |&place: &usize| {
-            let mut kept = Kept::default();
-            let outcome = classify_entry(model, data, &data.entries()[place], &mut kept, observer);
-            (kept, outcome)
-        };
-        places.iter().map(of_entry).collect()
+        places.iter().map(|&place| kept(model, data, &data.entries()[place], observer)).collect()
     })
+}
+
+/// The first of `entries`, one on each thread, as many as are worth it and fit in memory. Their notices wait too.
+fn on_threads(model: &Model, data: &Data, entries: &[Entry]) -> Vec<((Kept, Classified), Notices)> {
+    if rayon::current_num_threads() == 1 {
+        return Vec::new();
+    }
+    let size = |entry: &Entry| {
+        entry.path.metadata().ok().filter(|own| own.is_file() && !is_stream(&entry.path)).map(|own| own.len())
+    };
+    let sums = entries.iter().take(AHEAD_FILES).map_while(size).scan(0, |sum, size| {
+        *sum += size;
+        Some(*sum)
+    });
+    let count = sums.take_while(|&sum| sum <= AHEAD_BYTES).count();
+    let of_entry = |entry| {
+        let notices = Notices::default();
+        (kept(model, data, entry, &notices), notices)
+    };
+    // One file alone has its windows shared out instead.
+    entries[..if count > 1 { count } else { 0 }].par_iter().with_max_len(1).map(of_entry).collect()
 }
 
 /// Gives `out` an answer for each window of each recording, in order and in constant memory.
@@ -137,14 +165,21 @@ fn on_cluster(model: &Model, data: &Data, observer: &dyn Observer) -> Result<Vec
 /// classified. It is an error only if none could be read.
 pub fn classify(model: &Model, data: &Data, out: &mut dyn Answers, observer: &dyn Observer) -> Result<()> {
     let (mut failures, is_live) = (Vec::new(), data.is_live());
-    let mut spread = observer.cluster().map(|_| on_cluster(model, data, observer)).transpose()?.into_iter().flatten();
+    let spread = observer.cluster().map(|_| on_cluster(model, data, observer)).transpose()?.into_iter().flatten();
+    let mut ahead = spread.map(|own| (own, Notices::default())).collect::<Vec<_>>().into_iter();
     for (done, entry) in data.entries().iter().enumerate() {
         if !is_live {
             observer.progress("classifying", done, data.entries().len());
         }
         out.begin(done);
-        let outcome = match spread.next() {
-            Some((kept, outcome)) => kept.replay(&entry.name, out).map(|()| outcome).map_err(unwritable)?,
+        if ahead.len() == 0 {
+            ahead = on_threads(model, data, &data.entries()[done..]).into_iter();
+        }
+        let outcome = match ahead.next() {
+            Some(((kept, outcome), notices)) => {
+                notices.take().into_iter().for_each(|notice| observer.notice(notice));
+                kept.replay(&entry.name, out).map(|()| outcome).map_err(unwritable)?
+            }
             None => classify_entry(model, data, entry, out, observer),
         };
         match outcome {

@@ -20,7 +20,7 @@ use crate::input::units::rescale;
 /// Windows whose features one task extracts.
 pub const CHUNK: usize = 128;
 /// About so many windows show how the body rings.
-const RINGING_WINDOWS: usize = 300;
+const RINGING_WINDOWS: usize = 150;
 
 /// What the copies of a data set's windows are made from.
 pub struct Copier<'a> {
@@ -35,7 +35,14 @@ impl<'a> Copier<'a> {
         let stride = (split.frame_count() / RINGING_WINDOWS).max(1);
         let windows: Vec<_> = split.windows(dataset.window, stride).iter().map(|own| own.frames).collect();
         let channels = &dataset.channels;
-        let variation = Variation::new(channels.layout, &channels.names, channels.speed(), &design.up, &windows);
+        let variation = Variation::new(
+            channels.layout,
+            dataset.rate as f32,
+            &channels.names,
+            channels.speed(),
+            &design.up,
+            &windows,
+        );
         Self { split, variation, classes: dataset.classes.len(), seed }
     }
 }

@@ -163,9 +163,7 @@ fn fit_on(
     let kind = options.classifier.unwrap_or(Kind::Svm);
     let stride = match options.preset {
         Preset::Paper => (window * 100).div_ceil(128),
-        Preset::Default if is_auto => {
-            stride(split, window, groundsense_learn::variation::knob("over", 2.0) as usize, 2000, 20_000)
-        }
+        Preset::Default if is_auto => stride(split, window, 2, 2000, 20_000),
         Preset::Default if kind.most_rows() <= Kind::Svm.most_rows() => stride(split, window, 1, 600, kind.most_rows()),
         Preset::Default => stride(split, window, 4, 5000, 40_000),
     };

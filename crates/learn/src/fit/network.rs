@@ -185,7 +185,9 @@ impl Network {
     }
 
     fn with_hidden(dims: usize, hidden: usize, classes: usize, activation: Activation, random: &mut Random) -> Self {
-        let (first, output) = (Layer::new(dims, hidden, 1.0, random), Layer::new(hidden, classes, 1.0, random));
+        // What training never corrects of the first weights is noise on new recordings. ReLU units need little to start.
+        let spread = if activation == Activation::Relu { 0.2 } else { 1.0 };
+        let (first, output) = (Layer::new(dims, hidden, spread, random), Layer::new(hidden, classes, 1.0, random));
         Self { hidden: Some((activation, first)), output, hidden_errors: Vec::new(), hidden_sums: Vec::new() }
     }
 }
