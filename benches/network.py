@@ -1,7 +1,7 @@
 """The cost network of `--preset paper`: an epoch beside PyTorch, and a dense map beside onnxruntime."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import product
 from pathlib import Path
@@ -16,16 +16,25 @@ from .scoring import cost
 from .sets import DataSet
 from .tools import Array, tool
 
-EPOCHS, BATCH = 50, 32
+EPOCHS, BATCH, SEEDS = 50, 32, 5
 PATCHES = 128
 """What onnxruntime is given at once. From 16 to 256, it makes little difference."""
+
+
+def trial(train: Callable[..., Any], error_of: Callable[[Any], float]) -> Trial:
+    """One seed's RMSE is off by about 5 %, so the mean of several is given."""
+
+    def accuracy(first: Any) -> str:
+        return f"RMSE {np.mean([error_of(train(seed=seed) if seed else first) for seed in range(SEEDS)]):.2f}"
+
+    return Trial(train, accuracy, EPOCHS)
 
 
 def our_epoch(robot: DataSet, threads: int) -> Trial:
     """The whole job, reading included, over its number of epochs."""
     own = tool(OURS, "cost")
     train = partial(cost.train, own, robot.path, preset="paper", epochs=EPOCHS, threads=threads)
-    return Trial(train, lambda model: f"RMSE {cost.error_of(own, model, robot.path):.2f}", EPOCHS)
+    return trial(train, lambda model: cost.error_of(own, model, robot.path))
 
 
 def north_up(z: Array, poses: pd.DataFrame, side: int) -> Array:
@@ -48,8 +57,8 @@ def torch_epoch(robot: DataSet, side: int, threads: int) -> Trial:
     (x, y), (test_x, test_y) = samples(robot.path / "train.csv"), samples(robot.path / "test.csv")
     validates = torch.arange(len(y)) // 10 % 10 == 0
 
-    def train() -> Any:
-        torch.manual_seed(0)
+    def train(seed: int = 0) -> Any:
+        torch.manual_seed(seed)
         convolutions = [nn.Conv2d(1, 8, 3), nn.ReLU(), nn.Conv2d(8, 16, 3), nn.ReLU(), nn.AvgPool2d(side // 2 - 2)]
         network: Any = nn.Sequential(
             *convolutions, nn.Flatten(), nn.Linear(64, 32), nn.ReLU(), nn.Linear(32, 1), nn.Flatten(0)
@@ -71,7 +80,7 @@ def torch_epoch(robot: DataSet, side: int, threads: int) -> Trial:
                     best = (loss, copy.deepcopy(network))
         return best[1]
 
-    return Trial(train, lambda own: f"RMSE {cost.rmse(own(test_x).detach().numpy(), test_y.numpy()):.2f}", EPOCHS)
+    return trial(train, lambda own: cost.rmse(own(test_x).detach().numpy(), test_y.numpy()))
 
 
 @cache

@@ -4,6 +4,8 @@ use groundsense_data::{Footprint, Grid, Pose};
 
 /// A trail must show so many lengths of the robot before its attitude is held against the map.
 const LEAST_LENGTHS: f64 = 30.0;
+/// About so many of its attitudes are.
+const COMPARED: usize = 2000;
 
 /// The height at a point, between the middles of the four nearest cells; `None` on unknown ground.
 pub fn height(map: &Grid, point: [f64; 2]) -> Option<f64> {
@@ -23,8 +25,9 @@ pub fn height(map: &Grid, point: [f64; 2]) -> Option<f64> {
 /// A deviation that a few wild values do not sway.
 fn spread(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<f64> = values.collect();
-    values.sort_by(f64::total_cmp);
-    (values[values.len() * 5 / 6] - values[values.len() / 6]) / 2.0
+    let [high, low] =
+        [values.len() * 5 / 6, values.len() / 6].map(|at| *values.select_nth_unstable_by(at, f64::total_cmp).1);
+    (high - low) / 2.0
 }
 
 /// The deviations of two series, and their correlation.
@@ -72,7 +75,8 @@ pub fn disagreement(map: &Grid, poses: &[Pose], footprint: Footprint) -> Option<
             .map(|reach| height(map, [pose.position[0] + reach * east, pose.position[1] + reach * north]));
         Some([up.asin(), ((front? - rear?) / footprint.length).atan()].map(f64::to_degrees))
     };
-    let (deviations, correlation) = correlate(&on_map.iter().filter_map(pitches).collect::<Vec<_>>());
+    let (deviations, correlation) =
+        correlate(&on_map.iter().step_by(on_map.len().div_ceil(COMPARED)).filter_map(pitches).collect::<Vec<_>>());
     let steps = poses
         .windows(2)
         .map(|pair| (pair[1].position[0] - pair[0].position[0]).hypot(pair[1].position[1] - pair[0].position[1]));

@@ -138,11 +138,11 @@ impl Second<'_> {
             if let (command @ [forward, left, turn], true) = (command(at), seconds > 1e-6) {
                 command.iter().all(|value| value.is_finite()).then_some(())?;
                 let askew = turned + turn * seconds / 2.0 - bearing;
-                (metres, turned) =
-                    (metres + seconds * (forward * askew.cos() - left * askew.sin()), turned + turn * seconds);
+                let (sine, cosine) = if askew == 0.0 { (0.0, 1.0) } else { askew.sin_cos() };
+                (metres, turned) = (metres + seconds * (forward * cosine - left * sine), turned + turn * seconds);
             }
         }
-        let speed = forward.hypot(left);
+        let speed = (forward * forward + left * left).sqrt();
         (speed >= LEAST_SPEED && metres >= 0.5 * speed * HORIZON).then_some((bearing, metres))
     }
 
@@ -181,14 +181,14 @@ fn footholds(trail: &Trail) -> Option<[[[usize; 3]; 2]; 2]> {
 
 /// The seconds of `run` that have no gap in them.
 fn seconds(run: &Run) -> impl Iterator<Item = Second<'_>> {
-    let (poses, mut due) = (&run.poses, f64::MIN);
+    let (poses, mut due, mut last) = (&run.poses, f64::MIN, 0);
     let mut steps: Vec<f64> = poses.windows(2).map(|pair| pair[1].time - pair[0].time).collect();
     steps.sort_by(f64::total_cmp);
     let longest_step = steps.get(steps.len() / 2).map_or(0.0, |usual| (2.5 * usual).clamp(0.5, 2.0 * HORIZON));
     (0..poses.len()).filter_map(move |first| {
         let end = Some(poses[first].time).filter(|&time| time >= due)? + HORIZON;
         due = poses[first].time + SPACING;
-        let last = first + poses[first..].partition_point(|pose| pose.time < end - 1e-6);
+        last += poses[last..].iter().take_while(|pose| pose.time < end - 1e-6).count();
         let (before, after) = (&poses[last.checked_sub(1)?], poses.get(last)?);
         poses[first..=last].windows(2).all(|pair| pair[1].time - pair[0].time <= longest_step).then_some(())?;
         let share = (end - before.time) / (after.time - before.time);

@@ -27,6 +27,12 @@ impl Shape {
     pub fn values(self) -> usize {
         self.channels * self.side * self.side
     }
+
+    /// The first value of a quarter. They are counted through the channels, four to each.
+    #[inline(always)]
+    pub fn corner(self, quarter: usize) -> usize {
+        (quarter / 2 * self.side + quarter % 2) * (self.side / 2)
+    }
 }
 
 /// What a layer does.

@@ -5,7 +5,7 @@ use super::Lanes;
 use super::features::{self, ACROSS, ALONG, BEHIND};
 use super::network::Shape;
 use crate::model::{ModelError, Reader};
-use crate::simd::{level, load};
+use crate::simd::{all_below, level, load};
 
 /// Metres: the paper's cell.
 const PAPER_CELL: f32 = 0.075;
@@ -92,7 +92,7 @@ impl Recipe {
     /// Returns the share of the footprint that was unknown.
     pub fn fill_unknown(&self, patch: &mut [Lanes]) -> Lanes {
         let ([rows, cols], spacing, middle) = (self.size(), self.spacing(), self.middle());
-        if !patch[..rows * cols].as_flattened().iter().fold(false, |any, height| any | height.is_nan()) {
+        if all_below(patch[..rows * cols].as_flattened(), f32::INFINITY) {
             return [0.0; _];
         }
         let outward = |len: usize, middle: f32| (middle as usize..len).chain((0..middle as usize).rev());
@@ -114,11 +114,6 @@ impl Recipe {
             }
         }
         unknown.map(|count: f32| count / under.max(1.0))
-    }
-
-    /// Swaps left and right.
-    pub fn mirror(&self, patch: &mut [Lanes]) {
-        patch.chunks_exact_mut(self.size()[1]).for_each(<[_]>::reverse);
     }
 
     /// Writes the features of a `patch` that has no unknown heights.

@@ -1,6 +1,6 @@
-//! Reads patches from a map, for a row of cells at once.
+//! Reads patches from a map, for sixteen poses at once.
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::Lanes;
@@ -25,4 +25,75 @@ pub fn sample(raster: &[f32], wide: usize, at: usize, taps: &[Tap], zero: &Lanes
         }
     }
     dispatch!(level(), simd => run(simd, raster, wide, at, taps, zero, patch));
+}
+
+/// A place that rounding has moved less than this off a cell's middle, in cells, is still there.
+pub const NEARLY: f32 = 1e-4;
+
+/// Where a pose lies on a raster.
+#[derive(Clone, Copy, Default)]
+pub struct Stance {
+    /// The row and column of its cell.
+    pub cell: [i32; 2],
+    /// The rows and columns from that cell's middle to it.
+    pub within: [f32; 2],
+    /// The sine and cosine of its heading, over the size of a cell.
+    pub turn: [f32; 2],
+}
+
+/// As [`sample`], for sixteen poses that lie anywhere. The `points` lie so far ahead and to the left. One that touches
+/// a cell which is off the raster, or no number, is NaN.
+pub fn gather(
+    raster: &[f32],
+    wide: usize,
+    stances: &[Stance; LANES],
+    points: &[[f32; 2]],
+    zero: &Lanes,
+    out: &mut [Lanes],
+) {
+    #[simd]
+    fn run<S: Simd>(
+        simd: S,
+        raster: &[f32],
+        wide: usize,
+        stances: &[Stance; LANES],
+        points: &[[f32; 2]],
+        zero: &Lanes,
+        out: &mut [Lanes],
+    ) {
+        let (down, right) = (stances.map(|own| own.within[0]), stances.map(|own| own.within[1]));
+        let (sine, cosine) = (stances.map(|own| own.turn[0]), stances.map(|own| own.turn[1]));
+        let (sine, cosine, zero) = (load(simd, &sine), load(simd, &cosine), load(simd, zero));
+        let (top, side) = (stances.map(|own| own.cell[0]), stances.map(|own| own.cell[1]));
+        let (top, side) = (i32x16::from_slice(simd, &top), i32x16::from_slice(simd, &side));
+        for (out, &[ahead, left]) in out.iter_mut().zip(points) {
+            let down = load(simd, &down) - sine.mul_add(ahead, cosine * left);
+            let right = load(simd, &right) + cosine.mul_add(ahead, sine * -left);
+            let (row, col) = ((down + NEARLY).floor(), (right + NEARLY).floor());
+            let rows: [i32; LANES] = (top + row.to_int::<i32x16<S>>()).into();
+            let cols: [i32; LANES] = (side + col.to_int::<i32x16<S>>()).into();
+            // Two cells side by side are one load.
+            let mut pairs = [[[f32::NAN; 2]; LANES]; 2];
+            for lane in 0..LANES {
+                let (row, col) = (rows[lane] as u32 as u64, cols[lane] as u32 as u64);
+                let at = row * wide as u64 + col;
+                if col + 1 < wide as u64 && at + wide as u64 + 2 <= raster.len() as u64 {
+                    let cells = &raster[at as usize..][..wide + 2];
+                    pairs[0][lane].copy_from_slice(&cells[..2]);
+                    pairs[1][lane].copy_from_slice(&cells[wide..]);
+                }
+            }
+            let mut along = [zero; 2];
+            for (along, pairs) in along.iter_mut().zip(&pairs) {
+                let (first, last) = pairs.as_flattened().split_at(LANES);
+                let (first, last) = (f32x16::from_slice(simd, first), f32x16::from_slice(simd, last));
+                let (west, east) = (first.unzip_low(last), first.unzip_high(last));
+                *along = (east - west).mul_add(right - col, west - zero);
+            }
+            let height = (along[1] - along[0]).mul_add(down - row, along[0]);
+            // An infinity becomes NaN.
+            height.mul_add(0.0, height).store_array(out);
+        }
+    }
+    dispatch!(level(), simd => run(simd, raster, wide, stances, points, zero, out));
 }

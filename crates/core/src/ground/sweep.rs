@@ -3,8 +3,9 @@
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
 
+use super::Lanes;
 use super::network::{Layer, OUTPUT_BLOCK, Shape};
-use crate::simd::{LANES, level};
+use crate::simd::{LANES, level, load, vectors, vectors_mut};
 
 /// Where a kernel is laid. The output lies as `[channel][row][value of the run]`.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +34,11 @@ impl Sweep {
         fn run<S: Simd>(simd: S, own: Sweep, layer: &Layer<'_>, values: &[f32], out: &mut [f32]) {
             // A constant side unrolls the innermost loops.
             match (own.kernel, layer.step.outputs) {
+                (1, _)
+                    if own.rows * own.run == LANES && S::f32s::LEN == LANES && layer.biases.len().is_multiple_of(2) =>
+                {
+                    dense(simd, layer, vectors(values), vectors_mut(out));
+                }
                 (1, 1) => convolve::<S, 1>(simd, own, 1, layer, values, out),
                 (1, _) => convolve::<S, OUTPUT_BLOCK>(simd, own, 1, layer, values, out),
                 (3, _) => convolve::<S, OUTPUT_BLOCK>(simd, own, 3, layer, values, out),
@@ -40,6 +46,31 @@ impl Sweep {
             }
         }
         dispatch!(level(), simd => run(simd, self, layer, values, out));
+    }
+}
+
+/// A dense layer on one vector of poses. Two blocks at once give enough sums to keep the arithmetic busy.
+#[inline(always)]
+fn dense<S: Simd>(simd: S, layer: &Layer<'_>, values: &[Lanes], out: &mut [Lanes]) {
+    let (fan_in, least) = (layer.weights.len() / layer.biases.len(), if layer.step.rectifies { 0.0 } else { f32::MIN });
+    let pairs = layer.weights.chunks_exact(2 * fan_in).zip(layer.biases.as_chunks::<2>().0);
+    for ((weights, biases), out) in pairs.zip(out[..layer.step.outputs].chunks_mut(2 * OUTPUT_BLOCK)) {
+        let mut sums = [f32x16::splat(simd, 0.0); 2 * OUTPUT_BLOCK];
+        for (sum, &bias) in sums.iter_mut().zip(biases.as_flattened()) {
+            *sum = f32x16::splat(simd, bias);
+        }
+        for ((value, first), second) in values.iter().zip(weights).zip(&weights[fan_in..]) {
+            let value = load(simd, value);
+            for output in 0..OUTPUT_BLOCK {
+                sums[output] = value.mul_add(first[output], sums[output]);
+                sums[OUTPUT_BLOCK + output] = value.mul_add(second[output], sums[OUTPUT_BLOCK + output]);
+            }
+        }
+        for (output, sum) in sums.into_iter().enumerate() {
+            if let Some(out) = out.get_mut(output) {
+                sum.max(least).store_array(out);
+            }
+        }
     }
 }
 
@@ -111,28 +142,23 @@ fn place<S: Simd, const OUTPUTS: usize, const VECTORS: usize>(
     }
 }
 
-/// For each half of a row of `input`, in order, the pooled value that it is part of.
-pub fn quarters(input: Shape) -> impl Iterator<Item = usize> {
-    let of_row = move |channel: usize, row: usize| 4 * channel + 2 * usize::from(2 * row >= input.side);
-    let rows = (0..input.channels).flat_map(move |channel| (0..input.side).map(move |row| of_row(channel, row)));
-    rows.flat_map(|first| [first, first + 1])
-}
-
 /// The mean of each quarter of a batch of patches, whose size is a multiple of [`LANES`].
 pub fn pool(input: Shape, values: &[f32], out: &mut [f32]) {
     #[simd]
     fn run<S: Simd>(simd: S, input: Shape, values: &[f32], out: &mut [f32]) {
+        let (values, out) = (vectors(values), vectors_mut(out));
         let (batch, half) = (values.len() / input.values(), input.side / 2);
-        let share = 1.0 / (half * half) as f32;
-        out.fill(0.0);
-        for (quarter, places) in quarters(input).zip(values.chunks_exact(half * batch)) {
-            for (vector, out) in out[quarter * batch..][..batch].chunks_exact_mut(LANES).enumerate() {
-                let mut sum = f32x16::from_slice(simd, out);
-                for place in 0..half {
-                    sum = f32x16::from_slice(simd, &places[place * batch + vector * LANES..][..LANES])
-                        .mul_add(share, sum);
+        for quarter in 0..4 * input.channels {
+            for vector in 0..batch {
+                let mut all = f32x16::splat(simd, 0.0);
+                for row in 0..half {
+                    let (first, mut sum) = (input.corner(quarter) + row * input.side, f32x16::splat(simd, 0.0));
+                    for place in first..first + half {
+                        sum += load(simd, &values[place * batch + vector]);
+                    }
+                    all += sum;
                 }
-                sum.store_slice(out);
+                (all * (1.0 / (half * half) as f32)).store_array(&mut out[quarter * batch + vector]);
             }
         }
     }

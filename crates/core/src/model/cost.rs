@@ -6,7 +6,6 @@ use fearless_simd_macros::simd;
 use super::{Job, ModelError, Reader};
 use crate::classify::Scaler;
 use crate::ground::network::Network;
-use crate::ground::trees::{self, Tree};
 use crate::ground::{Lanes, Recipe};
 use crate::simd::{exp, level, load};
 
@@ -18,16 +17,12 @@ pub const MOST_NETWORKS: usize = 8;
 pub struct Regression<'a> {
     #[allow(missing_docs)]
     pub scaler: Scaler<'a>,
-    /// The least cost and the greatest. But for the paper's, networks and trees give the log-odds of a place between.
+    /// The least cost and the greatest. But for the paper's, networks give the log-odds of a place between.
     pub range: [f32; 2],
     /// Added to each network's answer, for each scaled feature: what is assumed until the robot has driven more.
     pub leaning: &'a [f32],
     /// Averaged.
     pub networks: [Option<Network<'a>>; MOST_NETWORKS],
-    #[allow(missing_docs)]
-    pub trees: &'a [Tree],
-    /// The trees' share in the answer.
-    pub tree_share: f32,
     /// The held-out squared error at the least cost, and its growth with the cost.
     pub variance: [f32; 2],
     /// The mean square of the scaled features that few training poses exceeded.
@@ -44,10 +39,9 @@ impl<'a> Regression<'a> {
         for network in &mut networks[..reader.count_in(1..=MOST_NETWORKS, "networks")?] {
             *network = Some(Network::read(reader, recipe.shape())?);
         }
-        let (trees, tree_share) = (trees::read(reader, dims)?, reader.float()?);
         let (variance, familiar) = ([reader.float()?, reader.float()?], reader.float()?);
         ModelError::check(range[0] > 0.0 && range[1] >= range[0] && familiar > 0.0, "range of costs")?;
-        Ok(Self { scaler, range, leaning, networks, trees, tree_share, variance, familiar, is_paper: recipe.is_paper })
+        Ok(Self { scaler, range, leaning, networks, variance, familiar, is_paper: recipe.is_paper })
     }
 
     /// The vectors that [`Self::predict`] works in.
@@ -83,9 +77,9 @@ fn predict<S: Simd>(simd: S, own: &Regression<'_>, features: &mut [Lanes], work:
         let cost = cost_of(simd, own, load(simd, &network.run(features, work)) + lean);
         (sum, squares, count) = (sum + cost, cost.mul_add(cost, squares), count + 1.0);
     }
-    let (by_networks, by_trees) = (sum / count, cost_of(simd, own, load(simd, &trees::sum(own.trees, features))));
-    let cost = (by_trees - by_networks).mul_add(own.tree_share, by_networks).max(own.range[0]).min(own.range[1]);
-    let disagreement = (squares / count - by_networks * by_networks).max(0.0);
+    let mean = sum / count;
+    let cost = mean.max(own.range[0]).min(own.range[1]);
+    let disagreement = (squares / count - mean * mean).max(0.0);
     let usual = (cost - own.range[0]).mul_add(own.variance[1], own.variance[0]).max(0.0);
     // Off the known ground, an error as large as the whole range of costs becomes likely.
     let excess = (strangeness * (1.0 / (features.len() as f32 * own.familiar))).max(1.0);
@@ -106,7 +100,7 @@ pub struct CostModel<'a> {
     pub regression: Regression<'a>,
     /// For a student: the costs of some training poses.
     pub kept_costs: &'a [f32],
-    /// The features of each of those, plain and then mirrored.
+    /// The features of each of those.
     pub kept_features: &'a [f32],
     /// Sorted hashes of the runs trained on, which let an evaluation leave them out.
     pub fingerprints: &'a [u32],
@@ -125,7 +119,7 @@ impl<'a> CostModel<'a> {
         let reader = &mut Reader::new(body)?;
         let (recipe, kind, limits) = (Recipe::read(reader)?, reader.text()?, [reader.float()?, reader.float()?]);
         let (regression, kept_costs) = (Regression::read(reader, recipe)?, reader.array::<f32>()?);
-        let kept_features = reader.matrix(2 * kept_costs.len(), recipe.shape().values())?;
+        let kept_features = reader.matrix(kept_costs.len(), recipe.shape().values())?;
         let (fingerprints, summary) = (reader.array()?, reader.text()?);
         Ok(Self { recipe, kind, limits, regression, kept_costs, kept_features, fingerprints, summary })
     }

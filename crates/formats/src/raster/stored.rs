@@ -120,7 +120,9 @@ impl Stored {
                 | (value == -99999.0)
                 | (value == f32::MAX)
         };
-        let voids = self.values.iter().filter(|&&value| is_void(value)).count();
+        // All of them are far from zero, and that test is quicker.
+        let is_far = |cells: &&[f32]| cells.iter().fold(false, |any, value| any | (value.abs() >= 9999.0));
+        let voids = self.values.chunks(4096).filter(is_far).flatten().filter(|&&value| is_void(value)).count();
         if voids > 0 {
             self.values.iter_mut().filter(|value| is_void(**value)).for_each(|value| *value = f32::NAN);
             notes

@@ -1,200 +1,44 @@
 //! Trails and their maps, as samples of features and costs.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 
 use groundsense_core::ground::Recipe;
 use groundsense_core::simd::LANES;
-use groundsense_data::{Entry, Error, Footprint, Grid, Notice, Pose, Reading, Result, Span, label_key};
-use groundsense_formats::bag;
-use groundsense_formats::trail::{self, Commands};
+use groundsense_data::{Error, Notice, Result};
 use groundsense_learn::cost::Samples;
-use groundsense_navigate::agreement::{disagreement, height};
-use groundsense_navigate::experience::{self, Felt, HORIZON, Surroundings};
-use groundsense_navigate::limits::mark_stood_on;
+use groundsense_navigate::experience::Felt;
 use rayon::prelude::*;
 
-use super::sensors::Series;
+use super::experience::{Drive, Experience};
 use super::surface::{Batch, Surface, heights_for};
-use super::{CostKind, Maps};
-use crate::input::spans;
-use crate::observer::Once;
-use crate::{Data, Notices, Observer};
+use crate::Observer;
 
 /// More samples are thinned to about so many.
 const MOST_SAMPLES: usize = 200_000;
+/// Poses a tenth of a second apart tell little that is new. While so many are left, up to so many are passed over.
+const ENOUGH_SAMPLES: usize = 6000;
+const MOST_PASSED_OVER: usize = 2;
+/// The samples that a thread takes at once.
+const PIECE: usize = 1024;
 /// With fewer groups, runs are held out in blocks of at most so many seconds.
 const LEAST_GROUPS: usize = 3;
 const BLOCK_SECONDS: f64 = 20.0;
 
-/// One run, or the part of it that a manifest's row selects.
-pub struct Drive {
-    /// Its file and run, in words.
-    pub name: String,
-    pub span: Span,
-    pub map: usize,
-    /// Its group, or else its place among the drives.
-    group: std::result::Result<String, usize>,
-    pub fingerprint: u32,
-    pub felt: Vec<Felt>,
-}
-
-/// What has been driven, and on what.
-pub struct Experience {
-    pub maps: Vec<Grid>,
-    pub drives: Vec<Drive>,
-}
-
-fn read_drives(
-    entry: &Entry,
-    reading: &Reading,
-    map: &mut Grid,
-    kind: &CostKind,
-    footprint: Footprint,
-    observer: &dyn Observer,
-) -> Result<Vec<Drive>> {
-    let commands = if *kind == CostKind::Velocity { Commands::Needed } else { Commands::IfPlain };
-    let (trail, notices) = trail::read_with(&entry.path, reading, commands)?;
-    notices.into_iter().for_each(|notice| observer.notice(notice));
-    let poses: Vec<Pose> = trail.runs.iter().flat_map(|run| &run.poses).copied().collect();
-    if let Some(cause) = disagreement(map, &poses, footprint) {
-        return Err(Error::in_file(&trail.name, format!("the trail {cause}")));
-    }
-    mark_stood_on(map, footprint, &poses);
-    let (beside, mut drives) = (Series::beside(entry, reading, &trail, kind, observer)?, Vec::new());
-    let stamps =
-        poses.iter().map(|pose| pose.time).fold(f64::MAX..f64::MIN, |all, time| all.start.min(time)..all.end.max(time));
-    if beside.is_some()
-        && trail.runs.windows(2).any(|pair| pair[1].poses[0].time < pair[0].poses[pair[0].poses.len() - 1].time)
-    {
-        return Err(Error::in_file(
-            &trail.name,
-            "its runs share their times, so a `with` file cannot be matched to them",
-        ));
-    }
-    let stretches = spans::resolve(&entry.spans, stamps.start);
-    for (index, run) in trail.runs.iter().enumerate() {
-        let quiet = Notices::default();
-        let own = (*kind == CostKind::Vibration)
-            .then(|| Series::of_run(&trail, run, if index == 0 { observer } else { &quiet }))
-            .flatten();
-        let sensed = |times| beside.as_ref().or(own.as_ref())?.over(times);
-        let around = Surroundings { footprint, height: &|point| height(map, point), sensed: &sensed };
-        let felt = experience::felt(&trail, run, kind, &around).map_err(|cause| Error::in_file(&trail.name, cause))?;
-        for (span, times) in entry.spans.iter().zip(&stretches) {
-            let is_within = |own: &&Felt| own.pose.time >= times.start && own.pose.time + HORIZON <= times.end + 1e-6;
-            let felt: Vec<Felt> = felt.iter().filter(is_within).copied().collect();
-            let places: Vec<[f64; 3]> = felt.iter().take(50).map(|own| own.pose.position).collect();
-            let name =
-                if run.name.is_empty() { entry.name.clone() } else { format!("{}, run {}", entry.name, run.name) };
-            let (fingerprint, group) =
-                (crc32fast::hash(bytemuck::cast_slice(&places)), span.group.as_deref().map(label_key).ok_or(0));
-            drives.extend((!felt.is_empty()).then(|| Drive {
-                name,
-                span: span.clone(),
-                map: 0,
-                group,
-                fingerprint,
-                felt,
-            }));
-        }
-    }
-    if let Some((span, _)) =
-        entry.spans.iter().zip(&stretches).find(|(_, times)| !poses.iter().any(|pose| times.contains(&pose.time)))
-    {
-        return Err(spans::selects_nothing(span, &entry.name, &stamps));
-    }
-    if drives.is_empty() {
-        let needs = if beside.is_some() { ", on the clock of its `with` file" } else { "" };
-        observer.notice(Notice::Note(Error::in_file(
-            &trail.name,
-            format!("gives no sample: that needs a whole second of driving{needs}"),
-        )));
-    }
-    Ok(drives)
-}
-
-impl Experience {
-    /// A trail that cannot be opened is damage, unless none can. One that does not fit its map is an error.
-    pub fn load(
-        data: &Data,
-        maps: &Maps,
-        kind: &CostKind,
-        footprint: Footprint,
-        observer: &dyn Observer,
-    ) -> Result<Self> {
-        let (mut all, mut paths, mut failures) =
-            (Self { maps: Vec::new(), drives: Vec::new() }, Vec::<&PathBuf>::new(), Vec::new());
-        let observer = &Once(observer, Notices::default());
-        for (done, entry) in data.entries().iter().enumerate() {
-            observer.progress("reading", done, data.entries().len());
-            let lacks = || {
-                spans::error(
-                    &entry.spans[0],
-                    &entry.name,
-                    "the trail has no map; give --map, or a manifest with a map column",
-                )
-            };
-            let own = bag::split(&entry.path).map(|_| &entry.path);
-            let path = entry.map.as_ref().or(maps.shared.as_ref()).or(own).ok_or_else(lacks)?;
-            if !crate::input::exists(&entry.path) {
-                failures.push(Error::in_file(entry.path.display(), "there is no such file"));
-                continue;
-            }
-            let map = paths.iter().position(|&known| known == path).unwrap_or(paths.len());
-            if map == paths.len() {
-                all.maps.push(crate::map::read(path, &maps.reading, Some(footprint), observer)?);
-                paths.push(path);
-            }
-            let first = all.drives.len();
-            let drives = read_drives(entry, data.reading(), &mut all.maps[map], kind, footprint, observer)?
-                .into_iter()
-                .zip(first..);
-            all.drives.extend(drives.map(|(drive, place)| Drive {
-                map,
-                group: drive.group.map_err(|_| place),
-                ..drive
-            }));
-        }
-        Data::report_failures(failures, data.entries().len(), observer)?;
-        all.keep_positive(kind, observer).map(|()| all)
-    }
-
-    /// A cost of zero or less would make a route of endless loops the cheapest.
-    fn keep_positive(&mut self, kind: &CostKind, observer: &dyn Observer) -> Result<()> {
-        let costs = || self.drives.iter().flat_map(|drive| &drive.felt).map(|felt| felt.cost);
-        let (all, low) = (costs().count(), costs().filter(|&cost| cost <= 0.0).count());
-        let least = 0.01 * costs().map(f64::abs).sum::<f64>() / all as f64;
-        if all == 0 || 2 * low > all {
-            return Err(Error::new(if all == 0 {
-                "no trail gives a sample".into()
-            } else {
-                format!("{kind} is mostly zero or less, and a cost must be above zero")
-            }));
-        }
-        if low > 0 {
-            observer.notice(Notice::Note(Error::new(format!(
-                "{kind} is zero or less in {low} of {all} samples, which count as {least:.3e}"
-            ))));
-            self.drives.iter_mut().flat_map(|drive| &mut drive.felt).for_each(|felt| felt.cost = felt.cost.max(least));
-        }
-        Ok(())
-    }
-}
-
-/// Those of `felt` that lie on known ground, after the features of each and of its mirror image.
-pub fn rows_of(surface: Surface<'_>, felt: &[Felt]) -> (Vec<f32>, Vec<Felt>) {
-    let (mut rows, mut known, mut batch) = (Vec::new(), Vec::new(), Batch::new(surface.recipe));
+/// Writes the features of those of `felt` that lie on known ground, from the start of `rows`. Returns those,
+/// each with its tag.
+pub fn write_rows<'f, T: Copy>(surface: Surface<'_>, felt: &[(T, &'f Felt)], rows: &mut [f32]) -> Vec<(T, &'f Felt)> {
+    let (mut known, mut batch) = (Vec::with_capacity(felt.len()), Batch::new(surface.recipe));
+    let mut rows = rows.chunks_exact_mut(batch.features.len());
     for felt in felt.chunks(LANES) {
-        let poses: Vec<_> = felt.iter().map(|own| [own.pose.position[0], own.pose.position[1], own.heading]).collect();
-        let (is_known, plain) = (surface.read_poses(&poses, &mut batch), batch.features.clone());
-        batch.mirror();
-        for lane in (0..felt.len()).filter(|&lane| is_known[lane]) {
-            rows.extend(plain.iter().chain(&batch.features).map(|lanes| lanes[lane]));
+        let poses: Vec<_> =
+            felt.iter().map(|(_, own)| [own.pose.position[0], own.pose.position[1], own.heading]).collect();
+        let is_known = surface.read_poses(&poses, &mut batch);
+        for (lane, row) in (0..felt.len()).filter(|&lane| is_known[lane]).zip(&mut rows) {
+            row.iter_mut().zip(batch.features.iter()).for_each(|(value, lanes)| *value = lanes[lane]);
             known.push(felt[lane]);
         }
     }
-    (rows, known)
+    known
 }
 
 /// The samples of an [`Experience`] under one recipe.
@@ -203,28 +47,41 @@ pub struct Dataset<'e> {
     pub recipe: Recipe,
     pub samples: Samples,
     /// Each sample's drive, and what was felt.
-    pub sources: Vec<(usize, Felt)>,
-    /// The seconds of driving that a sample stands for.
-    pub seconds_in_sample: f64,
+    pub sources: Vec<(usize, &'e Felt)>,
 }
 
 impl<'e> Dataset<'e> {
-    /// The paper's recipe takes a sample a second, and the default all.
+    /// The paper's recipe takes a sample a second, and the default three to ten.
     pub fn new(experience: &'e Experience, recipe: Recipe, observer: &dyn Observer) -> Result<Self> {
         let all: usize = experience.drives.iter().map(|drive| drive.felt.len()).sum();
         let step = |pair: &[Felt]| (pair[1].pose.time - pair[0].pose.time) as f32;
         let steps = experience.drives.iter().flat_map(|drive| drive.felt.windows(2).map(step)).collect();
         let usual = f64::from(groundsense_learn::scores::quantile(steps, 0.5).unwrap_or(1.0));
-        let every = all.div_ceil(MOST_SAMPLES).max(if recipe.is_paper { (1.0 / usual).round() as usize } else { 1 });
+        let plenty = (all / ENOUGH_SAMPLES).min(MOST_PASSED_OVER + 1).min((0.35 / usual) as usize);
+        let every =
+            all.div_ceil(MOST_SAMPLES).max(if recipe.is_paper { (1.0 / usual).round() as usize } else { plenty });
         let heights: Vec<_> = experience.maps.iter().map(|map| heights_for(recipe, map)).collect();
-        let of_drive = |(index, drive): (usize, &Drive)| {
-            let surface = Surface { recipe, map: &experience.maps[drive.map], heights: &heights[drive.map] };
-            let (rows, known) = rows_of(surface, &drive.felt.iter().step_by(every).copied().collect::<Vec<_>>());
-            (rows, known.into_iter().map(|felt| (index, felt)).collect::<Vec<_>>())
+        let chosen =
+            |(index, drive): (usize, &'e Drive)| drive.felt.iter().step_by(every).map(move |felt| (index, felt));
+        let felt: Vec<_> = experience.drives.iter().enumerate().flat_map(chosen).collect();
+        let (dims, tried) = (recipe.shape().values(), felt.len());
+        let mut rows = vec![0.0; tried * dims];
+        let of_piece = |(felt, rows): (&[(usize, &'e Felt)], &mut [f32])| {
+            let (mut known, map_of) = (Vec::new(), |own: &(usize, &Felt)| experience.drives[own.0].map);
+            for felt in felt.chunk_by(|a, b| map_of(a) == map_of(b)) {
+                let map = map_of(&felt[0]);
+                let surface = Surface { recipe, map: &experience.maps[map], heights: &heights[map] };
+                known.extend(write_rows(surface, felt, &mut rows[known.len() * dims..]));
+            }
+            known
         };
-        let (rows, sources): (Vec<_>, Vec<_>) = experience.drives.par_iter().enumerate().map(of_drive).unzip();
-        let (sources, tried) =
-            (sources.concat(), experience.drives.iter().map(|drive| drive.felt.len().div_ceil(every)).sum::<usize>());
+        let pieces = felt.par_chunks(PIECE).zip(rows.par_chunks_mut(PIECE * dims));
+        let mut sources = Vec::new();
+        for (piece, known) in pieces.map(of_piece).collect::<Vec<_>>().into_iter().enumerate() {
+            rows.copy_within(piece * PIECE * dims..(piece * PIECE + known.len()) * dims, sources.len() * dims);
+            sources.extend(known);
+        }
+        rows.truncate(sources.len() * dims);
         if sources.len() < tried {
             observer.notice(Notice::Note(Error::new(format!(
                 "{} of {tried} samples lie on unknown ground, and were left out",
@@ -232,17 +89,17 @@ impl<'e> Dataset<'e> {
             ))));
         }
         let costs = sources.iter().map(|own| own.1.cost as f32).collect();
-        let samples =
-            Samples { dims: recipe.shape().values(), rows: rows.concat(), costs, runs: runs_of(experience, &sources) };
+        let seconds_in_sample = usual * every as f64;
+        let samples = Samples { dims, seconds_in_sample, rows, costs, runs: runs_of(experience, &sources) };
         if sources.len() < LEAST_GROUPS {
             return Err(Error::new("too little driving on known ground: it takes at least a few seconds"));
         }
-        Ok(Self { experience, recipe, samples, sources, seconds_in_sample: usual * every as f64 })
+        Ok(Self { experience, recipe, samples, sources })
     }
 }
 
 /// What each sample is held out with: its group or run, or where those are too few, its block of time.
-fn runs_of(experience: &Experience, sources: &[(usize, Felt)]) -> Vec<u32> {
+fn runs_of(experience: &Experience, sources: &[(usize, &Felt)]) -> Vec<u32> {
     let mut numbers = HashMap::new();
     let mut number = |drive: usize| {
         let next = numbers.len() as u32;

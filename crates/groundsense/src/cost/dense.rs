@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use groundsense_core::simd::LANES;
 use groundsense_data::{Error, Footprint, Grid, Notice, Pose, Reading, Result, Tile, checkpoint};
 use groundsense_formats::trail;
+use groundsense_learn::cost::Aligned;
 use rayon::prelude::*;
 
 use super::Model;
@@ -73,7 +74,7 @@ pub fn predict(
     check(model, map, observer)?;
     let (chain, heights) = (model.chain(), heights_for(model.chain().recipe, map));
     let (surface, mut out) = (Surface { recipe: chain.recipe, map, heights: &heights }, vec![None; poses.len()]);
-    let memory = || (Batch::new(chain.recipe), vec![[0.0; LANES]; chain.regression.work_len()]);
+    let memory = || (Batch::new(chain.recipe), Aligned::zeros(chain.regression.work_len()));
     poses.par_chunks(LANES).zip(out.par_chunks_mut(LANES)).for_each_init(memory, |(batch, work), (poses, out)| {
         checkpoint();
         let is_known = surface.read_poses(poses, batch);
@@ -124,22 +125,21 @@ impl<'m> Robot<'m> {
         self.averaged.get().and_then(Option::as_deref).unwrap_or(&map.values)
     }
 
-    /// Writes the costs of `tile`, and if there is room for them, their uncertainties.
-    pub(super) fn evaluate(&self, map: &Grid, yaw: f64, tile: &Tile, mut out: [&mut [f32]; 2]) {
+    /// Adds a `share` of the costs of `tile` to `out`, and of their uncertainties if there is room for them. Where the
+    /// `mask` is not finite, it may add nothing.
+    pub(super) fn add(&self, map: &Grid, yaw: f64, tile: &Tile, mask: &[f32], share: f32, mut out: [&mut [f32]; 2]) {
         checkpoint();
         let (chain, heights) = (self.model.chain(), self.heights(map));
-        let mut work = vec![[0.0; LANES]; chain.regression.work_len()];
-        Surface { recipe: chain.recipe, map, heights }.read_tile(tile, yaw, |cells, batch, is_known| {
-            let lanes = if is_known.contains(&true) {
-                chain.regression.predict(&mut batch.features, &mut work)
-            } else {
-                [[0.0; LANES]; 2]
+        let mut work = Aligned::zeros(chain.regression.work_len());
+        Surface { recipe: chain.recipe, map, heights }.read_tile(tile, yaw, mask, |cells, batch, is_known| {
+            let lanes = match is_known.contains(&true) {
+                true => chain.regression.predict(&mut batch.features, &mut work),
+                false => [[0.0; LANES]; 2],
             };
             for (out, lanes) in out.iter_mut().zip(lanes).filter(|own| !own.0.is_empty()) {
-                out[cells.clone()]
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(lane, out)| *out = if is_known[lane] { lanes[lane] } else { f32::NAN });
+                for ((out, value), is_known) in out[cells.clone()].iter_mut().zip(lanes).zip(is_known) {
+                    *out += if is_known { share * value } else { f32::NAN };
+                }
             }
         });
     }
@@ -159,6 +159,7 @@ impl Traversal for Robot<'_> {
     }
 
     fn costs(&self, map: &Grid, yaw: f64, tile: &Tile, out: &mut [f32]) {
-        self.evaluate(map, yaw, tile, [out, &mut []]);
+        out.fill(0.0);
+        self.add(map, yaw, tile, &vec![0.0; out.len()], 1.0, [out, &mut []]);
     }
 }

@@ -5,7 +5,8 @@ use groundsense_learn::cost::{self, rmse};
 use groundsense_learn::splits::FOLDS;
 use serde::Serialize;
 
-use super::dataset::{Dataset, Experience};
+use super::dataset::Dataset;
+use super::experience::Experience;
 use super::transfer::Folds;
 use super::{MapOptions, Maps, Model, TrainOptions, Transfer, train};
 use crate::input::fixed_folds;
@@ -87,10 +88,11 @@ fn show(model: &Model, dataset: &Dataset<'_>, answers: &[Answer]) -> Result<Show
     let (map, point) =
         (drives[source(&answers[0]).0].map, |own: &Answer| [0, 1].map(|axis| source(own).1.pose.position[axis]));
     let on_map = answers.iter().filter(|own| drives[source(own).0].map == map);
-    let shown: Vec<_> = on_map.take((SHOWN_SECONDS / dataset.seconds_in_sample) as usize + 1).enumerate().collect();
+    let shown: Vec<_> =
+        on_map.take((SHOWN_SECONDS / dataset.samples.seconds_in_sample) as usize + 1).enumerate().collect();
     let runs = || shown.chunk_by(|a, b| b.1.0 == a.1.0 + 1 && source(a.1).0 == source(b.1).0);
     let values = |&(place, own): &(usize, &Answer)| {
-        [place as f64 * dataset.seconds_in_sample, source(own).1.cost, own.1[0].into(), own.1[1].into()]
+        [place as f64 * dataset.samples.seconds_in_sample, source(own).1.cost, own.1[0].into(), own.1[1].into()]
     };
     let mut heights = crop(&maps[map], point(&answers[0]));
     let costs = super::map(model, &mut heights, &MapOptions::default(), &Notices::default())?.costs;
@@ -112,7 +114,7 @@ fn conclude(dataset: &Dataset<'_>, answers: &[Answer], kind: String, method: Str
     Evaluation {
         cost: kind,
         method,
-        seconds: answers.len() as f64 * dataset.seconds_in_sample,
+        seconds: answers.len() as f64 * dataset.samples.seconds_in_sample,
         rmse: error(0),
         mean_rmse: error(2),
         relative_error: mean(|[cost, ..], felt| (cost - felt).abs() / felt),
@@ -149,7 +151,7 @@ pub fn evaluate(data: &Data, options: &TrainOptions<'_>, observer: &dyn Observer
     let method =
         format!("{} runs, groups or blocks of time in {count} folds, each held out whole", samples.run_count());
     let evaluation = conclude(&dataset, &answers, kind.clone(), method, shown.expect("a dataset has samples"));
-    let folds = Folds { samples, of_sample: &folds, seconds_in_sample: dataset.seconds_in_sample };
+    let folds = Folds { samples, of_sample: &folds };
     let compare = || folds.compare(&options.lesson(recipe, &kind), evaluation.rmse, observer);
     Ok(Evaluation { transfer: (!options.teachers.is_empty()).then(compare), ..evaluation })
 }

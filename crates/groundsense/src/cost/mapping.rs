@@ -48,24 +48,24 @@ fn over_headings(
     limits: Limits,
     with_uncertainty: bool,
 ) -> [Vec<f32>; 2] {
-    let (cells, share) = (tile.rows.len() * tile.cols.len(), 1.0 / yaws.len() as f32);
-    let [mut costs, mut mean_costs] = [(); 2].map(|()| vec![0.0_f32; cells]);
-    let [mut deviations, mut mean_deviations] = [(); 2].map(|()| vec![0.0; if with_uncertainty { cells } else { 0 }]);
-    for (index, &yaw) in yaws.iter().enumerate() {
-        // The paper's cost is the same at each heading.
-        if index == 0 || !robot.model.chain().recipe.is_paper {
-            robot.evaluate(map, yaw, tile, [&mut costs, &mut deviations]);
-        }
-        let mut limited = costs.clone();
-        block(map, robot.footprint(), limits, yaw, tile, &mut limited);
-        for (mean, &cost) in mean_costs.iter_mut().zip(&limited) {
-            *mean = if mean.is_infinite() || cost.is_infinite() { f32::INFINITY } else { *mean + share * cost };
-        }
-        for ((mean, deviation), cost) in mean_deviations.iter_mut().zip(&deviations).zip(&limited) {
-            *mean += if cost.is_finite() { share * deviation } else { f32::NAN };
+    // Zero where the robot may go, so that the model is run only there.
+    let mut mask = vec![0.0_f32; tile.rows.len() * tile.cols.len()];
+    for &yaw in yaws {
+        let mut own = vec![0.0; mask.len()];
+        block(map, robot.footprint(), limits, yaw, tile, &mut own);
+        for (all, own) in mask.iter_mut().zip(own) {
+            *all = if all.is_infinite() || own.is_infinite() { f32::INFINITY } else { *all + own };
         }
     }
-    [mean_costs, mean_deviations]
+    let (mut costs, mut deviations) = (vec![0.0; mask.len()], vec![0.0; if with_uncertainty { mask.len() } else { 0 }]);
+    // The paper's cost is the same at each heading.
+    let yaws = if robot.model.chain().recipe.is_paper { &yaws[..1] } else { yaws };
+    for &yaw in yaws {
+        robot.add(map, yaw, tile, &mask, 1.0 / yaws.len() as f32, [&mut costs, &mut deviations]);
+    }
+    costs.iter_mut().zip(&mask).for_each(|(cost, &mask)| *cost = if mask.is_finite() { *cost } else { mask });
+    deviations.iter_mut().zip(&mask).for_each(|(own, mask)| *own = if mask.is_finite() { *own } else { f32::NAN });
+    [costs, deviations]
 }
 
 /// The cost of every cell of `heights`, whose small holes, and ground that the robot stood on, are filled in.

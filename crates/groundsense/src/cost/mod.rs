@@ -8,6 +8,7 @@
 mod dataset;
 mod dense;
 mod evaluate;
+mod experience;
 pub mod live;
 mod mapping;
 mod model;

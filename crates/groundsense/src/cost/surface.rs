@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::f64::consts::FRAC_PI_2;
 use std::sync::LazyLock;
 
-use groundsense_core::ground::{Lanes, Recipe, Tap, sample};
+use groundsense_core::ground::{Lanes, NEARLY, Recipe, Stance, Tap, gather, sample};
 use groundsense_core::simd::LANES;
 use groundsense_data::{Grid, Tile};
+use groundsense_learn::cost::Aligned;
 use rayon::prelude::*;
 
 /// A pose with more of its footprint unknown than this has no cost.
@@ -51,15 +52,17 @@ pub fn heights_for(recipe: Recipe, map: &Grid) -> Cow<'_, [f32]> {
 /// Sixteen patches, and their features.
 pub struct Batch {
     recipe: Recipe,
-    patch: Vec<Lanes>,
-    pub features: Vec<Lanes>,
+    points: Vec<[f32; 2]>,
+    patch: Aligned<Lanes>,
+    pub features: Aligned<Lanes>,
 }
 
 impl Batch {
     pub fn new(recipe: Recipe) -> Self {
         // Without colour on the map, its planes stay NaN, and count as the mean.
-        let patch = vec![[f32::NAN; LANES]; recipe.points().count() * recipe.planes()];
-        Self { recipe, patch, features: vec![[0.0; LANES]; recipe.shape().values()] }
+        let mut patch = Aligned::zeros(recipe.points().count() * recipe.planes());
+        patch.fill([f32::NAN; LANES]);
+        Self { recipe, points: recipe.points().collect(), patch, features: Aligned::zeros(recipe.shape().values()) }
     }
 
     /// Works out the features. Returns which lanes lie on known ground, where `own` is the height at each pose.
@@ -67,12 +70,6 @@ impl Batch {
         let unknown = self.recipe.fill_unknown(&mut self.patch);
         self.recipe.features(&self.patch, &mut self.features);
         std::array::from_fn(|lane| own[lane].is_finite() && unknown[lane] <= MOST_UNKNOWN)
-    }
-
-    /// Turns the features into those of the mirror images.
-    pub fn mirror(&mut self) {
-        self.recipe.mirror(&mut self.patch);
-        self.recipe.features(&self.patch, &mut self.features);
     }
 }
 
@@ -85,12 +82,16 @@ pub struct Surface<'a> {
 }
 
 impl Surface<'_> {
+    /// The sine and cosine of the heading that a patch is laid at, over the size of a cell.
+    fn turn(&self, yaw: f64) -> [f64; 2] {
+        <[f64; 2]>::from(if self.recipe.is_paper { FRAC_PI_2 } else { yaw }.sin_cos())
+            .map(|own| own / self.map.place.cell)
+    }
+
     /// Where each point of a patch lies at heading `yaw`, in rows and columns from the pose.
     fn offsets(&self, yaw: f64) -> impl Iterator<Item = [f64; 2]> + Clone + use<> {
-        let ((sine, cosine), cell) =
-            (if self.recipe.is_paper { FRAC_PI_2 } else { yaw }.sin_cos(), self.map.place.cell);
-        let points = self.recipe.points().map(|point| point.map(f64::from));
-        points.map(move |[ahead, left]| [-(ahead * sine + left * cosine) / cell, (ahead * cosine - left * sine) / cell])
+        let ([sine, cosine], points) = (self.turn(yaw), self.recipe.points().map(|point| point.map(f64::from)));
+        points.map(move |[ahead, left]| [-(ahead * sine + left * cosine), ahead * cosine - left * sine])
     }
 
     fn index(&self, row: isize, col: isize) -> Option<usize> {
@@ -114,8 +115,7 @@ impl Surface<'_> {
 
     /// The first of the four cells around a place, and their weights.
     fn corners(place: [f64; 2]) -> ([isize; 2], [f32; 4]) {
-        // A place that rounding has moved a hair off a cell's middle is still there.
-        let first = place.map(|at| (at.clamp(-1e9, 1e9) + 1e-6).floor());
+        let first = place.map(|at| (at.clamp(-1e9, 1e9) + f64::from(NEARLY)).floor());
         let [down, right] = [0, 1].map(|axis| (place[axis] - first[axis]) as f32);
         (
             first.map(|at| at as isize),
@@ -125,31 +125,34 @@ impl Surface<'_> {
 
     /// Fills `batch` for up to sixteen poses of x, y and yaw. Returns which lie on known ground.
     pub fn read_poses(&self, poses: &[[f64; 3]], batch: &mut Batch) -> [bool; LANES] {
-        let (mut own, points) = ([f32::NAN; LANES], batch.patch.len() / self.recipe.planes());
+        let (mut own, mut stances) = ([f32::NAN; LANES], [Stance::default(); LANES]);
+        let (heights, colours) = batch.patch.split_at_mut(batch.points.len());
         for (lane, &[x, y, yaw]) in poses.iter().enumerate() {
-            let [row, col] = self.map.place.place([x, y]);
-            own[lane] =
-                self.map.place.cell_at([x, y]).map_or(f32::NAN, |(row, col)| self.height(row as isize, col as isize));
+            let Some((row, col)) = self.map.place.cell_at([x, y]) else { continue };
+            let place = self.map.place.place([x, y]);
+            own[lane] = self.height(row as isize, col as isize);
+            stances[lane] = Stance {
+                cell: [row as i32, col as i32],
+                within: [(place[0] - row as f64) as f32, (place[1] - col as f64) as f32],
+                turn: self.turn(yaw).map(|own| own as f32),
+            };
+            let Some(painted) = self.colours() else { continue };
             for (point, [down, right]) in self.offsets(yaw).enumerate() {
-                let ([row, col], weights) = Self::corners([row + down, col + right]);
-                let corner =
-                    |at: usize| weights[at] * (self.height(row + at as isize / 2, col + at as isize % 2) - own[lane]);
-                batch.patch[point][lane] = corner(0) + corner(1) + corner(2) + corner(3);
-                if let Some(colours) = self.colours() {
-                    [batch.patch[points + point][lane], batch.patch[2 * points + point][lane]] =
-                        self.colour(colours, row, col);
-                }
+                let ([row, col], _) = Self::corners([place[0] + down, place[1] + right]);
+                [colours[point][lane], colours[heights.len() + point][lane]] = self.colour(painted, row, col);
             }
         }
+        gather(self.heights, self.map.place.cols, &stances, &batch.points, &own, heights);
         batch.finish(&own)
     }
 
     /// Gives `take` each run of up to sixteen cells of `tile` at heading `yaw`: its places among the tile's cells,
-    /// its batch, and which of it lies on known ground.
+    /// its batch, and which of it lies on known ground. Runs in which the `mask` has no finite number are left out.
     pub fn read_tile(
         &self,
         tile: &Tile,
         yaw: f64,
+        mask: &[f32],
         mut take: impl FnMut(std::ops::Range<usize>, &mut Batch, [bool; LANES]),
     ) {
         let corners: Vec<_> = self.offsets(yaw).map(Self::corners).collect();
@@ -170,14 +173,19 @@ impl Surface<'_> {
         for (row, col) in
             (0..tile.rows.len()).flat_map(|row| (0..tile.cols.len()).step_by(LANES).map(move |col| (row, col)))
         {
+            let first = row * tile.cols.len() + col;
+            let cells = first..first + LANES.min(tile.cols.len() - col);
+            if !mask[cells.clone()].iter().any(|own| own.is_finite()) {
+                continue;
+            }
             let at = (row + margin) * wide + margin + col;
             let own: Lanes = std::array::from_fn(|lane| planes[0][at + lane]);
             for (index, (plane, patch)) in planes.iter().zip(batch.patch.chunks_exact_mut(taps.len())).enumerate() {
                 let (taps, zero) = if index == 0 { (&taps, &own) } else { (&nearest, &[0.0; LANES]) };
                 sample(plane, wide, at, taps, zero, patch);
             }
-            let (is_known, first) = (batch.finish(&own), row * tile.cols.len() + col);
-            take(first..first + LANES.min(tile.cols.len() - col), &mut batch, is_known);
+            let is_known = batch.finish(&own);
+            take(cells, &mut batch, is_known);
         }
     }
 }

@@ -10,14 +10,15 @@ use groundsense_navigate::experience::MOST_COST;
 use groundsense_navigate::limits::measure;
 use rayon::prelude::*;
 
-use super::dataset::{Dataset, Experience};
+use super::dataset::Dataset;
+use super::experience::Experience;
 use super::{CostKind, Model, Preset, Summary, Taught};
 use crate::plan::{Limits, ReadOptions};
 use crate::{Data, Observer};
 
 /// The limits are what this share of the poses that the robot drove on from did not exceed.
 const DRIVEN_SHARE: f64 = 0.98;
-const MEASURED_POSES: usize = 5000;
+const MEASURED_POSES: usize = 1500;
 
 /// How the trails' maps are found and read.
 #[derive(Clone, Debug, Default)]
@@ -103,7 +104,8 @@ impl<'m> TrainOptions<'m> {
         let teacher = |own: &&'a Model| Teacher { model: own.chain(), weight: 1.0, is_alike: *own.kind() == self.kind };
         let teachers = self.teachers.iter().map(teacher).collect();
         let (freeze, epochs, seed) = (self.freeze, self.epochs, self.seed);
-        Lesson { recipe, kind, ceiling: is_squashed.then_some(MOST_COST as f32), teachers, freeze, epochs, seed }
+        let (is_slowness, ceiling) = (self.kind == CostKind::Velocity, is_squashed.then_some(MOST_COST as f32));
+        Lesson { recipe, kind, is_slowness, ceiling, teachers, freeze, epochs, seed }
     }
 }
 
@@ -111,7 +113,7 @@ impl<'m> TrainOptions<'m> {
 fn limits(dataset: &Dataset<'_>, footprint: Footprint) -> Limits {
     let usual = quantile(dataset.sources.iter().map(|own| own.1.progress as f32).collect(), 0.75).unwrap_or(0.0);
     let moving: Vec<_> = dataset.sources.iter().filter(|own| own.1.progress >= 0.5 * f64::from(usual)).collect();
-    let under = |&&(drive, felt): &&(usize, groundsense_navigate::experience::Felt)| {
+    let under = |&&(drive, felt): &&(usize, &groundsense_navigate::experience::Felt)| {
         let (map, [x, y, _]) = (&dataset.experience.maps[dataset.experience.drives[drive].map], felt.pose.position);
         measure(map, footprint, [x, y], felt.pose.yaw())
     };
@@ -124,24 +126,23 @@ fn limits(dataset: &Dataset<'_>, footprint: Footprint) -> Limits {
 }
 
 pub(super) fn fit(dataset: &Dataset<'_>, options: &TrainOptions<'_>) -> Result<Model> {
-    let Dataset { recipe, ref samples, seconds_in_sample, .. } = *dataset;
+    let Dataset { recipe, ref samples, .. } = *dataset;
     let fingerprints = dataset.experience.drives.iter().map(|drive| drive.fingerprint).collect();
     let limits = limits(dataset, options.footprint);
-    fit_driving(Driving { recipe, samples, seconds_in_sample, limits, fingerprints }, options, &options.teachers)
+    fit_driving(Driving { recipe, samples, limits, fingerprints }, options, &options.teachers)
 }
 
 /// What a model is made of, beside its teachers.
 pub(super) struct Driving<'a> {
     pub recipe: Recipe,
     pub samples: &'a Samples,
-    pub seconds_in_sample: f64,
     pub limits: Limits,
     pub fingerprints: Vec<u32>,
 }
 
 /// Only the `trusted` among the teachers can count as the robot's own earlier models.
 pub(super) fn fit_driving(driving: Driving<'_>, options: &TrainOptions<'_>, trusted: &[&Model]) -> Result<Model> {
-    let Driving { recipe, samples, seconds_in_sample, limits, mut fingerprints } = driving;
+    let Driving { recipe, samples, limits, mut fingerprints } = driving;
     let kind = options.kind.to_string();
     let trained = cost::train(&options.lesson(recipe, &kind), samples);
     let weighed = options.teachers.iter().zip(&trained.verdicts);
@@ -156,11 +157,11 @@ pub(super) fn fit_driving(driving: Driving<'_>, options: &TrainOptions<'_>, trus
     let limits = ancestors.iter().fold(limits, |own, model| own.widened(model.limits()));
     let Spread { mean, deviation } = Spread::of(samples.costs.iter().map(|&cost| cost.into())).unwrap_or_default();
     let summary = Summary {
-        seconds: samples.costs.len() as f64 * seconds_in_sample,
+        seconds: samples.seconds(),
         runs: samples.run_count(),
         mean,
         mean_rmse: deviation,
-        rmse: cost::rmse(&trained.held_out, &samples.costs),
+        rmse: cost::rmse(&trained.fitted.held_out, &samples.costs),
         direct_rmse: trained.direct_rmse,
         teachers: weighed
             .map(|(teacher, &Verdict { weight, agreement, rmse })| Taught {

@@ -59,7 +59,6 @@ fn draw(pool: &Samples, wanted: usize, seed: u64) -> Samples {
 pub(super) struct Folds<'a> {
     pub samples: &'a Samples,
     pub of_sample: &'a [u32],
-    pub seconds_in_sample: f64,
 }
 
 impl Folds<'_> {
@@ -74,13 +73,13 @@ impl Folds<'_> {
         let of_fold = |&fold: &u32| {
             let [rest, own] =
                 [false, true].map(|is_out| self.samples.subset(|at| (self.of_sample[at] == fold) == is_out));
-            let drawn = draw(&rest, (seconds / self.seconds_in_sample).ceil() as usize, seed ^ u64::from(fold));
+            let drawn = draw(&rest, (seconds / self.samples.seconds_in_sample).ceil() as usize, seed ^ u64::from(fold));
             (drawn.costs.len(), own.costs.len() as f64 / self.of_sample.len() as f64, errors(&drawn, &own))
         };
         let folds: Vec<_> = self.of_sample.iter().copied().collect::<BTreeSet<_>>().par_iter().map(of_fold).collect();
         let drawn = folds.iter().map(|own| own.0).sum::<usize>() as f64 / folds.len() as f64;
         let pooled = |at: usize| folds.iter().map(|(_, share, errors)| share * errors[at].powi(2)).sum::<f64>().sqrt();
-        (drawn * self.seconds_in_sample, (0..folds[0].2.len()).map(pooled).collect())
+        (drawn * self.samples.seconds_in_sample, (0..folds[0].2.len()).map(pooled).collect())
     }
 
     /// `taught_rmse` is the cross-validated error of `lesson` itself.
@@ -90,7 +89,7 @@ impl Folds<'_> {
             |fitted: &cost::Fitted, test: &Samples| rmse(&fitted.costs(test.plain()), &test.costs).unwrap_or(f64::NAN);
         let scores = |seconds, lessons: &[Lesson<'_>]| {
             self.pooled(seconds, lesson.seed, |drawn, test| {
-                lessons.iter().map(|own| score(&cost::fit_checked(own, drawn), test)).collect()
+                lessons.iter().map(|own| score(&cost::train(own, drawn).fitted, test)).collect()
             })
         };
         let (all, direct) = scores(f64::INFINITY, &lessons[..1]);

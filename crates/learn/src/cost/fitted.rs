@@ -1,13 +1,13 @@
 //! A fitted cost model, and the file that `groundsense_core::model::CostModel` reads.
 
 use groundsense_core::ground::Recipe;
-use groundsense_core::ground::trees::Tree;
 use groundsense_core::model::{CostModel, Job, Regression, header};
 use groundsense_core::simd::LANES;
 use rand::prelude::*;
 
 use super::Samples;
-use crate::regressor::Regressor;
+use super::pool::judged;
+use crate::regressor::{Aligned, Regressor};
 use crate::scaling::Scaling;
 use crate::scores::{Spread, quantile};
 use crate::{Random, Words};
@@ -23,8 +23,8 @@ pub struct Fitted {
     pub(super) range: [f32; 2],
     pub(super) leaning: Vec<f32>,
     pub(super) networks: Vec<Regressor>,
-    pub(super) trees: Vec<Tree>,
-    pub(super) tree_share: f32,
+    /// Each pose's cost from a network that never learned from its run; NaN where there is none.
+    pub held_out: Vec<f32>,
     variance: [f32; 2],
     familiar: f32,
 }
@@ -32,8 +32,7 @@ pub struct Fitted {
 /// The costs and their deviations for `rows`. A feature that they lack counts as the mean, and one too many is left out.
 pub fn predict<'r>(regression: &Regression<'_>, rows: impl Iterator<Item = &'r [f32]>) -> [Vec<f32>; 2] {
     let (rows, mut out) = (rows.collect::<Vec<_>>(), [Vec::new(), Vec::new()]);
-    let (mut features, mut work) =
-        (vec![[0.0; LANES]; regression.leaning.len()], vec![[0.0; LANES]; regression.work_len()]);
+    let (mut features, mut work) = (Aligned::zeros(regression.leaning.len()), Aligned::zeros(regression.work_len()));
     for rows in rows.chunks(LANES) {
         features.fill([f32::NAN; LANES]);
         for (lane, row) in rows.iter().enumerate() {
@@ -47,22 +46,22 @@ pub fn predict<'r>(regression: &Regression<'_>, rows: impl Iterator<Item = &'r [
 }
 
 impl Fitted {
-    /// With no leaning, networks or trees yet.
+    /// With no leaning or networks yet.
     pub(super) fn new(recipe: Recipe, scaling: Scaling, range: [f32; 2]) -> Self {
-        let (leaning, networks, trees) = (vec![0.0; scaling.gains.len()], Vec::new(), Vec::new());
-        Self { recipe, scaling, range, leaning, networks, trees, tree_share: 0.0, variance: [0.0; 2], familiar: 1.0 }
+        let (leaning, networks, held_out) = (vec![0.0; scaling.gains.len()], Vec::new(), Vec::new());
+        Self { recipe, scaling, range, leaning, networks, held_out, variance: [0.0; 2], familiar: 1.0 }
+    }
+
+    /// Where `cost` lies in its range, from 0 to 1.
+    pub(super) fn place(&self, cost: f32) -> f32 {
+        ((cost - self.range[0]) / (self.range[1] - self.range[0])).clamp(0.0, 1.0)
     }
 
     fn write(&self, words: &mut Words) {
         words.array(&self.scaling.centres).array(&self.scaling.gains).float(self.range[0]).float(self.range[1]);
         words.array(&self.leaning).count(self.networks.len());
         self.networks.iter().for_each(|network| network.write(words));
-        words
-            .array(&self.trees)
-            .float(self.tree_share)
-            .float(self.variance[0])
-            .float(self.variance[1])
-            .float(self.familiar);
+        words.float(self.variance[0]).float(self.variance[1]).float(self.familiar);
     }
 
     /// The costs of `rows`, from its own bytes.
@@ -74,9 +73,9 @@ impl Fitted {
         costs
     }
 
-    /// Sets the error to expect from the `held_out` answers that are numbers, and what ground is familiar.
-    pub(super) fn calibrate(&mut self, samples: &Samples, held_out: &[f32]) {
-        let pairs = held_out.iter().zip(&samples.costs).filter(|own| own.0.is_finite());
+    /// Sets the error to expect from its held-out answers, and what ground is familiar.
+    pub(super) fn calibrate(&mut self, samples: &Samples) {
+        let pairs = self.held_out.iter().zip(&samples.costs).filter(|own| own.0.is_finite());
         let pairs = pairs
             .map(|(answer, cost)| [f64::from((answer - self.range[0]).max(0.0)), f64::from(answer - cost).powi(2)]);
         let mean = |of: fn([f64; 2]) -> f64| Spread::of(pairs.clone().map(of)).unwrap_or_default().mean;
@@ -93,7 +92,8 @@ impl Fitted {
                 .map(|((value, centre), gain)| (value - centre) * gain);
             scaled.map(|value| value * value).sum::<f32>() / row.len() as f32
         };
-        self.familiar = quantile(samples.plain().map(strangeness).collect(), 0.99).unwrap_or(0.0).max(0.01);
+        self.familiar =
+            quantile(judged(samples).map(|own| strangeness(own.0)).collect(), 0.99).unwrap_or(0.0).max(0.01);
     }
 }
 
@@ -124,10 +124,9 @@ impl CostParts<'_> {
         let sources = self.ancestors.iter().map(|own| (own.kept_costs, own.kept_features));
         let sources = sources.chain([(&self.samples.costs[..], &self.samples.rows[..])]).filter(|_| !recipe.is_paper);
         let mut kept: Vec<_> =
-            sources.flat_map(|(costs, rows)| costs.iter().zip(rows.chunks_exact(2 * self.samples.dims))).collect();
+            sources.flat_map(|(costs, rows)| costs.iter().zip(rows.chunks_exact(self.samples.dims))).collect();
         // Their order would retrace the drive.
-        kept.shuffle(&mut Random::seed_from_u64(0));
-        kept.truncate(KEPT);
+        let (kept, _) = kept.partial_shuffle(&mut Random::seed_from_u64(0), KEPT);
         body.array(&kept.iter().map(|own| *own.0).collect::<Vec<_>>())
             .array(&kept.iter().map(|own| own.1).collect::<Vec<_>>().concat());
         body.array(self.fingerprints).text(self.summary);

@@ -4,28 +4,28 @@
 
 mod blend;
 mod fitted;
+mod guess;
 pub mod paper;
-mod trees;
+mod pool;
 mod vetting;
 
+pub use crate::regressor::Aligned;
 pub use fitted::{CostParts, Fitted, predict};
 pub use vetting::Verdict;
 
 use groundsense_core::ground::Recipe;
 use groundsense_core::model::CostModel;
-use rayon::prelude::*;
 
 use crate::scores::Spread;
-use vetting::{Vetted, vet};
-
-const FOLDS: u32 = 3;
 
 /// Poses' features and costs.
 #[derive(Clone, Debug, Default)]
 pub struct Samples {
     /// Features in a row.
     pub dims: usize,
-    /// For each pose a row, and then that of its mirror image.
+    /// The seconds of driving that a pose stands for.
+    pub seconds_in_sample: f64,
+    /// A row for each pose.
     pub rows: Vec<f32>,
     /// Each pose's cost, in the order of driving.
     pub costs: Vec<f32>,
@@ -36,19 +36,25 @@ pub struct Samples {
 impl Samples {
     /// A copy of the poses for whose index `keep` holds.
     pub fn subset(&self, keep: impl Fn(usize) -> bool) -> Self {
-        let (mut kept, mut numbers) = (Self { dims: self.dims, ..Self::default() }, std::collections::HashMap::new());
+        let mut kept = Self { dims: self.dims, seconds_in_sample: self.seconds_in_sample, ..Self::default() };
+        let mut numbers = std::collections::HashMap::new();
         for at in (0..self.costs.len()).filter(|&at| keep(at)) {
             let next = numbers.len() as u32;
-            kept.rows.extend(&self.rows[2 * at * self.dims..][..2 * self.dims]);
+            kept.rows.extend(&self.rows[at * self.dims..][..self.dims]);
             kept.costs.push(self.costs[at]);
             kept.runs.push(*numbers.entry(self.runs[at]).or_insert(next));
         }
         kept
     }
 
-    /// Each pose's own row.
+    /// Each pose's row.
     pub fn plain(&self) -> impl ExactSizeIterator<Item = &[f32]> + Clone {
-        self.rows.chunks_exact(2 * self.dims).map(|pair| &pair[..self.dims])
+        self.rows.chunks_exact(self.dims)
+    }
+
+    /// The seconds of driving that they stand for.
+    pub fn seconds(&self) -> f64 {
+        self.costs.len() as f64 * self.seconds_in_sample
     }
 
     /// The number of runs.
@@ -75,6 +81,8 @@ pub struct Lesson<'a> {
     pub recipe: Recipe,
     /// The kind of cost.
     pub kind: &'a str,
+    /// Whether it measures how much the robot is slowed.
+    pub is_slowness: bool,
     /// The greatest cost of that kind, if it has one.
     pub ceiling: Option<f32>,
     /// The weights of the first are copied.
@@ -101,16 +109,8 @@ impl Lesson<'_> {
         Self { teachers: Vec::new(), freeze: 0, ..self.clone() }
     }
 
-    /// Each pose's cost, from a fit that never saw its run.
-    fn held_out(&self, samples: &Samples) -> Vec<f32> {
-        let folds = FOLDS.min(samples.run_count() as u32);
-        let of_fold = |fold: u32| {
-            let [rest, own] =
-                [false, true].map(|is_out| samples.subset(|at| (samples.runs[at] % folds == fold) == is_out));
-            self.fit(&rest, None).costs(own.plain()).into_iter()
-        };
-        let mut answers: Vec<_> = (0..folds).into_par_iter().map(of_fold).collect();
-        samples.runs.iter().filter_map(|run| answers[(run % folds) as usize].next()).collect()
+    fn rule(&self) -> &'static guess::Rule {
+        if self.is_slowness { &guess::SLOWING } else { &guess::RISING }
     }
 }
 
@@ -124,28 +124,15 @@ pub fn rmse(answers: &[f32], costs: &[f32]) -> Option<f64> {
 pub struct Trained {
     #[allow(missing_docs)]
     pub fitted: Fitted,
-    /// Each pose's cost from a fit without its run; NaN where there is none.
-    pub held_out: Vec<f32>,
     /// One for each teacher.
     pub verdicts: Vec<Verdict>,
     /// The held-out RMSE with none, where the teachers were checked.
     pub direct_rmse: Option<f64>,
 }
 
-/// As [`train`], without measuring the error to expect.
-pub fn fit_checked(lesson: &Lesson<'_>, samples: &Samples) -> Fitted {
-    vet(lesson, samples).lesson.fit(samples, None)
-}
-
 /// Trains on `samples`, which must lie in two runs or more.
 pub fn train(lesson: &Lesson<'_>, samples: &Samples) -> Trained {
-    let Vetted { lesson, verdicts, direct_rmse, held_out } = vet(lesson, samples);
-    let cross_validate = || held_out.or_else(|| (!lesson.recipe.is_paper).then(|| lesson.held_out(samples)));
-    let (mut fitted, held_out) = rayon::join(|| lesson.fit(samples, None), cross_validate);
-    let held_out = held_out.unwrap_or_else(|| {
-        let answers = fitted.costs(samples.plain()).into_iter().zip(paper::validation(samples, lesson.seed));
-        answers.map(|(answer, is_held_out)| if is_held_out { answer } else { f32::NAN }).collect()
-    });
-    fitted.calibrate(samples, &held_out);
-    Trained { fitted, held_out, verdicts, direct_rmse }
+    let mut trained = vetting::fit(lesson, samples);
+    trained.fitted.calibrate(samples);
+    trained
 }

@@ -5,7 +5,7 @@ use rand::prelude::*;
 
 use super::{Fitted, Lesson, Samples, Teacher, Watch};
 use crate::Random;
-use crate::regressor::{Regressor, percentage_error};
+use crate::regressor::{Aligned, Regressor, percentage_error};
 use crate::scaling::Scaling;
 
 /// The paper does not give the sizes.
@@ -20,7 +20,7 @@ const BATCH: usize = 32;
 const RATE: f32 = 1e-3;
 
 /// For each pose, whether it is in the tenth of the runs that validates.
-pub fn validation(samples: &Samples, seed: u64) -> Vec<bool> {
+fn validation(samples: &Samples, seed: u64) -> Vec<bool> {
     let mut runs: Vec<u32> = (0..samples.run_count() as u32).collect();
     runs.shuffle(&mut Random::seed_from_u64(seed));
     runs.truncate(((runs.len() + 5) / 10).max(1).min(runs.len() - 1));
@@ -54,11 +54,11 @@ pub(super) fn fit(lesson: &Lesson<'_>, samples: &Samples, mut watch: Option<Watc
     let (held_out, mut order): (Vec<usize>, Vec<usize>) = (0..rows.len()).partition(|&at| is_held_out[at]);
     // A short batch is filled up with flat ground, from which nothing is learned.
     let batch_of = |poses: &[usize]| {
-        let mut batch = vec![[0.0; BATCH]; samples.dims];
+        let mut batch = Aligned::<[f32; BATCH]>::zeros(samples.dims);
         for (column, &at) in poses.iter().enumerate() {
             batch.iter_mut().zip(rows[at]).for_each(|(values, &value)| values[column] = value);
         }
-        batch.into_flattened()
+        batch
     };
     let [least, most, sum] = samples
         .costs
@@ -81,12 +81,12 @@ pub(super) fn fit(lesson: &Lesson<'_>, samples: &Samples, mut watch: Option<Watc
             let slope = |column: usize, answer: f32| {
                 poses.get(column).map_or(0.0, |&at| weight * percentage_error(answer, samples.costs[at]).1)
             };
-            network.learn(&batch_of(poses), slope, RATE, 0.0);
+            network.learn(batch_of(poses).as_flattened(), slope, RATE, 0.0);
         }
         let mut loss = 0.0;
         for (poses, batch) in &checks {
             loss += network
-                .forward(batch)
+                .forward(batch.as_flattened())
                 .iter()
                 .zip(*poses)
                 .map(|(&answer, &at)| percentage_error(answer, samples.costs[at]).0)
@@ -101,5 +101,9 @@ pub(super) fn fit(lesson: &Lesson<'_>, samples: &Samples, mut watch: Option<Watc
             watch(epoch as f32, &with(&network));
         }
     }
-    best.1
+    let mut fitted = best.1;
+    let answers = fitted.costs(held_out.iter().map(|&at| rows[at]));
+    fitted.held_out = vec![f32::NAN; rows.len()];
+    held_out.iter().zip(answers).for_each(|(&at, answer)| fitted.held_out[at] = answer);
+    fitted
 }

@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::{Lesson, Samples, Teacher, predict, rmse};
+use super::{Lesson, Samples, Teacher, Trained, predict, rmse};
 use crate::scores::Spread;
 
 /// With fewer runs, a teacher is taken on trust.
@@ -30,21 +30,15 @@ pub struct Verdict {
     pub rmse: Option<f64>,
 }
 
-pub(super) struct Vetted<'a> {
-    /// With the teachers that are kept, the best first.
-    pub lesson: Lesson<'a>,
-    pub verdicts: Vec<Verdict>,
-    pub direct_rmse: Option<f64>,
-    /// That lesson's held-out costs, where the tests have worked them out.
-    pub held_out: Option<Vec<f32>>,
-}
-
 /// Each value's rank, less the mean rank. Equal values share theirs.
 fn ranks(values: &[f32]) -> Vec<f64> {
-    let mut sorted = values.to_vec();
-    sorted.sort_by(f32::total_cmp);
-    let rank = |value| sorted.partition_point(|own| own < value) + sorted.partition_point(|own| own <= value);
-    values.iter().map(|value| (rank(value) as f64 - values.len() as f64) / 2.0).collect()
+    let (mut sorted, mut ranks, mut below) = (Vec::from_iter(values.iter().zip(0..)), vec![0.0; values.len()], 0);
+    sorted.sort_unstable_by(|a, b| a.0.total_cmp(b.0));
+    for equals in sorted.chunk_by(|a, b| a.0 == b.0) {
+        equals.iter().for_each(|&(_, at)| ranks[at] = below as f64 + (equals.len() as f64 - values.len() as f64) / 2.0);
+        below += equals.len();
+    }
+    ranks
 }
 
 /// Spearman's correlation; zero where either side is constant.
@@ -74,14 +68,14 @@ fn weight(fault: f64, [doubted, dropped]: [f64; 2]) -> f32 {
     }
 }
 
-/// The paper's recipe trusts its teacher.
-pub(super) fn vet<'a>(lesson: &Lesson<'a>, samples: &Samples) -> Vetted<'a> {
+/// Fits `lesson` with the teachers that help, the best first. The paper's recipe trusts its teacher.
+pub(super) fn fit<'a>(lesson: &Lesson<'a>, samples: &Samples) -> Trained {
     if lesson.teachers.is_empty() || lesson.recipe.is_paper || samples.run_count() < RUNS_TO_RANK {
         let verdicts = vec![Verdict { weight: 1.0, agreement: None, rmse: None }; lesson.teachers.len()];
-        return Vetted { lesson: lesson.clone(), verdicts, direct_rmse: None, held_out: None };
+        return Trained { fitted: lesson.fit(samples, None), verdicts, direct_rmse: None };
     }
-    let direct = lesson.alone().held_out(samples);
-    let own_agreement = rank_correlation(&direct, &samples.costs);
+    let direct = lesson.alone().fit(samples, None);
+    let own_agreement = rank_correlation(&direct.held_out, &samples.costs);
     let test = |&teacher: &Teacher<'a>| {
         let agreement = rank_correlation(&predict(&teacher.model.regression, samples.plain())[0], &samples.costs);
         let by_rank = weight(own_agreement - agreement, SHORTFALL);
@@ -90,23 +84,24 @@ pub(super) fn vet<'a>(lesson: &Lesson<'a>, samples: &Samples) -> Vetted<'a> {
             false => Teacher { is_alike: agreement >= ALIKE && by_rank == 1.0, ..teacher },
         };
         let can_score = teacher.weight > 0.0 && samples.run_count() >= RUNS_TO_SCORE;
-        let taught = can_score.then(|| Lesson { teachers: vec![teacher], ..lesson.clone() }.held_out(samples));
-        teacher.weight *= taught.as_ref().map_or(1.0, |taught| weight(harm(samples, taught, &direct), HARM));
-        let rmse = taught.as_ref().and_then(|taught| rmse(taught, &samples.costs));
-        (Verdict { weight: teacher.weight, agreement: Some(agreement), rmse }, teacher, taught)
+        let taught = can_score.then(|| Lesson { teachers: vec![teacher], ..lesson.clone() }.fit(samples, None));
+        let by_error = taught.as_ref().map_or(1.0, |own| weight(harm(samples, &own.held_out, &direct.held_out), HARM));
+        let rmse = taught.as_ref().and_then(|taught| rmse(&taught.held_out, &samples.costs));
+        teacher.weight *= by_error;
+        let verdict = Verdict { weight: teacher.weight, agreement: Some(agreement), rmse };
+        (verdict, teacher, taught.filter(|_| by_error == 1.0))
     };
     let mut tested: Vec<_> = lesson.teachers.par_iter().map(test).collect();
-    let (verdicts, direct_rmse) = (tested.iter().map(|own| own.0).collect(), rmse(&direct, &samples.costs));
+    let (verdicts, direct_rmse) = (tested.iter().map(|own| own.0).collect(), rmse(&direct.held_out, &samples.costs));
     tested.retain(|own| own.0.weight > 0.0);
     tested.sort_by(|a, b| b.0.agreement.unwrap_or(0.0).total_cmp(&a.0.agreement.unwrap_or(0.0)));
-    let teachers: Vec<_> = tested.iter().map(|own| own.1).collect();
-    let freeze = if teachers.is_empty() { 0 } else { lesson.freeze };
-    let held_out = match &mut tested[..] {
+    let kept = Lesson { teachers: tested.iter().map(|own| own.1).collect(), ..lesson.clone() };
+    let ready = match &mut tested[..] {
         [] => Some(direct),
         [only] => only.2.take(),
         _ => None,
     };
-    Vetted { lesson: Lesson { teachers, freeze, ..lesson.clone() }, verdicts, direct_rmse, held_out }
+    Trained { fitted: ready.unwrap_or_else(|| kept.fit(samples, None)), verdicts, direct_rmse }
 }
 
 #[cfg(test)]

@@ -6,13 +6,16 @@ use groundsense_core::ground::network::{Layer, OUTPUT_BLOCK, Shape, Step};
 use groundsense_core::ground::sweep::Sweep;
 use groundsense_core::simd::level;
 
+use super::Aligned;
+
 /// `weights`, which lie by output, as core reads them.
 pub fn in_blocks(weights: &[f32], outputs: usize) -> Vec<[f32; OUTPUT_BLOCK]> {
     let fan_in = weights.len() / outputs;
     let mut blocks = vec![[0.0; OUTPUT_BLOCK]; outputs.div_ceil(OUTPUT_BLOCK) * fan_in];
-    for (output, row) in weights.chunks_exact(fan_in).enumerate() {
-        let block = &mut blocks[output / OUTPUT_BLOCK * fan_in..];
-        block.iter_mut().zip(row).for_each(|(out, &weight)| out[output % OUTPUT_BLOCK] = weight);
+    for (block, rows) in blocks.chunks_exact_mut(fan_in).zip(weights.chunks(OUTPUT_BLOCK * fan_in)) {
+        for (output, row) in (0..OUTPUT_BLOCK).zip(rows.chunks_exact(fan_in)) {
+            block.iter_mut().zip(row).for_each(|(out, &weight)| out[output] = weight);
+        }
     }
     blocks
 }
@@ -25,11 +28,11 @@ pub fn forward(step: Step, input: Shape, [weights, biases]: [&[f32]; 2], values:
 }
 
 /// The gradients by the input: the `errors`, framed with zeros in `framed`, under the kernels turned round.
-pub fn by_input(step: Step, input: Shape, weights: &[f32], errors: &[f32], framed: &mut Vec<f32>, out: &mut [f32]) {
+pub fn by_input(step: Step, input: Shape, weights: &[f32], errors: &[f32], framed: &mut Aligned<f32>, out: &mut [f32]) {
     let (output, frame, taps) = (step.output(input), step.kernel - 1, step.kernel.pow(2));
     let (batch, large) = (errors.len() / output.values(), Shape { side: input.side + frame, ..output });
     if framed.len() != large.values() * batch {
-        *framed = vec![0.0; large.values() * batch];
+        *framed = Aligned::zeros(large.values() * batch);
     }
     let rows = framed.chunks_exact_mut(large.side.pow(2) * batch);
     let rows = rows.flat_map(|plane| plane.chunks_exact_mut(large.side * batch).skip(frame).take(output.side));

@@ -2,6 +2,7 @@
 //!
 //! A batch lies as `[channel][row][column][example]`. Its size is a multiple of 16.
 
+mod aligned;
 mod convolution;
 mod layer;
 
@@ -10,6 +11,7 @@ use rand::prelude::*;
 
 use crate::gradient::warmth;
 use crate::{Random, Words};
+pub use aligned::Aligned;
 use convolution::in_blocks;
 use layer::Layer;
 
@@ -26,23 +28,19 @@ pub struct Regressor {
     /// The layers that training leaves as they are.
     pub frozen: std::ops::Range<usize>,
     steps: usize,
-    spare: Vec<f32>,
+    spare: Aligned<f32>,
 }
 
 impl Regressor {
     fn of(input: Shape, layers: Vec<Layer>) -> Self {
-        Self { input, layers, frozen: 0..0, steps: 0, spare: Vec::new() }
+        Self { input, layers, frozen: 0..0, steps: 0, spare: Aligned::default() }
     }
 
-    /// With random weights, and an answer near `start`.
+    /// With random weights, and answers around `start`.
     pub fn new(input: Shape, steps: &[Step], start: f32, random: &mut Random) -> Self {
         let layer = |shape: &mut Shape, &step: &Step| {
             let fan_in = step.fan_in(std::mem::replace(shape, step.output(*shape)));
-            let (reach, bias) = if step.rectifies {
-                ((3.0 / fan_in as f32).sqrt(), 0.0)
-            } else {
-                (0.3 / (fan_in as f32).sqrt(), start)
-            };
+            let (reach, bias) = ((3.0 / fan_in as f32).sqrt(), if step.rectifies { 0.0 } else { start });
             let weights = (0..fan_in * step.outputs).map(|_| random.random_range(-reach..reach)).collect();
             Some(Layer::new(step, weights, vec![bias; step.outputs]))
         };
@@ -134,7 +132,9 @@ impl Regressor {
         for (_, layer) in self.layers.iter_mut().enumerate().filter(|own| !self.frozen.contains(&own.0)) {
             layer.weights.step(rate * warmth(self.steps), 0.0);
             layer.biases.step(rate * warmth(self.steps), 0.0);
-            layer.weights.values.iter_mut().for_each(|weight| *weight *= 1.0 - rate * decay);
+            if decay > 0.0 {
+                layer.weights.values.iter_mut().for_each(|weight| *weight *= 1.0 - rate * decay);
+            }
         }
     }
 

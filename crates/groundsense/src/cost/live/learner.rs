@@ -146,16 +146,15 @@ fn errors(model: &Model, samples: &Samples) -> Vec<f64> {
 }
 
 impl Round {
-    fn train(&self, samples: &Samples, every: usize, teachers: Vec<&Model>) -> Result<Model> {
+    fn train(&self, samples: &Samples, teachers: Vec<&Model>) -> Result<Model> {
         let (first, chain) = (&*self.first, self.first.chain());
         let preset = if chain.recipe.is_paper { Preset::Paper } else { Preset::Default };
         let seed = self.memory.filled as u64;
         let options =
             TrainOptions { preset, teachers, seed, ..TrainOptions::new(first.kind().clone(), first.footprint()) };
         // The hard limits stay the user's: neither one lucky crossing nor a stranger's model raises them.
-        let (seconds_in_sample, fingerprints) = (every as f64 / SAMPLES_A_SECOND as f64, chain.fingerprints.to_vec());
-        let driving =
-            Driving { recipe: chain.recipe, samples, seconds_in_sample, limits: first.limits(), fingerprints };
+        let (limits, fingerprints) = (first.limits(), chain.fingerprints.to_vec());
+        let driving = Driving { recipe: chain.recipe, samples, limits, fingerprints };
         fit_driving(driving, &options, &[first])
     }
 
@@ -171,7 +170,7 @@ impl Round {
         let mut tried = Vec::new();
         // The paper's recipe takes one teacher, so each has a turn.
         for teachers in all.chunks(if is_paper { 1 } else { all.len() }) {
-            let model = self.train(&samples, every, teachers.iter().map(|own| own.1).collect())?;
+            let model = self.train(&samples, teachers.iter().map(|own| own.1).collect())?;
             tried.extend(offers::is_sound(&model).then(|| (errors(&model, &held_out), model, teachers)));
         }
         let best = tried.into_iter().min_by(|a, b| rmse(&a.0).total_cmp(&rmse(&b.0)));

@@ -35,7 +35,7 @@ impl Memory {
     }
 
     pub fn add(&mut self, gathered: &Gathered) {
-        for (rows, &cost) in gathered.rows.chunks_exact(2 * self.dims).zip(&gathered.costs) {
+        for (rows, &cost) in gathered.rows.chunks_exact(self.dims).zip(&gathered.costs) {
             let open = Arc::make_mut(&mut self.open);
             open.rows.extend(rows);
             open.costs.push(cost);
@@ -52,12 +52,13 @@ impl Memory {
 
     /// One in `every` of the samples that train, or of those that are held out. Each block is a run.
     pub fn samples(&self, is_held_out: bool, every: usize) -> Samples {
-        let mut samples = Samples { dims: self.dims, ..Samples::default() };
+        let seconds_in_sample = every as f64 / SAMPLES_A_SECOND as f64;
+        let mut samples = Samples { dims: self.dims, seconds_in_sample, ..Samples::default() };
         // A held-out block's first and last second share their driving with the blocks beside it.
         let margin = if is_held_out { SAMPLES_A_SECOND } else { 0 };
         for (run, (block, _)) in self.blocks.iter().filter(|own| own.1 == is_held_out).enumerate() {
             for at in (margin..BLOCK - margin).step_by(every) {
-                samples.rows.extend(&block.rows[2 * at * self.dims..][..2 * self.dims]);
+                samples.rows.extend(&block.rows[at * self.dims..][..self.dims]);
                 samples.costs.push(block.costs[at]);
                 samples.runs.push(run as u32);
             }
@@ -74,7 +75,7 @@ mod tests {
     fn ten_hours_keep_one_with_the_latest_and_never_train_on_what_is_held_out() {
         let mut memory = Memory::new(1);
         for block in 0..3600 {
-            memory.add(&Gathered { rows: vec![0.0; 2 * BLOCK], costs: vec![block as f32; BLOCK] });
+            memory.add(&Gathered { rows: vec![0.0; BLOCK], costs: vec![block as f32; BLOCK] });
         }
         let [train, test] = [false, true].map(|is_held_out| memory.samples(is_held_out, 1));
         assert_eq!(train.run_count() + test.run_count(), MOST_BLOCKS);

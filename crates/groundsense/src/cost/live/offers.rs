@@ -7,7 +7,6 @@ use groundsense_data::{Error, Result};
 use crate::cost::Model;
 
 const MOST_BYTES: usize = 8 << 20;
-const MOST_TREES: usize = 2000;
 const LONGEST_KIND: usize = 100;
 /// No weight, feature or cost of a trained model comes near this, and sums of their products stay finite.
 const LARGEST: f32 = 1e9;
@@ -30,8 +29,7 @@ pub fn is_sound(model: &Model) -> bool {
     let weights = own.networks.iter().flatten().flat_map(|network| network.layers());
     let weights = weights.flat_map(|(layer, _)| [layer.weights.as_flattened(), layer.biases.as_flattened()]);
     let arrays = [own.scaler.centres, own.scaler.gains, own.leaning, &own.range, chain.kept_costs, chain.kept_features];
-    let mut numbers = weights.chain(arrays).chain(own.trees.iter().map(|tree| &tree.leaves[..])).flatten();
-    numbers.all(|number| number.abs() < LARGEST)
+    weights.chain(arrays).flatten().all(|number| number.abs() < LARGEST)
         && chain.kept_costs.iter().chain(own.scaler.gains).all(|&own| own > 1.0 / LARGEST)
 }
 
@@ -44,10 +42,8 @@ pub fn teacher(bytes: &[u8], student: &Model) -> Result<Model> {
     let (chain, own) = (model.chain(), student.chain());
     let fault = if chain.recipe.is_paper != own.recipe.is_paper {
         "a teacher and its student must both have --preset paper, or neither"
-    } else if layers(&chain).any(|steps| layers(&own).all(|own| own != steps))
-        || chain.regression.trees.len() > MOST_TREES
-    {
-        "its networks or trees are not of the size that training gives"
+    } else if layers(&chain).any(|steps| layers(&own).all(|own| own != steps)) {
+        "its networks are not of the size that training gives"
     } else if chain.kind.len() > LONGEST_KIND || chain.kind.contains(char::is_control) {
         "its kind of cost is no plain name"
     } else if !is_sound(&model) {

@@ -8,7 +8,7 @@ use groundsense_navigate::experience::{self, Felt, HORIZON, Surroundings};
 use groundsense_navigate::limits::mark_stood_on;
 
 use super::{Odometry, Scene};
-use crate::cost::dataset::rows_of;
+use crate::cost::dataset::write_rows;
 use crate::cost::evaluate::crop;
 use crate::cost::sensors::Series;
 use crate::cost::surface::{Surface, heights_for};
@@ -26,7 +26,7 @@ const SHAKING_SECONDS: f64 = 10.0;
 /// Some samples, in the order of driving.
 #[derive(Clone, Default)]
 pub struct Gathered {
-    /// For each, its features and those of its mirror image.
+    /// For each, its features.
     pub(super) rows: Vec<f32>,
     pub(super) costs: Vec<f32>,
 }
@@ -162,12 +162,15 @@ impl Recorder {
         let moved =
             |own: &Felt| Felt { pose: odometry.carry(&own.pose), heading: own.heading + odometry.yaw(), ..*own };
         let felt: Vec<Felt> = felt.iter().filter(|own| (own.cost as f32).is_normal()).map(moved).collect();
-        let (rows, known) =
-            rows_of(Surface { recipe: self.recipe, map: &map, heights: &heights_for(self.recipe, &map) }, &felt);
+        let (dims, heights) = (self.recipe.shape().values(), heights_for(self.recipe, &map));
+        let (surface, mut rows) =
+            (Surface { recipe: self.recipe, map: &map, heights: &heights }, vec![0.0; felt.len() * dims]);
+        let known = write_rows(surface, &felt.iter().map(|own| (own.cost as f32, own)).collect::<Vec<_>>(), &mut rows);
+        rows.truncate(known.len() * dims);
         if known.is_empty() && !felt.is_empty() {
             return Err(lacks("the robot drives on ground that the map does not know"));
         }
-        Ok(Gathered { rows, costs: known.iter().map(|own| own.cost as f32).collect() })
+        Ok(Gathered { rows, costs: known.iter().map(|own| own.0).collect() })
     }
 }
 
