@@ -199,3 +199,38 @@ pub fn exaggerate(row: &mut [f32], gain: f32) {
     }
     dispatch!(level(), simd => run(simd, &mut row[..OF_HEIGHT], gain));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The features of ground whose height is `of` the metres ahead and to the left, at a tenth of a metre to a point.
+    fn features(of: impl Fn(f32, f32) -> f32) -> [f32; OF_HEIGHT] {
+        let metres = |at: usize, middle: usize| 0.1 * (at as f32 - middle as f32);
+        let patch: [Lanes; ALONG * ACROSS] =
+            core::array::from_fn(|at| [of(metres(at / ACROSS, BEHIND), metres(at % ACROSS, ACROSS / 2)); _]);
+        let mut out = [Lanes::default(); OF_HEIGHT];
+        dispatch!(level(), simd => extract(simd, [0.1; 2], &patch, &mut out));
+        out.map(|lanes| lanes[0])
+    }
+
+    #[test]
+    fn the_named_features_are_what_their_names_say() {
+        let is = |feature: f32, slope: f32| (libm::sinhf(feature) * STEEP - slope).abs() < 1e-4;
+        let ramp = features(|ahead, left| 0.3 * ahead - 0.4 * left);
+        assert!(is(ramp[SLOPE_AHEAD], 0.5) && is(ramp[ROUGHNESS], 0.0) && is(ramp[CLIMB], 0.3));
+        // The front left wheel meets it within two rows. It lies beside the belly.
+        let stone = features(|ahead, left| 0.08 * f32::from(ahead > 0.25 && left > 0.25));
+        assert!(is(stone[WORST_RISE], 0.4) && is(stone[LARGEST_RISE_AHEAD], 0.8));
+        let spike = features(|ahead, left| 0.1 * f32::from(ahead == 0.0 && left == 0.0));
+        assert!(is(spike[ROUGHNESS], 2.0 / 25.0) && is(spike[WORST_RISE], 0.0));
+    }
+
+    #[test]
+    fn exaggerated_features_are_those_of_higher_ground() {
+        let hills = |gain: f32| features(|ahead, left| gain * libm::sinf(3.0 * ahead + 2.0 * left * left + left));
+        let mut low = hills(0.01);
+        exaggerate(&mut low, 8.0);
+        assert!(low.iter().zip(hills(0.08)).all(|(found, expected)| (found - expected).abs() < 1e-3));
+    }
+}

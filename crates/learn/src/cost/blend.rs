@@ -1,5 +1,5 @@
-//! The default recipe: small networks, each of which leaves out a fold of the runs. So one training gives both the
-//! model and its held-out answers.
+//! The default recipe: small networks. Each leaves out a fold of the runs for most of its steps, so one training gives
+//! both the model and its held-out answers.
 
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
@@ -27,10 +27,11 @@ const LEAST_EPOCHS: usize = 3;
 const BLOCKS: usize = 8;
 const BATCH: usize = BLOCKS * LANES;
 const RATE: f32 = 0.012;
-const DECAY: f32 = 1.0;
+/// The weight decay after much driving, and after none.
+const DECAY: [f32; 2] = [1.0, 4.0];
 /// A feature that hardly varies is not stretched beyond this deviation.
 const LEAST_DEVIATION: f32 = 0.1;
-/// After so many seconds of driving, the leaning has half faded.
+/// After so many seconds of driving, that has half changed, and the leaning has half faded.
 const HALF: f32 = 100.0;
 
 const fn dense(outputs: usize, rectifies: bool) -> Step {
@@ -69,8 +70,10 @@ struct Student<'a> {
     network: Regressor,
     random: Random,
     pool: &'a [Block],
-    /// The blocks that it never learns from.
+    /// The blocks that it does not learn from until it has answered for them.
     held_out: Vec<&'a Block>,
+    /// Each of their samples, with its answer as a place in the range.
+    answers: Vec<(usize, f32)>,
     draw: WeightedIndex<f32>,
     batch: Aligned<[Lanes; BLOCKS]>,
 }
@@ -97,7 +100,7 @@ impl<'a> Student<'a> {
         network.frozen = 0..if taught.is_some() { lesson.freeze } else { 0 };
         let draw = WeightedIndex::new(weights).expect("the student's poses have weight");
         let held_out = pool.iter().filter(|own| is_held_out(own)).collect();
-        Self { network, random, pool, held_out, draw, batch: Aligned::zeros(dims) }
+        Self { network, random, pool, held_out, answers: Vec::new(), draw, batch: Aligned::zeros(dims) }
     }
 
     fn lay(&mut self, blocks: [&Block; BLOCKS]) {
@@ -105,7 +108,7 @@ impl<'a> Student<'a> {
     }
 
     /// Takes `these` of so many `steps`.
-    fn learn(&mut self, these: std::ops::Range<usize>, steps: usize) -> Regressor {
+    fn learn(&mut self, these: std::ops::Range<usize>, steps: usize, decay: f32) -> Regressor {
         // With more steps, each is shorter, and the decay forgets no sooner.
         let rate = RATE * (STEPS as f32 / steps as f32).min(1.0).sqrt();
         for step in these {
@@ -116,21 +119,22 @@ impl<'a> Student<'a> {
                 sigmoid(answer + block.leans[lane]) - block.targets[lane]
             };
             let rate = rate * (1.0 - step as f32 / steps as f32);
-            self.network.learn(self.batch.as_flattened().as_flattened(), slope, rate, DECAY);
+            self.network.learn(self.batch.as_flattened().as_flattened(), slope, rate, decay);
+            if step == steps * 3 / 4 {
+                self.answer();
+            }
         }
         self.network.clone()
     }
 
-    /// Each held-out sample, with its answer as a place in the range.
-    fn answers(mut self) -> Vec<(usize, f32)> {
-        let mut answers = Vec::new();
+    fn answer(&mut self) {
+        self.draw = WeightedIndex::new(self.pool.iter().map(|own| own.weight)).expect("some had weight before");
         for blocks in std::mem::take(&mut self.held_out).chunks(BLOCKS) {
             self.lay(std::array::from_fn(|column| blocks[column % blocks.len()]));
             let found = self.network.forward(self.batch.as_flattened().as_flattened());
             let poses = blocks.iter().flat_map(|block| block.own.iter().flat_map(|own| own.1).zip(block.leans));
-            answers.extend(poses.zip(found).map(|((at, lean), found)| (at, sigmoid(found + lean))));
+            self.answers.extend(poses.zip(found).map(|((at, lean), found)| (at, sigmoid(found + lean))));
         }
-        answers
     }
 }
 
@@ -142,8 +146,9 @@ pub(super) fn fit(lesson: &Lesson<'_>, samples: &Samples, mut watch: Option<Watc
     let (largest, least) = (all.iter().copied().fold(0.0, f32::max), quantile(all, 0.01).unwrap_or(1.0));
     let range = [least, lesson.ceiling.unwrap_or(1.5 * largest).max(least * 1.0001)];
     let mut fitted = Fitted::new(lesson.recipe, scaling(lesson, samples), range);
+    let doubt = HALF / (HALF + samples.seconds() as f32);
     for &(feature, gain) in lesson.rule().leaning {
-        fitted.leaning[feature] = gain * HALF / (HALF + samples.seconds() as f32) / fitted.scaling.gains[feature];
+        fitted.leaning[feature] = gain * doubt / fitted.scaling.gains[feature];
     }
     let folds = NETWORKS.min(samples.run_count() as u32);
     let pool = pool::fill(lesson, &fitted, samples, &lenders, folds);
@@ -151,14 +156,15 @@ pub(super) fn fit(lesson: &Lesson<'_>, samples: &Samples, mut watch: Option<Watc
     let steps = lesson.epochs.map_or(STEPS.max(steps_of(LEAST_EPOCHS)), steps_of);
 
     let mut students: Vec<_> = (0..NETWORKS).map(|member| Student::new(lesson, &pool, member, folds)).collect();
-    let mut done = 0;
+    let (mut done, decay) = (0, DECAY[0] + doubt * (DECAY[1] - DECAY[0]));
     for step in (if watch.is_some() { 0 } else { 20 }..=20).map(|stage| steps * stage / 20) {
-        fitted.networks = students.par_iter_mut().with_max_len(1).map(|own| own.learn(done..step, steps)).collect();
+        fitted.networks =
+            students.par_iter_mut().with_max_len(1).map(|own| own.learn(done..step, steps, decay)).collect();
         watch.iter_mut().for_each(|watch| watch((step * BATCH) as f32 / samples.costs.len() as f32, &fitted));
         done = step;
     }
     fitted.held_out = vec![f32::NAN; samples.costs.len()];
-    for (at, place) in students.into_par_iter().flat_map_iter(Student::answers).collect::<Vec<_>>() {
+    for (at, place) in students.into_iter().flat_map(|own| own.answers) {
         fitted.held_out[at] = range[0] + place * (range[1] - range[0]);
     }
     fitted

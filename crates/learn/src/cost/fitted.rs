@@ -23,7 +23,7 @@ pub struct Fitted {
     pub(super) range: [f32; 2],
     pub(super) leaning: Vec<f32>,
     pub(super) networks: Vec<Regressor>,
-    /// Each pose's cost from a network that never learned from its run; NaN where there is none.
+    /// Each pose's cost from a network that had not learned from its run; NaN where there is none.
     pub held_out: Vec<f32>,
     variance: [f32; 2],
     familiar: f32,

@@ -5,7 +5,7 @@ use groundsense_core::ground::{CLIMB, LARGEST_RISE_AHEAD, ROUGHNESS, SLOPE_AHEAD
 /// Poses tell as much as one independent sample in so many seconds.
 const SECONDS_APART: f32 = 2.0;
 /// The deviation of the credence, before any driving.
-const CREDENCE_SPREAD: f32 = 0.3;
+const CREDENCE_SPREAD: f32 = 0.6;
 /// Log-odds beyond this say no more.
 const CERTAIN: f32 = 7.0;
 

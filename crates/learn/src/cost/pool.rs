@@ -12,10 +12,15 @@ use crate::scores::{Spread, quantile};
 
 /// The poses of teachers that are wholly believed weigh as much as so many seconds of driving.
 const TEACHERS_SECONDS: f32 = 100.0;
-/// So many poses are imagined. They weigh as much as so many seconds, and their heights are up to so many times the driven.
-const IMAGINED: usize = 768;
-const IMAGINED_SECONDS: f32 = 25.0;
+/// So many poses are imagined, which weigh as much as so many seconds.
+const IMAGINED: usize = 512;
+const IMAGINED_SECONDS: f32 = 10.0;
+/// The driven heights are multiplied by up to this, up to so many times.
 const STEEPEST: f32 = 15.0;
+const TRIES: usize = 3;
+/// Their log-odds exceed those of this share of the driven poses by so much.
+const MOST_DRIVEN: f64 = 0.75;
+const HARDER: f32 = 3.0;
 /// A teacher of the robot's size is its twin if half of its answers lie within this factor of what the robot felt.
 const TWIN: f32 = 1.25;
 /// A guess is fitted to about so many poses.
@@ -126,6 +131,23 @@ fn blocks<'r>(
     (0..count).into_par_iter().map_init(Vec::new, |scaled, index| block((scaled, index))).collect()
 }
 
+/// Rows of the driven ground with its heights multiplied. Only those are kept that the `rule` finds much harder than
+/// most of it, since on the rest the robot knows better.
+fn imagine(rule: &Rule, samples: &Samples, random: &mut Random) -> Vec<f32> {
+    let (hardness, mut rows) = (|row: &[f32]| rule.terms(row, None)[0], Vec::new());
+    let least = quantile(judged(samples).map(|own| hardness(own.0)).collect(), MOST_DRIVEN).unwrap_or(0.0) + HARDER;
+    for _ in 0..IMAGINED {
+        let first = rows.len();
+        rows.extend(&samples.rows[random.random_range(0..samples.costs.len()) * samples.dims..][..samples.dims]);
+        let is_hard = (0..TRIES).any(|_| {
+            exaggerate(&mut rows[first..], STEEPEST.powf(random.random()));
+            hardness(&rows[first..]) > least
+        });
+        rows.truncate(if is_hard { rows.len() } else { first });
+    }
+    rows
+}
+
 /// All the poses. The robot's own lie in so many `folds` of whole runs.
 pub fn fill(lesson: &Lesson<'_>, fitted: &Fitted, samples: &Samples, lenders: &[Lender<'_>], folds: u32) -> Vec<Block> {
     let (random, rows, mut pool) =
@@ -150,18 +172,11 @@ pub fn fill(lesson: &Lesson<'_>, fitted: &Fitted, samples: &Samples, lenders: &[
         lend(&kept, targets.map(|place: f32| place.clamp(0.0, 1.0)).collect(), seconds);
     }
     if lesson.is_slowness {
-        let mut imagine = || {
-            let mut row = rows[random.random_range(0..rows.len())].to_vec();
-            exaggerate(&mut row, STEEPEST.powf(random.random()));
-            row
-        };
-        let (imagined, guide) = (
-            Vec::from_iter((0..IMAGINED).map(|_| imagine())),
-            Guide { fitted, rule: lesson.rule(), lender: lenders.first() },
-        );
-        let (guess, imagined) = (guide.guess(samples), Vec::from_iter(imagined.iter().map(Vec::as_slice)));
+        let (imagined, guide) =
+            (imagine(lesson.rule(), samples, random), Guide { fitted, rule: lesson.rule(), lender: lenders.first() });
+        let (guess, imagined) = (guide.guess(samples), Vec::from_iter(imagined.chunks_exact(samples.dims)));
         let targets = guide.terms(imagined.iter().copied()).into_iter().map(|own| guess.place(own.0));
-        lend(&imagined, targets.collect(), IMAGINED_SECONDS);
+        lend(&imagined, targets.collect(), IMAGINED_SECONDS * imagined.len() as f32 / IMAGINED as f32);
     }
     pool
 }

@@ -96,20 +96,24 @@ impl Cover {
     pub fn new(place: &Georeference, footprint: Footprint, yaw: f64) -> Option<Self> {
         let reach = reach(place, footprint).filter(|_| yaw.is_finite())?;
         let overlaps = overlap(footprint, place.cell, yaw);
-        let covers = |row: isize, col: isize| overlaps(row as f64, col as f64);
-        let spans = spans_where(reach, covers);
+        let spans = spans_where(reach, |row, col| overlaps(row as f64, col as f64));
         let is_small = is_within_a_cell(footprint, place.cell);
         let widest = (shorter_side(footprint) / 3.0 / place.cell).round().max(1.0) as isize;
         // Between cells far larger than the robot, a rise is a slope: the map cannot show a step.
         let shows_steps = place.cell <= 2.0 * footprint.length.max(footprint.width);
         let distances = successors(shows_steps.then_some(widest), |&far| (far > 1).then_some((far + 1) / 2));
         let pairs = distances.flat_map(|far| [(far, 0), (0, far)]).map(|apart| {
-            let counts = |row, col| match (covers(row, col), covers(row + apart.0, col + apart.1)) {
-                // A small robot meets the edges of its cell as soon as it moves.
-                (first, second) if is_small => first || second,
-                (first, second) => first && second,
+            let span = |row: isize| spans.get((row - spans.first()?.row) as usize).map(|span| [span.first, span.last]);
+            let of_row = |row| {
+                let [first, last] = match (span(row), span(row + apart.0).map(|ends| ends.map(|end| end - apart.1))) {
+                    // A small robot meets the edges of its cell as soon as it moves.
+                    (Some(a), Some(b)) if is_small => [a[0].min(b[0]), a[1].max(b[1])],
+                    (Some(a), Some(b)) => [a[0].max(b[0]), a[1].min(b[1])],
+                    (a, b) => a.or(b).filter(|_| is_small)?,
+                };
+                (first <= last).then_some(Span { row, first, last })
             };
-            Pairs { apart, spans: spans_where(reach, counts) }
+            Pairs { apart, spans: (-reach..=reach).filter_map(of_row).collect() }
         });
         let plane = (!is_small).then(|| Plane::over(&spans));
         Some(Self { pairs: pairs.collect(), plane, spans, margin: (reach + 2 * widest) as usize })

@@ -43,9 +43,11 @@ impl Window {
         rows as usize * self.width + cols as usize
     }
 
-    /// The step between a cell and the one `stride` after it.
-    pub fn step(&self, at: usize, stride: usize) -> f32 {
-        step([0, 1, 2, 3].map(|nth| self.heights[at - stride + nth * stride]))
+    /// What [`step`] takes for so many cells from `first` on, and for those `stride` after them.
+    #[inline(always)]
+    pub fn in_line(&self, first: usize, stride: usize, len: usize) -> [&[f32]; 4] {
+        let line = |start: usize| &self.heights[start..][..len];
+        [line(first - stride), line(first), line(first + stride), line(first + 2 * stride)]
     }
 
     /// The square of the steepest rise from a cell over the width of one.

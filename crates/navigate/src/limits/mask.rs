@@ -38,8 +38,7 @@ fn apply<S: Simd>(_: S, mask: Mask<'_>, cover: &Cover, most_rise: f64, most_step
             f32::INFINITY,
             #[inline(always)]
             |first, faults| {
-                let [before, from, to, after] =
-                    [0, 1, 2, 3].map(|nth| &window.heights[first - stride + nth * stride..][..faults.len()]);
+                let [before, from, to, after] = window.in_line(first, stride, faults.len());
                 for (at, fault) in faults.iter_mut().enumerate() {
                     *fault = ground::step([before[at], from[at], to[at], after[at]]) > most_step;
                 }

@@ -48,19 +48,22 @@ pub fn measure(map: &Grid, footprint: Footprint, point: [f64; 2], yaw: f64) -> O
     let cover = Cover::new(&map.place, footprint, yaw)?;
     let window = Window::around(map, &groundsense_data::Tile { rows: row..row + 1, cols: col..col + 1 }, cover.margin);
     let at = |(down, across): (isize, isize)| window.index(down, across);
-    let (mut by_row, mut by_col, mut steepest) = (0.0, 0.0, 0f32);
+    let (mut by_row, mut by_col) = (0.0, 0.0);
     for cell in cover::cells(&cover.spans) {
         let height = f64::from(Some(window.heights[at(cell)]).filter(|height| !height.is_nan())?);
         by_row += height * cell.0 as f64;
         by_col += height * cell.1 as f64;
-        steepest = steepest.max(window.squared_rise(at(cell)));
     }
-    let squared_rise = cover.plane.map_or(steepest.into(), |plane| plane.squared_rise(by_row, by_col));
-    let window = &window;
-    let steps = cover.pairs.iter().flat_map(|pair| {
-        let stride = window.stride(pair.apart);
-        cover::cells(&pair.spans).map(move |cell| window.step(at(cell), stride))
-    });
+    let steepest = || cover::cells(&cover.spans).map(|cell| window.squared_rise(at(cell))).fold(0.0, f32::max).into();
+    let squared_rise = cover.plane.map_or_else(steepest, |plane| plane.squared_rise(by_row, by_col));
+    let mut step = 0f32;
+    for (stride, span) in
+        cover.pairs.iter().flat_map(|own| own.spans.iter().map(|span| (window.stride(own.apart), span)))
+    {
+        let (first, len) = (at((span.row, span.first)), (span.last - span.first) as usize + 1);
+        let [before, from, to, after] = window.in_line(first, stride, len);
+        step = (0..len).map(|at| ground::step([before[at], from[at], to[at], after[at]])).fold(step, f32::max);
+    }
     let slope = (squared_rise.sqrt() / map.place.cell).atan().to_degrees();
-    Some(Limits { step: steps.fold(0.0, f32::max).into(), slope })
+    Some(Limits { step: step.into(), slope })
 }

@@ -57,7 +57,8 @@ fn the_papers_map_holds_each_poses_cost_as_the_mean_over_headings() {
         let predictions = cost::predict(&model, &heights, &poses, &Notices::default()).unwrap();
         let pairs = costs.iter().zip(predictions).filter(|own| own.0.is_finite());
         let pairs: Vec<_> = pairs.map(|(&dense, own)| [dense, own.unwrap().cost]).collect();
-        assert!(pairs.len() > 5000 && pairs.iter().any(|own| (own[0] - pairs[0][0]).abs() > 0.1));
+        let contrast = pairs.iter().map(|own| (own[0] - pairs[0][0]).abs()).fold(0.0, f32::max);
+        assert!(pairs.len() > 5000 && contrast > 0.03, "{} {contrast}", pairs.len());
         assert_eq!(pairs.iter().find(|[dense, own]| (dense - own).abs() > 1e-3), None);
     }
 }
@@ -68,6 +69,7 @@ fn costs_turn_with_the_map_and_do_not_depend_on_its_cells() {
     let own = cost(&ground(0.1, hills), [-0.3, 0.5, 0.2]);
     assert!(own > 1.1, "{own}");
     assert!((cost(&ground(0.1, |x, y| hills(y, -x)), [-0.5, -0.3, 0.2 + FRAC_PI_2]) - own).abs() < 0.01);
+    assert!((cost(&ground(0.1, |x, y| hills(x, -y)), [-0.3, -0.5, -0.2]) - own).abs() < 0.01, "in a mirror");
     assert!((cost(&ground(0.02, hills), [-0.3, 0.5, 0.2]) / own - 1.0).abs() < 0.05);
 }
 

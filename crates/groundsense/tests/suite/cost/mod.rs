@@ -84,6 +84,15 @@ fn flat_ground_costs_about_one_and_a_slope_costs_more_uphill() {
 }
 
 #[test]
+fn a_robot_that_has_met_no_obstacle_expects_to_be_slowed_by_one() {
+    let gentle = Grid { values: FIELD.values.iter().map(|height| 0.1 * height).collect(), ..FIELD.clone() };
+    let model =
+        train(&ROVER.drive(&gentle, 3, 1), &gentle, TrainOptions::new(CostKind::Velocity, ROVER.footprint)).done();
+    let cost = |kerb: f64| predict(&model, &ground(0.05, |x, _| kerb * f64::from(x > 0.3)), [0.0; 3]).unwrap().cost;
+    assert!(cost(0.0) < 1.2 && cost(0.2) > 3.0, "{} {}", cost(0.0), cost(0.2));
+}
+
+#[test]
 fn uncertainty_rises_on_ground_unlike_the_training_ground() {
     let uncertainty = |size: f64| {
         let bumps = ground(0.075, |x, y| size * (9.0 * x).sin() * (9.0 * y).sin());

@@ -37,6 +37,18 @@ fn a_misleading_teacher_is_dropped_and_a_good_one_kept() {
 }
 
 #[test]
+fn a_misleading_teacher_of_the_same_size_does_no_harm_after_half_a_minute() {
+    let perverse = rewritten(&ROVER.drive(&FIELD, 30, 1), "", |row| row[8] *= 1.5 + 30.0 * row[5].abs());
+    let misleading = train(&perverse, &FIELD, taught(ROVER, vec![])).done();
+    let rmse = |teachers: &[&Model]| -> f64 {
+        let model = |seed| train(&ROVER.drive(&FIELD, 3, seed), &FIELD, taught(ROVER, teachers.into())).done();
+        (2..5).map(|seed| score_elsewhere(&model(seed), ROVER).rmse).sum()
+    };
+    let (direct, misled) = (rmse(&[]), rmse(&[&misleading]));
+    assert!(misled < 1.1 * direct, "{misled} {direct}");
+}
+
+#[test]
 fn a_robots_last_model_hands_on_what_it_knew() {
     let next = train(&ROVER.drive(&FIELD, 2, 5), &FIELD, taught(ROVER, vec![&ROVERS_MODEL])).done();
     let last = train(&ROVER.drive(&FIELD, 2, 6), &FIELD, taught(ROVER, vec![&next])).done();
