@@ -8,6 +8,7 @@ pub mod network;
 mod recipe;
 mod sample;
 pub mod sweep;
+mod winograd;
 
 pub use features::{CLIMB, LARGEST_RISE_AHEAD, ROUGHNESS, SLOPE_AHEAD, WORST_RISE, exaggerate};
 pub use recipe::Recipe;

@@ -76,6 +76,20 @@ pub struct Layer<'a> {
     pub biases: &'a [[f32; OUTPUT_BLOCK]],
 }
 
+impl Layer<'_> {
+    /// The values under its kernel.
+    #[inline(always)]
+    pub(super) fn fan_in(&self) -> usize {
+        self.weights.len() / self.biases.len()
+    }
+
+    /// No output is below this.
+    #[inline(always)]
+    pub(super) fn least(&self) -> f32 {
+        if self.step.rectifies { 0.0 } else { f32::MIN }
+    }
+}
+
 /// Layers that end in one value.
 #[derive(Clone, Copy)]
 pub struct Network<'a> {

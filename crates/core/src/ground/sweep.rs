@@ -3,8 +3,8 @@
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::Lanes;
 use super::network::{Layer, OUTPUT_BLOCK, Shape};
+use super::{Lanes, winograd};
 use crate::simd::{LANES, level, load, vectors, vectors_mut};
 
 /// Where a kernel is laid. The output lies as `[channel][row][value of the run]`.
@@ -41,18 +41,40 @@ impl Sweep {
                 }
                 (1, 1) => convolve::<S, 1>(simd, own, 1, layer, values, out),
                 (1, _) => convolve::<S, OUTPUT_BLOCK>(simd, own, 1, layer, values, out),
+                (3, _) if winograd::suits::<S>(own, layer) => winograd::convolve(simd, own, layer, values, out),
                 (3, _) => convolve::<S, OUTPUT_BLOCK>(simd, own, 3, layer, values, out),
                 (kernel, _) => convolve::<S, OUTPUT_BLOCK>(simd, own, kernel, layer, values, out),
             }
         }
         dispatch!(level(), simd => run(simd, self, layer, values, out));
     }
+
+    /// Writes the `sums` of a `block` of outputs, from this row and value on.
+    #[inline(always)]
+    pub(super) fn store<S: Simd, const OUTPUTS: usize, const VECTORS: usize>(
+        self,
+        layer: &Layer<'_>,
+        sums: [[f32x16<S>; VECTORS]; OUTPUTS],
+        block: usize,
+        [row, col]: [usize; 2],
+        out: &mut [f32],
+    ) {
+        for (output, sums) in sums.into_iter().enumerate() {
+            let channel = block * OUTPUT_BLOCK + output;
+            if channel < layer.step.outputs {
+                let out = &mut out[(channel * self.rows + row) * self.run + col..][..VECTORS * LANES];
+                for vector in 0..VECTORS {
+                    sums[vector].max(layer.least()).store_slice(&mut out[vector * LANES..][..LANES]);
+                }
+            }
+        }
+    }
 }
 
 /// A dense layer on one vector of poses. Two blocks at once give enough sums to keep the arithmetic busy.
 #[inline(always)]
 fn dense<S: Simd>(simd: S, layer: &Layer<'_>, values: &[Lanes], out: &mut [Lanes]) {
-    let (fan_in, least) = (layer.weights.len() / layer.biases.len(), if layer.step.rectifies { 0.0 } else { f32::MIN });
+    let (fan_in, least) = (layer.fan_in(), layer.least());
     let pairs = layer.weights.chunks_exact(2 * fan_in).zip(layer.biases.as_chunks::<2>().0);
     for ((weights, biases), out) in pairs.zip(out[..layer.step.outputs].chunks_mut(2 * OUTPUT_BLOCK)) {
         let mut sums = [f32x16::splat(simd, 0.0); 2 * OUTPUT_BLOCK];
@@ -106,9 +128,8 @@ fn place<S: Simd, const OUTPUTS: usize, const VECTORS: usize>(
     values: &[f32],
     out: &mut [f32],
 ) {
-    let Sweep { kernel, strides: [plane, down, across], rows, run } = sweep;
-    let (least, width) = (if layer.step.rectifies { 0.0 } else { f32::MIN }, VECTORS * LANES);
-    let (fan_in, reach) = (layer.weights.len() / layer.biases.len(), (kernel - 1) * (down + across) + width);
+    let (Sweep { kernel, strides: [plane, down, across], .. }, width) = (sweep, VECTORS * LANES);
+    let (fan_in, reach) = (layer.fan_in(), (kernel - 1) * (down + across) + width);
     for (block, biases) in layer.biases.iter().enumerate() {
         let mut sums = [[f32x16::splat(simd, 0.0); VECTORS]; OUTPUTS];
         for output in 0..OUTPUTS {
@@ -130,15 +151,7 @@ fn place<S: Simd, const OUTPUTS: usize, const VECTORS: usize>(
             }
             at += plane;
         }
-        for (output, sums) in sums.into_iter().enumerate() {
-            let channel = block * OUTPUT_BLOCK + output;
-            if channel < layer.step.outputs {
-                let out = &mut out[(channel * rows + row) * run + col..][..width];
-                for vector in 0..VECTORS {
-                    sums[vector].max(least).store_slice(&mut out[vector * LANES..][..LANES]);
-                }
-            }
-        }
+        sweep.store(layer, sums, block, [row, col], out);
     }
 }
 

@@ -67,14 +67,16 @@ struct Surveyed {
     drift: Drift,
     /// The scans' numbers and stations, as `drift` has them.
     scans: Vec<(usize, Station)>,
+    /// For each cloud, the least and the greatest y of its points.
+    reaches: HashMap<usize, [f64; 2]>,
     summary: Summary,
 }
 
 /// Only this pass reports what is wrong with the input.
 fn survey(input: &dyn Input, observer: &dyn Observer) -> Result<Surveyed> {
     let (mut survey, mut drift, mut scans, mut summary) = <(Survey, Drift, Vec<(usize, Station)>, Summary)>::default();
-    let (mut seen, total) = (None::<Sightings>, input.count());
-    let tally = input.read(observer, &mut |number, station, points| {
+    let (mut seen, mut reaches, total) = (None::<Sightings>, HashMap::new(), input.count());
+    let tally = input.read(observer, &|_| true, &mut |number, station, points| {
         observer.progress("surveying", number, total);
         if let Some(station) = station.filter(|_| scans.last().is_none_or(|last| last.0 != number)) {
             seen.replace(Sightings::new(&station.robot, station.sensor, total))
@@ -82,6 +84,9 @@ fn survey(input: &dyn Input, observer: &dyn Observer) -> Result<Surveyed> {
                 .for_each(|last| drift.add(last));
             scans.push((number, station));
         }
+        let reach = reaches.entry(number).or_insert([f64::MAX, f64::MIN]);
+        *reach =
+            points.iter().fold(*reach, |[south, north], own| [south.min(own.position[1]), north.max(own.position[1])]);
         summary.points += points.len() as u64;
         summary.has_colour |= points.first().is_some_and(|point| point.colour.is_some());
         rayon::join(|| survey.add(points), || seen.as_mut().filter(|_| station.is_some()).map(|seen| seen.add(points)))
@@ -93,6 +98,7 @@ fn survey(input: &dyn Input, observer: &dyn Observer) -> Result<Surveyed> {
         survey,
         drift,
         scans,
+        reaches,
         summary: Summary { clouds: tally.clouds, points, robot_points, epsg: tally.epsg, ..summary },
     })
 }
@@ -156,7 +162,7 @@ fn from_points(
 ) -> Result<Built> {
     let of_input = |error: Error| Error { file: file.map(|path| path.display().to_string()), ..error };
     let note = |cause: String| observer.notice(Notice::Note(of_input(Error::new(cause))));
-    let Surveyed { survey, drift, scans, mut summary } = survey(input, observer)?;
+    let Surveyed { survey, drift, scans, reaches, mut summary } = survey(input, observer)?;
     let mut corrections = HashMap::<usize, Correction>::new();
     if !scans.is_empty() && !options.keep_drift {
         corrections.extend(scans.iter().map(|scan| scan.0).zip(drift.solve()));
@@ -180,7 +186,10 @@ fn from_points(
     let bands = Band::split(place, options.clearance, Band::CELLS);
     let (clouds, steps) = (input.count(), bands.len() * input.count());
     for (at, mut band) in bands.enumerate() {
-        input.read(&Notices::default(), &mut |number, station, points| {
+        // The first band reads all, and counts the points that lie off the map.
+        let [south, north] = band.reach();
+        let is_wanted = |cloud| at == 0 || reaches.get(&cloud).is_some_and(|own| own[0] <= north && own[1] >= south);
+        input.read(&Notices::default(), &is_wanted, &mut |number, station, points| {
             observer.progress("mapping", at * clouds + number, steps);
             if let Some((station, correction)) = station.zip(corrections.get(&number)) {
                 correction.apply(&station.robot, station.sensor, points);

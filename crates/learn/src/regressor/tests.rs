@@ -50,6 +50,25 @@ fn core_gives_the_same_answers_and_a_copy_serves_another_width() {
 }
 
 #[test]
+fn a_convolution_is_the_plain_sum() {
+    let random = &mut Random::seed_from_u64(2);
+    for (channels, side, batch) in [(8, 6, 16), (16, 8, 32), (8, 5, 16), (1, 8, 16)] {
+        let (input, step) = (Shape { channels, side }, Step { kernel: 3, outputs: 11, pools: false, rectifies: false });
+        let [weights, biases, values] = [11 * 9 * channels, 11, input.values() * batch]
+            .map(|len| (0..len).map(|_| random.random_range(-1.0..1.0)).collect::<Vec<f32>>());
+        let (mut out, rows) = (vec![0.0; step.output(input).values() * batch], side - 2);
+        convolution::forward(step, input, [&weights, &biases], &values, &mut out);
+        for (at, found) in out.into_iter().enumerate() {
+            let (output, row, col) = (at / batch / rows / rows, at / batch / rows % rows, at / batch % rows);
+            let under =
+                |tap: usize| values[((tap / 9 * side + row + tap / 3 % 3) * side + col + tap % 3) * batch + at % batch];
+            let sum: f32 = (0..9 * channels).map(|tap| weights[output * 9 * channels + tap] * under(tap)).sum();
+            assert!((found - sum - biases[output]).abs() < 1e-4, "{channels} {side} {at}");
+        }
+    }
+}
+
+#[test]
 fn frozen_layers_stay_and_an_adapter_before_them_learns() {
     let (mut regressor, batch, targets) = case(8);
     let before = regressor.clone();

@@ -54,7 +54,7 @@ impl Band {
     /// The cells of a band that takes 1 GB at most.
     pub const CELLS: usize = 12_000_000;
 
-    /// Cuts a map into bands of about `cells` each. Each needs all the points.
+    /// Cuts a map into bands of about `cells` each.
     pub fn split(place: Georeference, clearance: f64, cells: usize) -> impl ExactSizeIterator<Item = Self> {
         let fitting = (cells / place.cols).saturating_sub(2 * MARGIN).max(MARGIN) / MARGIN * MARGIN;
         let rows = if place.cells() <= cells { place.rows } else { fitting };
@@ -66,6 +66,11 @@ impl Band {
             let shards = vec![vec![None; tiles.div_ceil(shards)]; shards];
             Self { place, own, held, gaps: Gaps::new(place.cell, clearance), shards, samples: Vec::new(), remote: 0 }
         })
+    }
+
+    /// The least and the greatest y of the points that it needs.
+    pub fn reach(&self) -> [f64; 2] {
+        [self.held.end as f64 + 1.0, self.held.start as f64 - 1.0].map(|rows| self.place.north - rows * self.place.cell)
     }
 
     /// The tile of a held row and a column, and the cell in it.
@@ -136,7 +141,7 @@ impl Band {
         let (cleared, range) = (surfaces.clear_false_ground(), own.start * cols..own.end * cols);
         let cells = &surfaces.cells[range.clone()];
         removed.strays += strays[own].iter().sum::<u64>();
-        removed.remote = self.remote;
+        removed.remote = removed.remote.max(self.remote);
         removed.overhung += cleared.iter().filter(|at| range.contains(at)).count() as u64;
         removed.overhung += cells.iter().filter(|cell| !cell.ceiling.is_nan()).count() as u64;
         grid.values.extend(cells.iter().map(|cell| cell.top));
