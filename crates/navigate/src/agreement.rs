@@ -1,6 +1,7 @@
 //! Whether a trail was driven on the map that it is said to lie on.
 
 use groundsense_data::{Footprint, Grid, Pose};
+use rayon::prelude::*;
 
 /// A trail must show so many lengths of the robot before its attitude is held against the map.
 const LEAST_LENGTHS: f64 = 30.0;
@@ -49,7 +50,8 @@ fn extent(points: impl Iterator<Item = [f64; 2]> + Clone) -> String {
 /// Why `poses` cannot have been driven on `map`, if they cannot. A constant offset in height is no reason.
 pub fn disagreement(map: &Grid, poses: &[Pose], footprint: Footprint) -> Option<String> {
     let point = |pose: &Pose| [pose.position[0], pose.position[1]];
-    let on_map: Vec<(&Pose, f64)> = poses.iter().filter_map(|pose| Some((pose, height(map, point(pose))?))).collect();
+    let on_map: Vec<(&Pose, f64)> =
+        poses.par_iter().filter_map(|pose| Some((pose, height(map, point(pose))?))).collect();
     if poses.is_empty() {
         return None;
     }

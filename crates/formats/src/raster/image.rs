@@ -91,6 +91,8 @@ pub fn read_colours(path: &Path, rows: usize, cols: usize) -> Outcome<Vec<[u8; 3
 pub fn encoder<W: Write>(out: W, [width, height]: [usize; 2], colour: ColorType) -> png::Encoder<'static, W> {
     let mut encoder = png::Encoder::new(out, width as u32, height as u32);
     encoder.set_color(colour);
+    // The usual level takes a quarter of a cost map's time, on one thread.
+    encoder.set_deflate_compression(png::DeflateCompression::Level(2));
     encoder
 }
 

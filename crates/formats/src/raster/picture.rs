@@ -38,15 +38,14 @@ struct Scale {
 impl Scale {
     fn of(values: &[f32], kind: Picture) -> Self {
         let mut known: Vec<f32> = values.iter().copied().filter(|value| value.is_finite()).collect();
-        known.sort_unstable_by(f32::total_cmp);
         // A few very dear cells would otherwise leave all the rest one colour.
         let (ramp, top) = if kind == Picture::Costs { (COSTS, 0.99) } else { (HEIGHTS, 1.0) };
-        let at = |share: f64| {
-            known.get((share * known.len().saturating_sub(1) as f64) as usize).map_or(0.0, |&value| f64::from(value))
-        };
-        let low = at(0.0);
-        let high = [at(top), at(1.0)].into_iter().find(|&high| high - low > 1e-3).unwrap_or(low + 1.0);
-        Self { ramp, low, high, is_cut: at(1.0) > high }
+        let [low, usual, most] = [0.0, top, 1.0].map(|share| match known.len().checked_sub(1) {
+            Some(last) => f64::from(*known.select_nth_unstable_by((share * last as f64) as usize, f32::total_cmp).1),
+            None => 0.0,
+        });
+        let high = [usual, most].into_iter().find(|&high| high - low > 1e-3).unwrap_or(low + 1.0);
+        Self { ramp, low, high, is_cut: most > high }
     }
 
     fn at_share(&self, share: f64) -> Colour {

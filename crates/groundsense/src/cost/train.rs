@@ -128,7 +128,7 @@ fn limits(dataset: &Dataset<'_>, footprint: Footprint) -> Limits {
 pub(super) fn fit(dataset: &Dataset<'_>, options: &TrainOptions<'_>) -> Result<Model> {
     let Dataset { recipe, ref samples, .. } = *dataset;
     let fingerprints = dataset.experience.drives.iter().map(|drive| drive.fingerprint).collect();
-    let limits = limits(dataset, options.footprint);
+    let limits = &|| limits(dataset, options.footprint);
     fit_driving(Driving { recipe, samples, limits, fingerprints }, options, &options.teachers)
 }
 
@@ -136,7 +136,8 @@ pub(super) fn fit(dataset: &Dataset<'_>, options: &TrainOptions<'_>) -> Result<M
 pub(super) struct Driving<'a> {
     pub recipe: Recipe,
     pub samples: &'a Samples,
-    pub limits: Limits,
+    /// Worked out beside the training.
+    pub limits: &'a (dyn Fn() -> Limits + Sync),
     pub fingerprints: Vec<u32>,
 }
 
@@ -144,7 +145,7 @@ pub(super) struct Driving<'a> {
 pub(super) fn fit_driving(driving: Driving<'_>, options: &TrainOptions<'_>, trusted: &[&Model]) -> Result<Model> {
     let Driving { recipe, samples, limits, mut fingerprints } = driving;
     let kind = options.kind.to_string();
-    let trained = cost::train(&options.lesson(recipe, &kind), samples);
+    let (trained, limits) = rayon::join(|| cost::train(&options.lesson(recipe, &kind), samples), limits);
     let weighed = options.teachers.iter().zip(&trained.verdicts);
     // A robot's own last model hands on its limits, and the poses that it kept.
     let is_ancestor = |model: &&Model| {

@@ -153,7 +153,7 @@ impl Round {
         let options =
             TrainOptions { preset, teachers, seed, ..TrainOptions::new(first.kind().clone(), first.footprint()) };
         // The hard limits stay the user's: neither one lucky crossing nor a stranger's model raises them.
-        let (limits, fingerprints) = (first.limits(), chain.fingerprints.to_vec());
+        let (limits, fingerprints) = (&|| first.limits(), chain.fingerprints.to_vec());
         let driving = Driving { recipe: chain.recipe, samples, limits, fingerprints };
         fit_driving(driving, &options, &[first])
     }
