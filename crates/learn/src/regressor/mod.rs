@@ -40,7 +40,9 @@ impl Regressor {
     pub fn new(input: Shape, steps: &[Step], start: f32, random: &mut Random) -> Self {
         let layer = |shape: &mut Shape, &step: &Step| {
             let fan_in = step.fan_in(std::mem::replace(shape, step.output(*shape)));
-            let (reach, bias) = ((3.0 / fan_in as f32).sqrt(), if step.rectifies { 0.0 } else { start });
+            // A last layer that starts much smaller holds the others back for many epochs.
+            let (gain, bias) = if step.rectifies { (1.0, 0.0) } else { (0.5, start) };
+            let reach = gain * (3.0 / fan_in as f32).sqrt();
             let weights = (0..fan_in * step.outputs).map(|_| random.random_range(-reach..reach)).collect();
             Some(Layer::new(step, weights, vec![bias; step.outputs]))
         };
