@@ -73,7 +73,7 @@ fn wheels(current: f64, from: f64, seconds: usize) -> String {
 fn companions_are_found_by_name_or_in_a_with_column() {
     // The IMU feels the same in both classes.
     let (site, mut list) = (Site::new(), "file,label,with\n".to_owned());
-    for (run, class, current) in [0, 1, 2].into_iter().flat_map(|run| [(run, "firm", 2.0), (run + 3, "soft", 6.0)]) {
+    for (run, class, current) in (0..6).map(|run| if run < 3 { (run, "firm", 2.0) } else { (run, "soft", 6.0) }) {
         site.write(&format!("logs/{class}/imu_0{run}.csv"), csv(&drive(&[GRASS.driven(12.0)], run)));
         site.write(&format!("logs/{class}/pro_0{run}.csv"), wheels(current + 0.2 * run as f64, 0.0, 12));
         list += &format!("logs/{class}/imu_0{run}.csv,{class},logs/{class}/pro_0{run}.csv\n");

@@ -32,7 +32,7 @@ fn csv_gzip_xlsx_and_parquet_give_the_same_classes() {
     let tables = Path::new(env!("CARGO_MANIFEST_DIR")).join("../formats/tests/tables");
     let classify = |name| Site::new().classify(&MODEL, tables.join(name).to_str().unwrap()).done();
     let expected = classify("drive.csv");
-    assert!(expected.len() > 25 && expected.iter().any(|row| row.raw_label != expected[0].raw_label));
+    assert!(expected.len() > 25 && expected.iter().any(|row| row.probabilities != expected[0].probabilities));
     for name in ["drive.csv.gz", "drive.xlsx", "drive.parquet"] {
         assert_eq!(classify(name), expected, "{name}");
     }
