@@ -23,48 +23,19 @@ impl<S> Single for S {
 pub mod methods {
     pub use fearless_simd::Simd;
 
-    pub trait Lane: Copy + PartialOrd + core::ops::Mul<Output = Self> + core::ops::Add<Output = Self> {
+    pub trait Lane: Copy + core::ops::Mul<Output = Self> + core::ops::Add<Output = Self> {
         #[inline(always)]
         fn mul_add(self, factor: Self, term: Self) -> Self {
             self * factor + term
         }
 
         #[inline(always)]
-        fn simd_lt(self, other: Self) -> bool {
-            self < other
-        }
-
-        #[inline(always)]
-        fn simd_eq(self, other: Self) -> bool {
-            self == other
-        }
-
-        #[inline(always)]
         fn reduce_sum(self) -> Self {
-            self
-        }
-
-        #[inline(always)]
-        fn reduce_max(self) -> Self {
-            self
-        }
-
-        #[inline(always)]
-        fn reduce_min(self) -> Self {
             self
         }
     }
 
     impl Lane for f32 {}
-
-    pub trait Mask: Into<bool> {
-        #[inline(always)]
-        fn select(self, if_set: f32, otherwise: f32) -> f32 {
-            if self.into() { if_set } else { otherwise }
-        }
-    }
-
-    impl Mask for bool {}
 }
 
 pub fn exp<S: Simd>(simd: S, x: f32x16<S>) -> f32x16<S> {
