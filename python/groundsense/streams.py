@@ -70,8 +70,8 @@ class Tracker:
     def _named(self, answers: list[Any]) -> list[Answer]:
         names = self._classes
         return [
-            Answer(start, end, names[label], shares[label], names[raw], status, dict(zip(names, shares, strict=True)))
-            for start, end, label, raw, status, shares in answers
+            Answer(start, end, names[label], p[label], names[raw], status, dict(zip(names, p, strict=True)), novelty)
+            for start, end, label, raw, status, p, novelty in answers
         ]
 
 

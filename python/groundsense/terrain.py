@@ -71,7 +71,7 @@ def classify(
         client: A `distributed.Client`, over which the recordings are spread.
 
     Returns:
-        The columns file, start, end, label, confidence, raw_label, status and p_<class>.
+        The columns file, start, end, label, confidence, raw_label, status, p_<class> and novelty.
     """
     return rows_of(run("terrain classify", ["model", "data"], locals()))
 

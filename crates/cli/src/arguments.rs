@@ -174,7 +174,7 @@ impl Outputs {
 
 #[derive(Args)]
 pub struct Classifier {
-    /// auto tries the likely winners, and blends those that help
+    /// auto blends the classifiers that usually win, as far as each helps
     #[arg(long, value_name = "NAME", default_value = "auto")]
     #[arg(value_parser = PossibleValuesParser::new(["auto"].into_iter().chain(Kind::ALL.map(Kind::name))))]
     classifier: String,

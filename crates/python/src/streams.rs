@@ -30,8 +30,8 @@ self_cell!(
     }
 );
 
-/// Its start, end, label, raw label, status and probabilities.
-type Answer = (f64, f64, usize, usize, &'static str, Vec<f32>);
+/// Its start, end, label, raw label, status, probabilities and novelty.
+type Answer = (f64, f64, usize, usize, &'static str, Vec<f32>, f32);
 
 #[pyclass(frozen, module = "groundsense._native")]
 pub struct Tracker(Mutex<OwnedTracker>);
@@ -50,7 +50,7 @@ impl Tracker {
                     checkpoint();
                     tracker.answer(|own| {
                         let probabilities = own.probabilities.into();
-                        answers.push((own.start, own.end, own.label, own.raw_label, own.status.name(), probabilities));
+                        answers.push((own.start, own.end, own.label, own.raw_label, own.status.name(), probabilities, own.novelty));
                     });
                 };
                 let notice = feed(tracker, &mut answer)?;

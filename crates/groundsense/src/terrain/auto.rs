@@ -23,7 +23,8 @@ fn stride(copier: &Copier<'_>, copies: usize) -> usize {
     (copier.split.frame_count() / copies.clamp(FEWEST_COPIES, MOST_COPIES)).max(1)
 }
 
-fn network(hidden: usize, dropout: f32, copies: &Examples) -> Lesson<'_> {
+/// On a diet the twins choose between sizes, so they learn as long as the whole does.
+fn network<'a>(hidden: usize, dropout: f32, copies: &'a Examples, diet: Option<&Diet>) -> Lesson<'a> {
     let rate = Some((0.2 / (copies.dims as f32).sqrt()).min(0.03));
     // A few seconds of recording have too few frames for enough copies.
     let repeats = (FEWEST_COPIES / copies.len().max(1)).max(1);
@@ -31,7 +32,7 @@ fn network(hidden: usize, dropout: f32, copies: &Examples) -> Lesson<'_> {
         let pace = Pace { epochs: Some(epochs * repeats), rate };
         Settings::Mlp { hidden, activation: Activation::Relu, dropout, pace }
     };
-    Lesson { settings: with(EPOCHS), of_twins: with(1), examples: copies }
+    Lesson { settings: with(EPOCHS), of_twins: with(diet.map_or(1, |_| EPOCHS)), examples: copies }
 }
 
 /// The classifiers of whole windows, blended by their answers to `examples`.
@@ -50,7 +51,7 @@ pub fn main(
     );
     let few = full.thinned((apart * 2 / 3).clamp(1000, 3000));
     let lesson = |settings| match settings {
-        Settings::Mlp { hidden, dropout, .. } => network(hidden, dropout, &full),
+        Settings::Mlp { hidden, dropout, .. } => network(hidden, dropout, &full, diet),
         Settings::Svm { .. } => Lesson::new(settings, &few),
         _ => Lesson::new(settings, &mild),
     };
@@ -71,8 +72,8 @@ pub fn quick(diet: Option<&Diet>, dataset: &Dataset, copier: &Copier<'_>, seed: 
         design.examples(&copier.split.windows(samples, stride(copier, apart)), dataset.classes.len());
     let copies = design.copies(copier, stride(copier, COPIES[1] * apart), Strength::Full, &scaling);
     let lesson = match diet.and_then(|diet| diet.quick) {
-        Some(Settings::Mlp { hidden, dropout, .. }) => network(hidden, dropout, &copies),
-        _ => network(128, 0.15, &copies),
+        Some(Settings::Mlp { hidden, dropout, .. }) => network(hidden, dropout, &copies, diet),
+        _ => network(128, 0.15, &copies, diet),
     };
     Head { design, scaling, ensemble: Ensemble::teach(&[lesson], Grid::Default, &examples, Diet::features(diet), seed) }
 }
