@@ -4,6 +4,9 @@ use groundsense_core::simd::normalise;
 
 use crate::scores::Confusion;
 
+/// So much less macro-F1 than the best is within the noise.
+const TOLERANCE: f64 = 0.005;
+
 /// Multiplies each row of `posteriors` by `weights`, and scales it to sum to one.
 pub fn apply(weights: &[f32], posteriors: &mut [f32]) {
     for row in posteriors.chunks_exact_mut(weights.len()) {
@@ -12,7 +15,8 @@ pub fn apply(weights: &[f32], posteriors: &mut [f32]) {
     }
 }
 
-/// Each class's share to the power, from 0 to -1, under which held-out `posteriors` have the best macro-F1.
+/// Each class's share to the mildest power, from 0 to -1, under which held-out `posteriors` have about the best
+/// macro-F1. A stronger one bends the probabilities more, and on a new road raises more false alarms.
 ///
 /// One power serves all classes, and is judged with its neighbours, since the few rows of a rare class are noisy.
 pub fn fit(labels: &[u32], posteriors: &[f32], counts: &[usize]) -> Vec<f32> {
@@ -25,12 +29,9 @@ pub fn fit(labels: &[u32], posteriors: &[f32], counts: &[usize]) -> Vec<f32> {
         Confusion::of(labels, &weighted, counts.len()).macro_f1()
     };
     let scores: Vec<f64> = (0..=10).map(score).collect();
-    let with_neighbours = |at: usize| scores[at.saturating_sub(1)] + scores[at] + scores[(at + 1).min(10)];
-    // Of equals, the one nearest to half-way wins.
-    let best = [10, 0, 9, 1, 8, 2, 7, 3, 6, 4, 5]
-        .into_iter()
-        .max_by(|&a, &b| with_neighbours(a).total_cmp(&with_neighbours(b)));
-    let mut weights = weights(best.unwrap_or(0));
+    let with_neighbours = |at: usize| (scores[at.saturating_sub(1)] + scores[at] + scores[(at + 1).min(10)]) / 3.0;
+    let best = (0..=10).map(with_neighbours).fold(0.0, f64::max);
+    let mut weights = weights((0..=10).find(|&at| with_neighbours(at) >= best - TOLERANCE).unwrap_or(0));
     normalise(&mut weights);
     weights
 }

@@ -1,6 +1,7 @@
-//! Finds pass-bys in sound as it arrives. `docs/methods.md` gives the reasoning.
+//! Finds pass-bys in sound as it arrives. `docs/vehicle-methods.md` gives the reasoning.
 
 use super::RATE;
+use super::frames::AT_ONCE;
 use super::history::{FRAME, FRAMES_IN_STEP, History, STEPS, steps};
 use super::impostors::is_impostor;
 use super::peaks::{self, Peak, REACH, prominence, separation};
@@ -82,12 +83,19 @@ impl Detector {
 
     /// Takes samples, which must be finite, and gives `found` each pass-by that they settle.
     pub fn push(&mut self, mut samples: &[f32], mut found: impl FnMut(PassBy)) {
-        while !samples.is_empty() {
-            let (taken, rest) = samples.split_at(samples.len().min(FRAME - self.filled));
+        loop {
+            let taken = samples.split_off(..samples.len().min(FRAME - self.filled)).unwrap_or_default();
             self.frame[self.filled..][..taken.len()].copy_from_slice(taken);
-            (self.filled, samples) = ((self.filled + taken.len()) % FRAME, rest);
-            if self.filled == 0 {
-                self.history.add_frame(&self.frame);
+            self.filled += taken.len();
+            if self.filled < FRAME {
+                return;
+            }
+            // The whole frames that follow are transformed with it, where they lie.
+            let (mut frames, count) = ([&self.frame[..]; AT_ONCE], AT_ONCE.min(1 + samples.len() / FRAME));
+            frames[1..count].fill_with(|| samples.split_off(..FRAME).unwrap_or_default());
+            self.filled = 0;
+            for &power in &self.history.powers(frames)[..count] {
+                self.history.add_frame(power);
                 if self.history.add_step() && self.history.len.is_multiple_of(2) {
                     self.look(&mut found);
                 }

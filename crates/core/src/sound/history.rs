@@ -4,7 +4,9 @@ use core::f32::consts::LOG10_E;
 use core::ops::Range;
 
 use super::RATE;
-use crate::signal::{fill_hann, power_spectrum};
+use super::frames::{AT_ONCE, band_powers};
+pub use super::tracks::mean;
+use crate::signal::fill_hann;
 use crate::simd::{LANES, ln_in_place};
 
 pub const FRAME: usize = 512;
@@ -38,10 +40,6 @@ pub type Bands = [f32; LANES];
 /// The whole steps in `seconds`.
 pub const fn steps(seconds: f32) -> usize {
     (seconds / STEP + 0.5) as usize
-}
-
-pub fn mean(values: &[f32]) -> f32 {
-    values.iter().sum::<f32>() / values.len() as f32
 }
 
 /// The value that this `share` of `values` does not exceed.
@@ -84,7 +82,7 @@ pub struct History {
     pub len: usize,
     taper: [f32; FRAME],
     /// Room for a frame's transform and its powers, which on the stack would be cleared for each frame.
-    work: ([f32; FRAME], [f32; FRAME / 2]),
+    work: [f32; FRAME + FRAME / 2],
     smoothing: [f32; 2 * REACH + 2],
     bang: Option<Bang>,
     powers: [Bands; 5],
@@ -106,7 +104,7 @@ impl History {
             frames: 0,
             len: 0,
             taper: hann(),
-            work: ([0.0; _], [0.0; _]),
+            work: [0.0; _],
             smoothing: hann(),
             bang: None,
             powers: [[0.0; _]; _],
@@ -174,12 +172,23 @@ impl History {
             .for_each(|bang| power.iter_mut().zip(bang.before).for_each(|(own, before)| *own = own.min(1.25 * before)));
     }
 
-    pub fn add_frame(&mut self, samples: &[f32]) {
-        let ((work, bins), mut power) = (&mut self.work, [0.0; LANES]);
-        power_spectrum(samples, &self.taper, work, bins);
-        for (band, power) in power[..BANDS].iter_mut().enumerate() {
-            *power = mean(&bins[EDGES[band]..EDGES[band + 1]]);
-        }
+    /// The power in each band of each of `frames`.
+    pub fn powers(&mut self, frames: [&[f32]; AT_ONCE]) -> [Bands; AT_ONCE] {
+        let mut powers = [[0.0; LANES]; AT_ONCE];
+        band_powers(
+            frames,
+            &self.taper,
+            &mut self.work,
+            EDGES.windows(2).map(|edges| edges[0]..edges[1]),
+            |band, sums| {
+                let share = 1.0 / (EDGES[band + 1] - EDGES[band]) as f32;
+                powers.iter_mut().zip(sums).for_each(|(power, sum)| power[band] = sum * share);
+            },
+        );
+        powers
+    }
+
+    pub fn add_frame(&mut self, mut power: Bands) {
         // A codec switches bands that are this faint on and off.
         let faint = SILENCE + 1e-5 * mean(&power[MIDDLE]);
         power.iter_mut().for_each(|power| *power += faint);

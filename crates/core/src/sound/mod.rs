@@ -3,6 +3,9 @@
 
 mod detector;
 mod direction;
+#[cfg_attr(feature = "std", path = "frames/wide.rs")]
+#[cfg_attr(not(feature = "std"), path = "frames/single.rs")]
+mod frames;
 mod history;
 mod impostors;
 pub mod paper;
@@ -10,12 +13,16 @@ mod peaks;
 mod recipe;
 mod samples;
 pub mod spectral;
+mod spectrogram;
 mod status;
+mod texture;
+mod tracks;
 
 pub use detector::{Detector, PassBy};
 pub use direction::{Direction, direction};
 pub use recipe::{LONGEST_WINDOW, Recipe, SHORTEST_WINDOW};
 pub use samples::{Samples, centred, loudest};
+pub use spectrogram::{Alteration, Spectrogram};
 pub use status::Status;
 
 /// Samples a second of all sound that is looked at.

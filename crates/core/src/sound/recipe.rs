@@ -1,7 +1,7 @@
 //! From the sound of one pass-by to a row of features.
 
 use super::paper::{self, Extractor, Feature};
-use super::{RATE, Samples, spectral};
+use super::{RATE, Samples, Spectrogram, spectral};
 use crate::Scratch;
 use crate::model::{ModelError, Reader};
 use crate::signal::Polyphase;
@@ -62,14 +62,14 @@ impl Recipe {
     pub fn scratch_len(&self) -> usize {
         match *self {
             Self::Spectral { window, bins } => {
-                Scratch::needed(&[spectral::frames(window) * bins, spectral::scratch_len()])
+                Scratch::needed(&[Spectrogram::memory_len(bins, spectral::frames(window)), spectral::scratch_len()])
             }
             Self::Paper => Polyphase::storage_len(PAPER_STEP),
         }
     }
 
     /// Writes the features of `samples`, of which it reads [`Self::window`] at most. The default ones are
-    /// of what is left once any `background` is [subtracted](spectral::subtract).
+    /// of what is left once any `background` is [subtracted](Spectrogram::subtract).
     pub fn extract<'a>(
         &self,
         samples: impl Into<Samples<'a>>,
@@ -82,11 +82,10 @@ impl Recipe {
             return Self::extract_papers(&Feature::ALL[..Feature::USED], samples, out, scratch);
         };
         let mut scratch = Scratch::new(scratch);
-        let power = scratch.take::<f32>(spectral::frames(samples.len()).max(1) * bins);
-        power[..bins].fill(0.0);
-        spectral::spectrogram(samples, bins, power, scratch.rest());
-        background.into_iter().for_each(|background| spectral::subtract(&background[..bins], power));
-        spectral::features(power, bins, out, scratch.rest());
+        let memory = scratch.take(Spectrogram::memory_len(bins, spectral::frames(samples.len())));
+        let mut power = Spectrogram::of(samples, bins, memory, scratch.rest());
+        background.into_iter().for_each(|background| power.subtract(background));
+        spectral::features(&power, 1.0, out, scratch.rest());
     }
 
     /// Brings `samples` to the paper's rate, and writes any of its `features`. The scratch is [`Self::Paper`]'s.

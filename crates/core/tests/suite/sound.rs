@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use groundsense_core::signal::{Polyphase, portable_fft, real_fft};
 use groundsense_core::sound::paper::{BLOCK, Extractor, Feature};
-use groundsense_core::sound::{Recipe, spectral};
+use groundsense_core::sound::{Alteration, Recipe, Spectrogram, spectral};
 
 use crate::{assert_close, fourier, noise};
 
@@ -122,24 +122,55 @@ fn default_features_are_finite_and_ignore_gain() {
     }
 }
 
+fn made_up(bins: usize, frames: usize, memory: &mut [f32], power: impl Fn(usize, usize) -> f32) -> Spectrogram<'_> {
+    let mut made = Spectrogram::silent(bins, frames, memory);
+    for (bin, own) in made.bins_mut().enumerate() {
+        own[..frames].iter_mut().enumerate().for_each(|(frame, own)| *own = power(bin, frame));
+    }
+    made
+}
+
+fn memory() -> Vec<f32> {
+    vec![f32::NAN; Spectrogram::memory_len(448, spectral::MOST_FRAMES)]
+}
+
 #[test]
 fn the_spectrogram_is_that_of_a_plain_transform() {
-    let (samples, mut power) = (swell(), vec![0.0; 3 * 100]);
-    spectral::spectrogram(&samples[15_000..], 100, &mut power, &mut vec![0.0; spectral::scratch_len()]);
+    let (samples, mut memory) = (swell(), memory());
+    let power = Spectrogram::of(&samples[..20_000], 448, &mut memory, &mut vec![0.0; spectral::scratch_len()]);
     let hann = |at: usize| 0.5 - 0.5 * (TAU * at as f64 / 1024.0).cos();
-    let third: Vec<f64> = (0..1024).map(|at| f64::from(samples[15_000 + 1024 + at]) * hann(at)).collect();
-    let expected: Vec<f64> =
-        (0..100).map(|bin| fourier(&third, 1024, bin).iter().map(|part| part * part).sum()).collect();
-    assert_close(&power[200..], &expected, 0.01);
+    for frame in [0, 31, 37] {
+        let tapered: Vec<f64> = (0..1024).map(|at| f64::from(samples[512 * frame + at]) * hann(at)).collect();
+        let plain = |bin| fourier(&tapered, 1024, bin).iter().map(|part| part * part).sum();
+        let (found, expected): (Vec<_>, Vec<_>) =
+            (0..448).step_by(3).map(|bin| (power.bin(bin)[frame], plain(bin))).unzip();
+        assert_close(&found, &expected, 0.01);
+    }
+    assert_eq!((power.frames(), &power.bin(7)[38..]), (38, &[0.0; 10][..]));
+}
+
+#[test]
+fn an_altered_copy_is_shifted_and_has_noise_and_gains() {
+    let (mut whole, mut copy) = (memory(), memory());
+    let whole = made_up(4, 20, &mut whole, |bin, frame| (100 * bin + frame) as f32);
+    let mut copy = Spectrogram::silent(4, 2, &mut copy);
+    copy.alter(
+        &whole,
+        &Alteration { start: 18, pitch: 2.0, noise: &[3.0; 4], speckles: &[2.0; 64], gains: &[1.0, 0.5, 1.0, 2.0] },
+    );
+    assert_eq!([1, 3].map(|bin| &copy.bin(bin)[..3]), [[112.0, 112.5, 0.0], [648.0, 650.0, 0.0]]);
 }
 
 #[test]
 fn the_features_of_a_made_up_spectrogram_are_those_worked_by_hand() {
     // A flat spectrum whose level follows the fourth cosine of the DCT, with an amplitude of 0.5 nepers.
     let level = |frame: usize| 0.5 * (TAU / 2.0 * 4.0 * (frame as f64 + 0.5) / 62.0).cos();
-    let power: Vec<f32> = (0..62).flat_map(|frame| [level(frame).exp() as f32; 448]).collect();
-    let mut row = vec![0.0; spectral::DIMS];
-    spectral::features(&power, 448, &mut row, &mut vec![0.0; spectral::scratch_len()]);
+    let (mut row, mut memory, mut scratch) = (vec![0.0; spectral::DIMS], memory(), vec![0.0; spectral::scratch_len()]);
+    let power = made_up(448, 62, &mut memory, |_, frame| level(frame).exp() as f32);
+    // At one and a half times the speed it is about the sixth cosine, which lies in the next range of rates.
+    spectral::features(&power, 1.5, &mut row, &mut scratch);
+    assert!(row[168] > row[164] + 2.0, "{:?}", &row[160..172]);
+    spectral::features(&power, 1.0, &mut row, &mut scratch);
     let edges = spectral::band_edges(448);
     let shares: Vec<f64> =
         (0..24).map(|pair| ((edges[2 * pair + 2] - edges[2 * pair]) as f64 / 446.0).sqrt()).collect();
@@ -154,7 +185,8 @@ fn the_features_of_a_made_up_spectrogram_are_those_worked_by_hand() {
 
 #[test]
 fn a_background_is_subtracted_down_to_a_tenth() {
-    let mut power = [[4.0; 100], [12.0; 100]].concat();
-    spectral::subtract(&[[2.0; 50], [9.0; 50]].concat(), &mut power);
-    assert_close(&[power[10], power[110], power[90], power[190]], &[3.0, 9.0, 0.4, 1.2], 1e-4);
+    let mut memory = memory();
+    let mut power = made_up(100, 2, &mut memory, |_, frame| [4.0, 12.0][frame]);
+    power.subtract(&[[2.0; 50], [9.0; 50]].concat());
+    assert_close(&[&power.bin(10)[..2], &power.bin(90)[..2]].concat(), &[3.0, 9.0, 0.4, 1.2], 1e-4);
 }

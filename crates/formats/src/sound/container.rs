@@ -19,9 +19,12 @@ pub enum Container {
     Mp4,
 }
 
+pub(super) fn is_named_as_sound(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
+}
+
 /// Whether `path` has the extension of a sound file, or is a regular file that begins as one does.
 pub fn is_sound(path: &Path) -> bool {
-    let has_extension = |known: &&str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(known));
     let begins_as_sound = || {
         let head = Input::open(path).and_then(|mut input| input.next_bytes(SIGNATURE_BYTES)).unwrap_or_default();
         // Most MP4 files are films or pictures.
@@ -30,7 +33,7 @@ pub fn is_sound(path: &Path) -> bool {
     };
     let is_held = matches!(crate::held::get(path), Some(crate::held::Held::Sound(..)));
     // Looking into a pipe would use up its bytes.
-    is_held || EXTENSIONS.iter().any(has_extension) || (path.is_file() && begins_as_sound())
+    is_held || is_named_as_sound(path) || (path.is_file() && begins_as_sound())
 }
 
 impl Container {

@@ -7,7 +7,7 @@ use std::path::Path;
 use groundsense_data::{Error, Result};
 
 use super::began::{self, Began};
-use super::container::Container;
+use super::container::{Container, is_named_as_sound};
 use super::encoding::{RawFormat, check_limits};
 use super::input::Input;
 use super::log::Log;
@@ -97,7 +97,9 @@ impl SoundReader {
             let len = bytes.len() as u64;
             return Self::from_input(path.display().to_string(), Input::whole(Cursor::new(bytes), len), Some(format));
         }
-        if let Some((bag, topic)) = crate::bag::split(path) {
+        if !is_named_as_sound(path)
+            && let Some((bag, topic)) = crate::bag::split(path)
+        {
             let log = Log::new(path.display().to_string());
             return Ok(Self::new(super::bag::open(&crate::bag::Bag::open(&bag)?, topic, raw, &log)?, log));
         }

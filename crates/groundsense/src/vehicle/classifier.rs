@@ -4,7 +4,7 @@ use std::path::Path;
 
 use groundsense_core::model::VehicleModel;
 use groundsense_core::sound::spectral::{self, FRAME, HOP, MOST_BINS};
-use groundsense_core::sound::{LONGEST_WINDOW, RATE, Recipe};
+use groundsense_core::sound::{LONGEST_WINDOW, RATE, Recipe, Spectrogram};
 use groundsense_data::{Error, Result};
 use groundsense_formats::sound::SoundReader;
 
@@ -17,6 +17,7 @@ use crate::Observer;
 const LONGEST_BACKGROUND: f64 = 600.0;
 /// A background is judged in blocks of half a second.
 const BLOCK_FRAMES: usize = 16;
+const BLOCK: usize = (BLOCK_FRAMES - 1) * HOP + FRAME;
 
 /// Refuses sound at a `rate` that lacks what `recipe` reads.
 pub(super) fn check_rate(recipe: Recipe, rate: u32) -> Result<()> {
@@ -61,14 +62,15 @@ impl<'m> Classifier<'m> {
         }
         let mut reader = SoundReader::open(path, None)?;
         check_rate(self.chain.recipe, reader.info().rate).map_err(in_file)?;
-        let (mut waiting, mut blocks, mut power) = (Vec::new(), Vec::new(), vec![0.0; BLOCK_FRAMES * MOST_BINS]);
+        let (mut waiting, mut blocks, mut power) =
+            (Vec::new(), Vec::new(), vec![0.0; Spectrogram::memory_len(MOST_BINS, BLOCK_FRAMES)]);
         cutting::read(&mut reader, |place, [mid, side]| {
             let before = waiting.len();
             waiting.extend_from_slice(mid);
             to_one_channel(&mut waiting[before..], side);
-            while waiting.len() >= (BLOCK_FRAMES - 1) * HOP + FRAME {
-                spectral::spectrogram(&waiting, MOST_BINS, &mut power, &mut self.scratch);
-                let mean = |bin| power[bin..].iter().step_by(MOST_BINS).sum::<f32>() / BLOCK_FRAMES as f32;
+            while waiting.len() >= BLOCK {
+                let power = Spectrogram::of(&waiting[..BLOCK], MOST_BINS, &mut power, &mut self.scratch);
+                let mean = |bin| power.bin(bin).iter().sum::<f32>() / BLOCK_FRAMES as f32;
                 blocks.push((0..MOST_BINS).map(mean).collect::<Vec<f32>>());
                 waiting.drain(..BLOCK_FRAMES * HOP);
             }

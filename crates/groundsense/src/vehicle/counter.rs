@@ -41,7 +41,9 @@ impl Tape {
         let (samples, centre) = (&self.channels[channel], centre.saturating_sub(self.kept().start) as usize);
         let around = sound::centred(centre, len, samples.len());
         out.clear();
-        out.extend(samples.range(around.clone()));
+        let (older, newer) = samples.as_slices();
+        out.extend_from_slice(&older[around.start.min(older.len())..around.end.min(older.len())]);
+        out.extend_from_slice(&newer[around.start.saturating_sub(older.len())..around.end.saturating_sub(older.len())]);
         centre - around.start
     }
 

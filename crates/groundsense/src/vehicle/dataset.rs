@@ -17,9 +17,6 @@ use super::{Classifier, Counter, Preset, TrainOptions, TriggerFile};
 use crate::input::classes::Classes;
 use crate::{Data, Observer};
 
-/// Copies are made up to about this many rows in all.
-const ROWS: usize = 20_000;
-const MOST_COPIES: usize = 8;
 /// The clips of each class whose sound is kept, to time the features on.
 const KEPT_SOUNDS: usize = 50;
 
@@ -149,7 +146,13 @@ impl Dataset {
         all().for_each(|own| places.entry(label_of(own)).or_default().push(own.place));
         places.values_mut().for_each(|own| own.truncate(KEPT_SOUNDS));
 
-        let (recipe, copies) = (self.recipe, (ROWS / all().count().max(1)).saturating_sub(1).clamp(1, MOST_COPIES));
+        // More copies gain nothing that can be measured.
+        let copies = match all().count() {
+            ..250 => 8,
+            250..10_000 => 3,
+            _ => 1,
+        };
+        let recipe = self.recipe;
         let augmenter = if let (Recipe::Spectral { bins, .. }, None) = (recipe, classifier) {
             Some(Augmenter::new(bins))
         } else {
@@ -162,7 +165,13 @@ impl Dataset {
             if let Some(augmenter) = &augmenter {
                 // The seed of a clip's copies is not its sound, so that its loudness cannot matter.
                 let place = (stretch.place.0 as u64) << 24 | stretch.place.1 as u64;
-                augmenter.features(cut, copies, &mut Random::seed_from_u64(place ^ seed.rotate_right(16)), keep);
+                augmenter.features(
+                    cut,
+                    copies,
+                    &mut Random::seed_from_u64(place ^ seed.rotate_right(16)),
+                    scratch,
+                    keep,
+                );
             } else {
                 let mut features = vec![0.0; recipe.dims()];
                 recipe.extract(cut.window(), classifier.and_then(Classifier::background), &mut features, scratch);

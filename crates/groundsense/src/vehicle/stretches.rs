@@ -53,7 +53,8 @@ pub struct Stretches {
 /// The labels in the file beside `recording`, if there is one. They mark a vehicle more than they bound it,
 /// so a short one is widened to a whole window.
 fn labelled_beside(recording: &Recording, whole: &Stretch) -> Result<Option<Vec<Stretch>>> {
-    let path = audacity::beside(&recording.path).filter(|_| whole.span.label.is_none() && !recording.is_live());
+    let path =
+        (whole.span.label.is_none() && !recording.is_live()).then(|| audacity::beside(&recording.path)).flatten();
     let Some(path) = path else { return Ok(None) };
     let mut found = Vec::new();
     for (row, label) in audacity::read(&path)?.into_iter().enumerate() {

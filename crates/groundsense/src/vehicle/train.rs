@@ -1,12 +1,13 @@
 //! From labelled clips to a model.
 
+use groundsense_core::classify::Activation;
 use groundsense_core::sound::{LONGEST_WINDOW, RATE, SHORTEST_WINDOW};
 use groundsense_data::{Error, Result};
 use groundsense_learn::novelty::FittedNovelty;
 use groundsense_learn::scores::{Confusion, Reliability, judged};
 use groundsense_learn::search::Grid;
 use groundsense_learn::vehicle_model::VehicleParts;
-use groundsense_learn::{Ensemble, Examples, Kind, balance};
+use groundsense_learn::{Ensemble, Examples, Kind, Pace, Settings, balance};
 
 use super::dataset::Dataset;
 use super::folds::Split;
@@ -16,15 +17,15 @@ use crate::export::Needs;
 use crate::training::Tried;
 use crate::{Budget, Data, Observer};
 
-/// What `auto` tries. Boosted trees and the SVM double the time, and add nothing that can be measured.
-const LIKELY_WINNERS: [Kind; 2] = [Kind::Lda, Kind::Mlp];
+/// The rows that the usual network learns from, repeats included. With more, it learns the sites.
+const NETWORK_ROWS: usize = 25_600;
 /// About this many rows are clustered, to tell unfamiliar sounds.
 const NOVELTY_ROWS: usize = 3000;
 
 /// How a model is trained.
 #[derive(Clone, Debug, Default)]
 pub struct TrainOptions {
-    /// `None` is `auto`: the likely winners are tried, and blended where that helps. The paper's is its network.
+    /// `None` is `auto`: LDA and a small network, blended where that helps. The paper's is its network.
     pub classifier: Option<Kind>,
     #[allow(missing_docs)]
     pub preset: Preset,
@@ -100,16 +101,26 @@ pub(super) fn fit(split: &Split<'_>, options: &TrainOptions) -> Result<Model> {
     Ok(model)
 }
 
+/// What `auto` blends. A search, a larger network, trees and the SVM add time, and nothing on groups held out.
+fn usual_settings(examples: &Examples) -> [Settings; 2] {
+    let shrinkage = (examples.dims as f32 / (3 * examples.len()) as f32).clamp(0.03, 0.5);
+    let pace = Pace { epochs: Some(NETWORK_ROWS.div_ceil(examples.len())), rate: None };
+    [Settings::Lda { shrinkage }, Settings::Mlp { hidden: 32, activation: Activation::Relu, dropout: 0.3, pace }]
+}
+
 fn fit_on(diet: Option<&Diet>, split: &Split<'_>, options: &TrainOptions) -> Result<Model> {
     let (dataset, (examples, scaling)) = (split.dataset, split.examples());
     if split.fold_count() < 2 {
         return Err(Error::new("too few clips are left to train on once a fold is held out"));
     }
-    let kinds = match (options.classifier, options.preset) {
-        (None, Preset::Default) => LIKELY_WINNERS.to_vec(),
-        (kind, _) => vec![kind.unwrap_or(Kind::Mlp)],
+    let blend = || match (options.classifier, options.preset, diet) {
+        (None, Preset::Default, None) => {
+            Ensemble::fit(&usual_settings(&examples), Grid::Default, &examples, options.seed)
+        }
+        (kind, ..) => Diet::ensemble(diet, &[kind.unwrap_or(Kind::Mlp)], options.grid(), &examples, options.seed),
     };
-    let ensemble = Diet::ensemble(diet, &kinds, options.grid(), &examples, options.seed);
+    let novelty = || FittedNovelty::fit(&examples.thinned(NOVELTY_ROWS), &[], Diet::clusters(diet, examples.classes));
+    let (ensemble, novelty) = rayon::join(blend, novelty);
     let (class_weights, held_out) = weigh(&ensemble, &examples, split.clips.len(), options.preset);
     let confusion = Confusion::of(&examples.labels, &held_out, examples.classes);
     let summary = Summary {
@@ -132,7 +143,7 @@ fn fit_on(diet: Option<&Diet>, split: &Split<'_>, options: &TrainOptions) -> Res
         scaling: &scaling,
         ensemble: &ensemble,
         class_weights: &class_weights,
-        novelty: &FittedNovelty::fit(&examples.thinned(NOVELTY_ROWS), &[], Diet::clusters(diet, examples.classes)),
+        novelty: &novelty,
         fingerprints: &fingerprints,
         summary: &serde_json::to_string(&summary).map_err(Error::new)?,
     };

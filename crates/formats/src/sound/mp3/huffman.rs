@@ -8,6 +8,20 @@ use super::tables::{CODES, ESCAPE_BITS};
 
 /// The bits that one look into a table reads. After the longest pair, as many of a word are left.
 const LOOK: u32 = 10;
+const FIRST_OF_FOURS: usize = 18;
+
+/// Four lines, by the bits that say which of them are one, and the four bits in which their signs begin.
+static FOURS: [[f32; 4]; 256] = {
+    let (mut fours, mut at) = ([[0.0; 4]; 256], 0_usize);
+    while at < 4 * 256 {
+        let (bits, line) = (at / 4, at % 4);
+        if bits << line & 0x80 != 0 {
+            fours[bits][line] = if bits << (bits >> (8 - line)).count_ones() & 8 == 0 { 1.0 } else { -1.0 };
+        }
+        at += 1;
+    }
+    fours
+};
 
 /// Past the end of its bytes, it reads zeros.
 #[derive(Clone, Copy)]
@@ -61,11 +75,12 @@ struct Code {
 }
 
 impl Code {
-    fn new(digits: &str) -> Self {
+    fn new((number, digits): (usize, &str)) -> Self {
         let (mut code, mut next) = (Self { table: [Leaf::default(); _], leaves: Vec::new() }, 0_u128);
         for leaf in digits.as_bytes().as_chunks::<3>().0 {
             let [len, x, y] = leaf.map(|digit| char::from(digit).to_digit(20).unwrap_or(0) as u8);
-            let leaf = Leaf { len, signed_len: len + x.min(1) + y.min(1), values: [x, y] };
+            let signs = if number < FIRST_OF_FOURS { x.min(1) + y.min(1) } else { y.count_ones() as u8 };
+            let leaf = Leaf { len, signed_len: len + signs, values: [x, y] };
             code.table[(next >> (64 - LOOK)) as usize..][..1 << LOOK.saturating_sub(len.into())].fill(leaf);
             code.leaves.push((next as u64, leaf));
             next += 1 << (64 - len);
@@ -86,7 +101,7 @@ impl Code {
     }
 }
 
-static BOOK: LazyLock<Vec<Code>> = LazyLock::new(|| CODES.into_iter().map(Code::new).collect());
+static BOOK: LazyLock<Vec<Code>> = LazyLock::new(|| CODES.into_iter().enumerate().map(Code::new).collect());
 /// Each value to the power of 4/3.
 static SIZES: LazyLock<[f32; 16]> = LazyLock::new(|| std::array::from_fn(size));
 
@@ -136,21 +151,15 @@ pub fn read_lines(mut bits: Bits<'_>, end: usize, granule: &Granule, lines: &mut
         read_pairs(&mut bits, &book[code], escape_bits, lines[done..region_end].as_chunks_mut().0);
         done = region_end;
     }
-    let code = &book[18 + granule.code_of_fours];
+    let (code, mut head) = (&book[FIRST_OF_FOURS + granule.code_of_fours], bits.word());
     lines[done..].fill(0.0);
     for four in lines[done..].as_chunks_mut::<4>().0 {
         let word = bits.word();
-        let Leaf { len, values: [_, ones], .. } = code.leaf(word, word);
-        let mut used = len;
-        let values = [3, 2, 1, 0].map(|shift| {
-            let (one, sign) = (ones >> shift & 1, word << used);
-            used += one;
-            signed(one.into(), sign)
-        });
-        bits.place += usize::from(used);
+        let Leaf { len, signed_len, values: [_, ones] } = code.leaf(head, word);
+        (head, bits.place) = (word << signed_len, bits.place + usize::from(signed_len));
         if bits.place > end {
             break;
         }
-        *four = values;
+        *four = FOURS[usize::from(ones & 15) << 4 | (word << len >> 60) as usize];
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! The files in `tests/sounds` hold [`tone`] at 8 kHz, written by libsndfile and FFmpeg.
 
+mod mp3;
 mod times;
 mod wav;
 
