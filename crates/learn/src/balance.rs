@@ -5,7 +5,7 @@ use groundsense_core::simd::normalise;
 use crate::scores::Confusion;
 
 /// So much less macro-F1 than the best is within the noise.
-const TOLERANCE: f64 = 0.005;
+const TOLERANCE: f64 = 0.01;
 
 /// Multiplies each row of `posteriors` by `weights`, and scales it to sum to one.
 pub fn apply(weights: &[f32], posteriors: &mut [f32]) {

@@ -136,6 +136,12 @@ impl Ensemble {
         Self { members, dims: examples.dims, counts: examples.counts(), kept: Vec::new() }
     }
 
+    /// Fits the chosen members anew, to other `examples` of all the features. Their twins and powers stay.
+    pub fn refit(&mut self, examples: &Examples, seed: u64) {
+        let chosen = self.members.par_iter_mut().filter(|member| member.power > 0.0);
+        chosen.for_each(|member| member.whole = crate::fit::fit(member.settings, examples, seed));
+    }
+
     fn chosen(&self) -> impl Iterator<Item = &Member> {
         self.members.iter().filter(|member| member.power > 0.0)
     }

@@ -7,6 +7,7 @@
 
 pub mod balance;
 pub mod calibration;
+pub mod contrast;
 pub mod cost;
 pub mod counts;
 mod ensemble;

@@ -7,7 +7,7 @@ use groundsense_learn::novelty::FittedNovelty;
 use groundsense_learn::scores::{Confusion, Reliability, judged};
 use groundsense_learn::search::Grid;
 use groundsense_learn::vehicle_model::VehicleParts;
-use groundsense_learn::{Ensemble, Examples, Kind, Pace, Settings, balance};
+use groundsense_learn::{Ensemble, Examples, Kind, Pace, Settings, balance, contrast};
 
 use super::dataset::Dataset;
 use super::folds::Split;
@@ -102,10 +102,19 @@ pub(super) fn fit(split: &Split<'_>, options: &TrainOptions) -> Result<Model> {
 }
 
 /// What `auto` blends. A search, a larger network, trees and the SVM add time, and nothing on groups held out.
-fn usual_settings(examples: &Examples) -> [Settings; 2] {
+fn usual_blend(split: &Split<'_>, examples: &Examples, seed: u64) -> Ensemble {
     let shrinkage = (examples.dims as f32 / (3 * examples.len()) as f32).clamp(0.03, 0.5);
     let pace = Pace { epochs: Some(NETWORK_ROWS.div_ceil(examples.len())), rate: None };
-    [Settings::Lda { shrinkage }, Settings::Mlp { hidden: 32, activation: Activation::Relu, dropout: 0.3, pace }]
+    let settings =
+        [Settings::Lda { shrinkage }, Settings::Mlp { hidden: 32, activation: Activation::Relu, dropout: 0.3, pace }];
+    // The twins learn from the rows as they are, or the fold that each is scored on would have had a say.
+    let set_apart = || {
+        let groups = split.clips.iter().map(|own| own.0.group as u32).cycle().take(examples.len());
+        contrast::set_apart(examples, &groups.collect::<Vec<_>>())
+    };
+    let (mut ensemble, apart) = rayon::join(|| Ensemble::fit(&settings, Grid::Default, examples, seed), set_apart);
+    ensemble.refit(&apart, seed);
+    ensemble
 }
 
 fn fit_on(diet: Option<&Diet>, split: &Split<'_>, options: &TrainOptions) -> Result<Model> {
@@ -114,9 +123,7 @@ fn fit_on(diet: Option<&Diet>, split: &Split<'_>, options: &TrainOptions) -> Res
         return Err(Error::new("too few clips are left to train on once a fold is held out"));
     }
     let blend = || match (options.classifier, options.preset, diet) {
-        (None, Preset::Default, None) => {
-            Ensemble::fit(&usual_settings(&examples), Grid::Default, &examples, options.seed)
-        }
+        (None, Preset::Default, None) => usual_blend(split, &examples, options.seed),
         (kind, ..) => Diet::ensemble(diet, &[kind.unwrap_or(Kind::Mlp)], options.grid(), &examples, options.seed),
     };
     let novelty = || FittedNovelty::fit(&examples.thinned(NOVELTY_ROWS), &[], Diet::clusters(diet, examples.classes));

@@ -33,6 +33,19 @@ fn class_weights_raise_the_macro_f1_of_a_rare_class() {
 }
 
 #[test]
+fn a_class_is_moved_off_the_site_that_it_was_mostly_heard_at() {
+    // The second class lies 1 above the first, and the second site 8 above the first. Each class has a site of its own
+    // three times in four, so their means lie 5 apart.
+    let (labels, sites) = (vec![0, 0, 0, 0, 1, 1, 1, 1], [0, 0, 0, 1, 0, 1, 1, 1]);
+    let rows = labels.iter().zip(sites).map(|(label, site)| (label + 8 * site) as f32).collect();
+    let examples = Examples { dims: 1, classes: 2, rows, labels, folds: vec![0; 8] };
+    let moved = groundsense_learn::contrast::set_apart(&examples, &sites).rows;
+    let apart = (moved[4..].iter().sum::<f32>() - moved[..4].iter().sum::<f32>()) / 4.0;
+    assert!((apart - 1.0).abs() < 0.02 && (moved[3] - moved[0] - 8.0).abs() < 1e-4, "{moved:?}");
+    assert_eq!(groundsense_learn::contrast::set_apart(&examples, &[0, 0, 1, 1, 2, 2, 3, 3]).rows, examples.rows);
+}
+
+#[test]
 fn like_rows_share_a_group_and_the_largest_is_first() {
     let examples = clouds(&[4, 9], 2, 30.0, 1);
     let groups: Vec<usize> =
