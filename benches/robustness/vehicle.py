@@ -40,7 +40,9 @@ def altered(file: str, seed: int, folder: Path) -> str:
     return str(path)
 
 
-def held_out(own: Any, rows: pd.DataFrame, by: str, tests: list[str], scratch: Path, **options: str) -> list[pd.DataFrame]:
+def held_out(
+    own: Any, rows: pd.DataFrame, by: str, tests: list[str], scratch: Path, **options: str
+) -> list[pd.DataFrame]:
     """The answers for each column of files in `tests`, from models that never met the clip's value of `by`."""
     answers: list[list[pd.DataFrame]] = [[] for _ in tests]
     for _, test in rows.groupby(by):

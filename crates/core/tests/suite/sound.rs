@@ -141,7 +141,7 @@ fn the_spectrogram_is_that_of_a_plain_transform() {
     let hann = |at: usize| 0.5 - 0.5 * (TAU * at as f64 / 1024.0).cos();
     for frame in [0, 31, 37] {
         let tapered: Vec<f64> = (0..1024).map(|at| f64::from(samples[512 * frame + at]) * hann(at)).collect();
-        let plain = |bin| fourier(&tapered, 1024, bin).iter().map(|part| part * part).sum();
+        let plain = |bin| fourier(&tapered, 1024, bin).iter().map(|part| part * part).sum::<f64>();
         let (found, expected): (Vec<_>, Vec<_>) =
             (0..448).step_by(3).map(|bin| (power.bin(bin)[frame], plain(bin))).unzip();
         assert_close(&found, &expected, 0.01);

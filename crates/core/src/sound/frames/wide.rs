@@ -1,7 +1,8 @@
 //! The spectra of sixteen frames at once, one in each lane, so that no butterfly has to shuffle.
 //!
 //! A frame's samples are taken in pairs as complex numbers, and the spectra of the even and the odd ones are
-//! parted afterward. No lane depends on another.
+//! parted afterward. No lane depends on another. Unlike the transform of vibration, this one keeps a table of
+//! twiddles, fuses its products and sorts nothing, since it need not give a microcontroller's very bits.
 
 use core::ops::Range;
 use std::cell::RefCell;
@@ -11,7 +12,7 @@ use std::vec::Vec;
 use fearless_simd::{dispatch, f32x16, prelude::*};
 
 use super::spectral::FRAME;
-use crate::simd::{LANES, level, load};
+use crate::simd::{LANES, level, load, turned};
 
 /// The frames of one call.
 pub const AT_ONCE: usize = LANES;
@@ -61,16 +62,6 @@ fn reversed(place: usize, len: usize) -> usize {
     place.reverse_bits() >> (usize::BITS - len.ilog2())
 }
 
-/// Four rounds of this transpose the rows.
-#[inline(always)]
-fn shuffled<S: Simd>(rows: [f32x16<S>; LANES]) -> [f32x16<S>; LANES] {
-    let mut mixed = rows;
-    for at in 0..LANES / 2 {
-        (mixed[2 * at], mixed[2 * at + 1]) = rows[at].interleave(rows[at + LANES / 2]);
-    }
-    mixed
-}
-
 /// Puts the tapered samples in their lanes.
 #[inline(always)]
 fn gather<S: Simd, const LEN: usize>(simd: S, frames: [&[f32]; AT_ONCE], taper: &[f32; LEN], points: &mut [Point]) {
@@ -81,7 +72,7 @@ fn gather<S: Simd, const LEN: usize>(simd: S, frames: [&[f32]; AT_ONCE], taper: 
         for lane in 0..LANES {
             rows[lane] *= f32x16::from_slice(simd, &frames[lane][tile * LANES..][..LANES]);
         }
-        let columns = shuffled(shuffled(shuffled(shuffled(rows))));
+        let columns = turned(rows);
         for at in 0..LANES / 2 {
             points[at] = Point::of([columns[2 * at], columns[2 * at + 1]]);
         }
