@@ -27,6 +27,7 @@ SETS = {
 WITH_SITES = "IDMT, car and truck"
 USUAL, ALTERED, SITE = "None", "Equaliser and MP3", "Another site"
 DECIBELS = 6
+PEERS = ["logistic", "svm", "boosted"]
 
 
 def altered(file: str, seed: int, folder: Path) -> str:
@@ -78,10 +79,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benches.robustness.vehicle", description=__doc__)
     parser.add_argument("--data", type=Path, metavar="FOLDER", required=True, help="the public sets")
     parser.add_argument("--match", default="", type=re.compile, metavar="REGEX", help="only sets whose name fits")
-    parser.add_argument("--peer-classifier", nargs="*", choices=["logistic", "svm", "boosted"], default=["logistic"])
+    parser.add_argument("--peer-classifier", nargs="*", choices=PEERS, default=PEERS)
     args = parser.parse_args()
     warnings.simplefilter("ignore")
-    tools = {OURS: (OURS, {})} | {f"Peer, {kind}": (PEER, {"classifier": kind}) for kind in args.peer_classifier}
+    tools: dict[str, tuple[str, dict[str, str]]] = {OURS: (OURS, {})}
+    tools |= {f"Peer, {kind}": (PEER, {"classifier": kind}) for kind in args.peer_classifier}
     print(report.header("Data", "Tool", "Change", "Macro-F1, %", "Loss", "Recall, %", "Calibration error"))
     for data in filter(args.match.search, SETS):
         with tempfile.TemporaryDirectory() as folder:
