@@ -27,6 +27,12 @@ impl Shape {
     pub fn values(self) -> usize {
         self.channels * self.side * self.side
     }
+
+    /// The first value of a quarter. They are counted through the channels, four to each.
+    #[inline(always)]
+    pub fn corner(self, quarter: usize) -> usize {
+        (quarter / 2 * self.side + quarter % 2) * (self.side / 2)
+    }
 }
 
 /// What a layer does.
@@ -68,6 +74,20 @@ pub struct Layer<'a> {
     pub weights: &'a [[f32; OUTPUT_BLOCK]],
     /// Padded like the outputs.
     pub biases: &'a [[f32; OUTPUT_BLOCK]],
+}
+
+impl Layer<'_> {
+    /// The values under its kernel.
+    #[inline(always)]
+    pub(super) fn fan_in(&self) -> usize {
+        self.weights.len() / self.biases.len()
+    }
+
+    /// No output is below this.
+    #[inline(always)]
+    pub(super) fn least(&self) -> f32 {
+        if self.step.rectifies { 0.0 } else { f32::MIN }
+    }
 }
 
 /// Layers that end in one value.
