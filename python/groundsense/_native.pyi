@@ -82,7 +82,7 @@ def picture(raster: object, is_costs: bool, lines: list[Any]) -> bytes: ...
 def write_file(path: str | PathLike[str], bytes: bytes) -> None: ...
 
 _Inputs = dict[str, tuple[str, object]]
-_Answer = tuple[float, float, int, int, str, list[float]]
+_Answer = tuple[float, float, int, int, str, list[float], float]
 _Event = tuple[float, float, float, str, tuple[int, list[float]] | None, str | None, float | None]
 
 class Tracker:

@@ -25,6 +25,7 @@ class Answer(NamedTuple):
     raw_label: str
     status: str
     probabilities: dict[str, float]
+    novelty: float
 
 
 class Tracker:

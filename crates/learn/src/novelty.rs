@@ -12,10 +12,12 @@ use crate::{Examples, Words};
 const ROUNDS: usize = 4;
 /// The share of held-out rows that may be called unfamiliar.
 const FALSE_ALARMS: f64 = 0.01;
+/// The same of a watch. Its drives change terrain more often than most, so the field sees fewer.
+const WATCH_ALARMS: f64 = 0.03;
 /// Where training met no doubt and no variety, a little of either must not be an alarm.
 const LEAST_DEVIATIONS: [f32; 2] = [0.15, 1.5];
 /// In deviations.
-const LEAST_LEVEL: f32 = 1.5;
+const LEAST_LEVEL: f32 = 1.0;
 
 /// Cluster centres, and the squared distance from them that counts as unfamiliar.
 pub struct FittedNovelty {
@@ -70,7 +72,7 @@ pub fn fit_watch(drives: &[Vec<[f32; 2]>], weight: f32) -> Watch {
             Some(*level)
         })
     });
-    let limit = quantile(levels.collect(), 1.0 - FALSE_ALARMS).unwrap_or(0.0).max(LEAST_LEVEL);
+    let limit = quantile(levels.collect(), 1.0 - WATCH_ALARMS).unwrap_or(0.0).max(LEAST_LEVEL);
     Watch { gains: watch.gains.map(|gain| gain / limit), offset: watch.offset / limit, weight }
 }
 

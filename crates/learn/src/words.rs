@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use groundsense_core::classify::Classifier;
 use groundsense_core::model::Reader;
-use groundsense_core::simd::{LANES, Points, dot, level, pack_row, padded, vectors_mut};
+use groundsense_core::simd::{LANES, Points, dot, level, pack_row, padded, turned, vectors_mut};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -26,13 +26,7 @@ fn transpose<S: Simd>(simd: S, rows: [&[f32]; LANES], panel: &mut [[f32; LANES]]
         for (lane, vector) in vectors.iter_mut().enumerate() {
             *vector = f32x16::from_slice(simd, &rows[lane][at * LANES..][..LANES]);
         }
-        for _ in 0..LANES.ilog2() {
-            let before = vectors;
-            for at in 0..LANES / 2 {
-                (vectors[2 * at], vectors[2 * at + 1]) = before[at].interleave(before[at + LANES / 2]);
-            }
-        }
-        for (lanes, vector) in tile.iter_mut().zip(&vectors) {
+        for (lanes, vector) in tile.iter_mut().zip(&turned(vectors)) {
             vector.store_slice(lanes);
         }
     }

@@ -50,7 +50,15 @@ impl Tracker {
                     checkpoint();
                     tracker.answer(|own| {
                         let probabilities = own.probabilities.into();
-                        answers.push((own.start, own.end, own.label, own.raw_label, own.status.name(), probabilities, own.novelty));
+                        answers.push((
+                            own.start,
+                            own.end,
+                            own.label,
+                            own.raw_label,
+                            own.status.name(),
+                            probabilities,
+                            own.novelty,
+                        ));
                     });
                 };
                 let notice = feed(tracker, &mut answer)?;

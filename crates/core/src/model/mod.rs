@@ -37,7 +37,9 @@ pub enum Job {
 pub enum ModelError {
     #[error("not a groundsense model file")]
     NotAModel,
-    #[error("the model has format version {0}, and this release reads {VERSION}; use the release that made it, or train it again")]
+    #[error(
+        "the model has format version {0}, and this release reads {VERSION}; use the release that made it, or train it again"
+    )]
     Version(u32),
     #[error("the model was trained for another job")]
     OtherJob,

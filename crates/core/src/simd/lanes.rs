@@ -172,7 +172,7 @@ impl<S: Simd> Lanes for f32x16<S> {
 
 /// The sixteen vectors whose lanes are the given ones' vectors.
 #[inline(always)]
-pub(crate) fn turned<S: Simd>(mut square: [f32x16<S>; LANES]) -> [f32x16<S>; LANES] {
+pub fn turned<S: Simd>(mut square: [f32x16<S>; LANES]) -> [f32x16<S>; LANES] {
     for _ in 0..LANES.ilog2() {
         let before = square;
         for at in 0..LANES / 2 {

@@ -17,8 +17,8 @@ pub(crate) mod step;
 pub use elementwise::{
     all_below, argmax, dot, exp_in_place, ln_in_place, normalise, softmax_rows, sqrt_in_place, tanh_in_place,
 };
-pub use lanes::transpose;
-pub(crate) use lanes::{Lanes, blocks, turned};
+pub(crate) use lanes::{Lanes, blocks};
+pub use lanes::{transpose, turned};
 pub use panels::{Points, pack_row, panel_dots};
 pub(crate) use step::{exp, ln};
 

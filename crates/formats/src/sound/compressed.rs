@@ -11,7 +11,7 @@ use symphonia::core::units::Duration;
 use super::container::Container;
 use super::input::Input;
 use super::log::Log;
-use super::mp3::{self, Mp3Losses};
+use super::mp3::Mp3Losses;
 use super::reader::{MOST_FRAMES_A_BYTE, Opened, SoundInfo, Source, Step};
 use super::track::{self, Track, guarded, is_early_end};
 
@@ -19,7 +19,7 @@ struct Compressed {
     container: Container,
     packets: Box<dyn FormatReader>,
     track: Track,
-    mp3: Option<(Mp3Losses, mp3::Decoder)>,
+    mp3: Option<Mp3Losses>,
     block_bytes: Option<NonZeroU16>,
     /// Where the last FLAC packet ended.
     flac_end: Option<u64>,
@@ -39,7 +39,7 @@ pub fn open(container: Container, mut input: Input, block_bytes: Option<NonZeroU
     if container == Container::Mp3 {
         // Where it can seek, symphonia guesses the length of an MP3 that states none, and drops what lies beyond.
         let (losses, counted) = Mp3Losses::watch(input);
-        (mp3, input) = (Some((losses, mp3::Decoder::default())), Input::stream(counted));
+        (mp3, input) = (Some(losses), Input::stream(counted));
     } else if input.position() > 0 {
         // symphonia would seek as if the tags that were passed did not exist.
         input = Input::stream(input);
@@ -79,8 +79,8 @@ impl Compressed {
             packet.dur = packet.dur.min(Duration::from(blocks * block_frames));
         }
         let mut ticks = packet.dur.get();
-        if let Some((losses, decoder)) = &mut self.mp3 {
-            let Some(lost_packets) = losses.packets_lost_before(&packet.data) else { return Ok(()) };
+        if let Some(mp3) = &mut self.mp3 {
+            let Some(lost_packets) = mp3.packets_lost_before(&packet.data) else { return Ok(()) };
             // Where files were joined, the first one's header ends the sound too early, and the second's is no loss.
             let stated_end = track.stated_frames.map_or(u64::MAX, |frames| frames + track.padding);
             let stamp = u64::try_from(packet.pts.get()).unwrap_or(0);
@@ -90,9 +90,6 @@ impl Compressed {
             if stamp != stated_end {
                 self.lost += lost_packets * ticks;
             }
-            if lost_packets > 0 {
-                decoder.lose_reservoir();
-            }
             ticks = ticks.saturating_sub(packet.trim_start.get()).saturating_sub(packet.trim_end.get());
         }
         if self.container == Container::Flac {
@@ -101,19 +98,15 @@ impl Compressed {
             let due = self.flac_end.replace(start + ticks).or(track.stated_frames.map(|_| 0)).unwrap_or(start);
             self.lost = self.lost.saturating_add(start.saturating_sub(due));
         }
-        let format = match &mut self.mp3 {
-            Some((_, decoder)) => decoder.decode(&packet, samples),
-            None => guarded(|| track.decoder.decode(&packet)).ok().map(|sound| {
-                sound.copy_to_vec_interleaved(samples);
-                (sound.spec().rate(), sound.num_planes())
-            }),
-        };
-        match format {
-            Some(format) if format != (track.rate, track.channels) => {
+        match guarded(|| track.decoder.decode(&packet)) {
+            Ok(sound) if (sound.spec().rate(), sound.num_planes()) != (track.rate, track.channels) => {
                 return Err(log.error_here("the sample rate or the number of channels is not the header's"));
             }
-            Some(_) => self.waiting = samples.len() / track.channels,
-            None => self.lost = self.lost.saturating_add((ticks as f64 * track.frames_a_tick).round() as u64),
+            Ok(sound) => {
+                sound.copy_to_vec_interleaved(samples);
+                self.waiting = sound.frames();
+            }
+            Err(_) => self.lost = self.lost.saturating_add((ticks as f64 * track.frames_a_tick).round() as u64),
         }
         Ok(())
     }
@@ -125,7 +118,7 @@ impl Compressed {
             (Some(fault), _) if !is_early_end(fault) => log.damage_here(format!("the rest cannot be read: {fault}")),
             (_, Some(stated)) if log.position < stated => log.cut_short(log.position, stated),
             (Some(_), _) if self.container == Container::Mp4 => log.damage_here("cut short"),
-            _ if self.mp3.as_ref().is_some_and(|mp3| mp3.0.ends_in_another_format()) => {
+            _ if self.mp3.as_ref().is_some_and(Mp3Losses::ends_in_another_format) => {
                 log.damage_here("the rest is damaged, or has another sample rate or number of channels");
             }
             _ if log.position == 0 => log.damage_here("no sound can be decoded"),

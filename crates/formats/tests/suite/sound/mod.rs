@@ -2,7 +2,6 @@
 //!
 //! The files in `tests/sounds` hold [`tone`] at 8 kHz, written by libsndfile and FFmpeg.
 
-mod mp3;
 mod times;
 mod wav;
 

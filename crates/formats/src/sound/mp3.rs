@@ -4,7 +4,7 @@ use std::io::{self, BufReader, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::sound::input::Input;
+use super::input::Input;
 
 /// symphonia hides its position. Fed so few bytes at a time, it is never further than this from the count.
 const SIP_BYTES: usize = 16;
