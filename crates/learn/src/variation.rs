@@ -16,9 +16,9 @@ const YAW: f32 = 0.3;
 /// The most that its sensor is moved along each axis, in metres.
 const SHIFT: f32 = 0.06;
 /// The share of copies at another speed.
-const PACED: f32 = 0.2;
-/// The logarithms of their speeds. Much slower copies gained nothing: the tread's higher tones were never sampled.
-const PACES: std::ops::Range<f32> = -0.1..0.8;
+const PACED: f32 = 0.15;
+/// The logarithms of their speeds. Slower copies lost more than they gained: their upper tones were never sampled.
+const PACES: std::ops::Range<f32> = 0.1..0.7;
 /// The terms of the filter that stands for the body's resonances.
 const ORDER: usize = 6;
 /// Frames in which that filter settles.
@@ -244,8 +244,7 @@ fn at_pace<S: Simd>(simd: S, own: &Variation, around: &[f32], len: usize, pace: 
     let mut out = vec![0.0; len * width + LANES];
     for at in 0..SETTLING + len {
         let place = (count / 2) as f32 + (at as f32 - (SETTLING + len / 2) as f32) * pace;
-        // Smooth interpolation would leave the highest frequencies of a slower copy empty.
-        let step = if pace < 1.0 { (place + 0.5) as usize * PHASES } else { (place * PHASES as f32 + 0.5) as usize };
+        let step = (place * PHASES as f32 + 0.5) as usize;
         let mut shaking = f32x16::splat(simd, 0.0);
         for (&driven, &weight) in drive[step / PHASES + 1 - TAPS / 2..].iter().zip(&own.kernels[step % PHASES]) {
             shaking += driven * weight;
