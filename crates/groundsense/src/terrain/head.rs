@@ -19,6 +19,8 @@ use crate::input::units::rescale;
 
 /// Windows whose features one task extracts.
 pub const CHUNK: usize = 128;
+/// About so many frames show where gravity points, and how large the slow channels are.
+const SAMPLED_FRAMES: usize = 1 << 14;
 /// About so many windows show how the body rings.
 const RINGING_WINDOWS: usize = 150;
 
@@ -88,7 +90,8 @@ fn edges(bins: usize, bands: usize) -> Vec<u32> {
 impl Design {
     pub fn new(dataset: &Dataset, split: &Split<'_>, samples: usize, preset: Preset) -> Self {
         let layout = dataset.channels.layout;
-        let frames = split.slices.iter().flat_map(|slice| slice.frames().chunks_exact(layout.width()).step_by(7));
+        let step = (split.frame_count() / SAMPLED_FRAMES).max(1);
+        let frames = split.slices.iter().flat_map(|slice| slice.frames().chunks_exact(layout.width()).step_by(step));
         Self::for_frames(layout, frames, dataset.senses_gravity, samples, preset)
     }
 
