@@ -122,10 +122,10 @@ def cases(listing: Path, scratch: Path) -> Iterator[tuple[str, str, str]]:
         within = [(low <= speed) & (speed < high) for speed in speeds]
         rest, cells = Recordings(rows, without(plain.signals, within), scratch / "rest"), []
         for name, before in usual.items():
-            at_speed = before.groupby("row").middle.transform(
-                lambda own, within=within: np.interp(own, plain.signals[own.name].time, within[own.name])
-            )
-            cells.append(loss(before[at_speed > 0.5], plain.answers(name, rest.models(name))[at_speed > 0.5]))
+            middles = [before.middle[before.row == row] for row in range(len(within))]
+            parts = map(np.interp, middles, (signal.time for signal in plain.signals), within)
+            at_speed = np.concatenate(list(parts)) > 0.5
+            cells.append(loss(before[at_speed], plain.answers(name, rest.models(name))[at_speed]))
         yield f"{low} to {high} m/s held out", cells[0], cells[1]
 
     for label in sorted(set(usual[OURS].truth)):

@@ -38,8 +38,8 @@ pub fn ripple<S: Simd>(simd: S, smooth: &[Track], frames: usize, out: &mut [f32]
         }
         for region in 0..8 {
             let mut energies = [same(simd, 0.0); 3];
-            for band in 6 * region..6 * region + 6 {
-                let mut finer = get(simd, &smooth[band][at..]);
+            for (band, levels) in (6 * region..).zip(&smooth[6 * region..][..6]) {
+                let mut finer = get(simd, &levels[at..]);
                 for (energy, reach) in energies.iter_mut().zip([1, 3, 7]) {
                     let bands = near(band, reach, BANDS);
                     let coarser = (below[bands.end] - below[bands.start]) * (1.0 / bands.len() as f32);
