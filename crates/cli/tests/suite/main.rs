@@ -57,7 +57,7 @@ fn the_demo_leaves_files_that_its_own_commands_reproduce() {
     );
     let (rows, notices) = run("terrain classify terrain.model drive.csv", 0);
     assert!(rows.starts_with(
-        "file,start,end,label,confidence,raw_label,status,p_asphalt,p_grass,p_gravel,p_sand\ndrive.csv,0.0,1.28,"
+        "file,start,end,label,confidence,raw_label,status,p_asphalt,p_grass,p_gravel,p_sand,novelty\ndrive.csv,0.0,1.28,"
     ));
     assert_eq!((rows.lines().count(), &*notices), (read("answers.csv").lines().count(), ""));
     let scores = json("terrain evaluate drive.csv --model terrain.model --report again.html --json");
