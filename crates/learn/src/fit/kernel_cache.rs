@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use groundsense_core::classify::svm::{KernelRows, place_in_pair, places_of};
 use groundsense_core::simd::{LANES, padded};
 use groundsense_data::checkpoint;
+use rayon::prelude::*;
 
 use crate::Examples;
 use crate::words::{OwnedPoints, Words};
@@ -66,6 +67,14 @@ impl<'a> KernelCache<'a> {
             block
         });
         Some(&bytemuck::cast_slice(block.bytes())[(place - first) * width..][..width])
+    }
+
+    /// Works out every block that it may hold, on all threads.
+    pub fn fill(&self) {
+        (0..self.blocks.len()).into_par_iter().for_each(|block| {
+            checkpoint();
+            self.shared_row(block * BLOCK);
+        });
     }
 
     pub fn pair(&self, first: usize, second: usize) -> PairRows<'_> {

@@ -1,6 +1,7 @@
 //! One fitting routine for each classifier. Each writes what `Classifier::read` reads.
 
 mod boosted;
+mod chunking;
 mod covariance;
 mod gaussian;
 mod kernel_cache;

@@ -4,21 +4,27 @@ use groundsense_core::classify::Tag;
 use groundsense_core::classify::svm::{Role, Sigmoid, Solver, coefficient_row, pairs, places_of};
 use rayon::prelude::*;
 
+use super::chunking::Pair;
 use super::kernel_cache::{KernelCache, by_class};
 use crate::{Examples, Words};
 
+/// Beyond so many rows, the cache holds under half of their kernel, and pairs are solved in chunks.
+const MOST_WHOLE: usize = 14_000;
+const CHUNK: usize = 3000;
+
 /// One pair's machine.
-struct Machine {
+#[derive(Default)]
+pub struct Machine {
     /// The place and signed weight of each support vector.
-    support: Vec<(usize, f32)>,
-    bias: f32,
-    has_rows: [bool; 2],
+    pub support: Vec<(usize, f32)>,
+    pub bias: f32,
+    pub has_rows: [bool; 2],
     /// The decision values of the held-out rows of either class.
-    held_out: [Vec<f32>; 2],
+    pub held_out: [Vec<f32>; 2],
 }
 
 /// A machine for each of `cs`, each starting from the one before.
-fn solve_pair(
+pub fn solve_pair(
     cache: &KernelCache<'_>,
     folds: &[u32],
     pair: (usize, usize),
@@ -96,8 +102,16 @@ pub fn fit_with_cache(
     solved.extend(splits.iter().filter(|split| !solved.contains(split)).collect::<Vec<_>>());
     let solve_splits =
         |pair| solved.par_iter().map(|&split| solve_pair(&cache, &examples.folds, pair, split, cs)).collect();
-    let machines: Vec<Vec<Vec<Machine>>> =
-        pairs(examples.classes).collect::<Vec<_>>().into_par_iter().map(solve_splits).collect();
+    // One pair at a time, since each has a cache of its own.
+    let solve_in_chunks = |pair| {
+        let (pair, mut near) = (Pair::new(examples, &cache, gamma, pair, CHUNK), Vec::new());
+        solved.iter().map(|&split| cs.iter().map(|&c| pair.solve(split, c, &mut near)).collect()).collect()
+    };
+    let machines: Vec<Vec<Vec<Machine>>> = if examples.len() > MOST_WHOLE {
+        pairs(examples.classes).map(solve_in_chunks).collect()
+    } else {
+        pairs(examples.classes).collect::<Vec<_>>().into_par_iter().map(solve_splits).collect()
+    };
 
     let assemble = |c: usize, split: &Option<u32>| {
         let own = solved.iter().position(|solved| solved == split).expect("every split was solved");
