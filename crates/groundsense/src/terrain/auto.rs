@@ -15,6 +15,8 @@ use crate::budget::Diet;
 const COPIES: [usize; 2] = [10, 12];
 const FEWEST_COPIES: usize = 6000;
 const MOST_COPIES: usize = 100_000;
+/// About so many half windows, as they were recorded, fit the scaling and the power of their network.
+const SCORED_HALVES: usize = 2500;
 /// A network's passes over its copies. Its twins make one.
 const EPOCHS: usize = 6;
 
@@ -59,6 +61,8 @@ pub fn main(
         Settings::Mlp { hidden: 64, activation: Activation::Relu, dropout: 0.25, pace: Pace::USUAL },
         Settings::Svm { c: 10.0, gamma: 0.5 / examples.dims as f32 },
         Settings::Lda { shrinkage: (70.0 * examples.dims as f32 / apart as f32).clamp(3.0, 50.0).round() / 100.0 },
+        // Where classes differ only once the large swings between runs are taken out, this one wins by far.
+        Settings::Lda { shrinkage: 0.01 },
     ];
     let lessons: Vec<_> = diet.map_or(&usual[..], |diet| &diet.main).iter().copied().map(lesson).collect();
     Ensemble::teach(&lessons, Grid::Default, examples, Diet::features(diet), seed)
@@ -68,8 +72,8 @@ pub fn main(
 pub fn quick(diet: Option<&Diet>, dataset: &Dataset, copier: &Copier<'_>, seed: u64) -> Head {
     let (samples, apart) = (dataset.window / 2, copier.split.frame_count() / dataset.window);
     let design = Design::new(dataset, copier.split, samples, Preset::Default);
-    let (examples, scaling) =
-        design.examples(&copier.split.windows(samples, stride(copier, apart)), dataset.classes.len());
+    let step = (copier.split.frame_count() / SCORED_HALVES).max(1);
+    let (examples, scaling) = design.examples(&copier.split.windows(samples, step), dataset.classes.len());
     let copies = design.copies(copier, stride(copier, COPIES[1] * apart), Strength::Full, &scaling);
     let lesson = match diet.and_then(|diet| diet.quick) {
         Some(Settings::Mlp { hidden, dropout, .. }) => network(hidden, dropout, &copies, diet),
