@@ -17,6 +17,8 @@ const FEWEST_COPIES: usize = 6000;
 const MOST_COPIES: usize = 100_000;
 /// About so many half windows, as they were recorded, fit the scaling and the power of their network.
 const SCORED_HALVES: usize = 2500;
+/// It learns from the recordings as they are, and wins by far where classes differ finely beneath large swings.
+const SHARP_LDA: Settings = Settings::Lda { shrinkage: 0.01 };
 /// A network's passes over its copies. Its twins make one.
 const EPOCHS: usize = 6;
 
@@ -55,14 +57,14 @@ pub fn main(
     let lesson = |settings| match settings {
         Settings::Mlp { hidden, dropout, .. } => network(hidden, dropout, &full, diet),
         Settings::Svm { .. } => Lesson::new(settings, &few),
+        SHARP_LDA => Lesson::new(settings, examples),
         _ => Lesson::new(settings, &mild),
     };
     let usual = [
         Settings::Mlp { hidden: 64, activation: Activation::Relu, dropout: 0.25, pace: Pace::USUAL },
         Settings::Svm { c: 10.0, gamma: 0.5 / examples.dims as f32 },
         Settings::Lda { shrinkage: (70.0 * examples.dims as f32 / apart as f32).clamp(3.0, 50.0).round() / 100.0 },
-        // Where classes differ only once the large swings between runs are taken out, this one wins by far.
-        Settings::Lda { shrinkage: 0.01 },
+        SHARP_LDA,
     ];
     let lessons: Vec<_> = diet.map_or(&usual[..], |diet| &diet.main).iter().copied().map(lesson).collect();
     Ensemble::teach(&lessons, Grid::Default, examples, Diet::features(diet), seed)

@@ -14,7 +14,7 @@ impl Preset {
 /// How a model is trained.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TrainOptions {
-    /// `None` is `auto`: a network, an SVM and an LDA, blended where that helps. The paper's is the SVM.
+    /// `None` is `auto`: a network, an SVM and LDAs, blended where that helps. The paper's is the SVM.
     pub classifier: Option<Kind>,
     #[allow(missing_docs)]
     pub preset: Preset,
