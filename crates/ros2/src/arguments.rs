@@ -87,9 +87,4 @@ impl RosArguments {
         }
         Ok(set)
     }
-
-    /// The full name of `topic` for that node, after remapping.
-    pub fn resolve(&self, node: &str, topic: &str) -> Result<String> {
-        self.names(node)?.topic(topic)
-    }
 }

@@ -10,25 +10,21 @@ const PERIOD: Duration = Duration::from_secs(1);
 
 /// As in `diagnostic_msgs/DiagnosticStatus`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[allow(missing_docs)]
 pub enum Level {
     Ok,
     Warn,
     Error,
-    Stale,
 }
 
 /// A node's state.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Status {
-    #[allow(missing_docs)]
     pub level: Level,
     /// Holds no figure that keeps changing, since each change is told.
     pub message: String,
 }
 
 impl Status {
-    #[allow(missing_docs)]
     pub fn new(level: Level, message: impl ToString) -> Self {
         Self { level, message: message.to_string() }
     }
@@ -59,7 +55,6 @@ pub struct Diagnostics {
 }
 
 impl Diagnostics {
-    #[allow(missing_docs)]
     pub fn new(node: &mut Node) -> Result<Self> {
         let publisher = node.advertise("/diagnostics", "diagnostic_msgs/DiagnosticArray", Qos::Reliable(10))?;
         Ok(Self { publisher, last: None })

@@ -4,7 +4,6 @@
 #[derive(Clone, Debug, Default)]
 pub struct Draft(pub(crate) Vec<u8>);
 
-#[allow(missing_docs)]
 impl Draft {
     pub fn new() -> Self {
         Self::default()

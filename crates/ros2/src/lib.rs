@@ -1,7 +1,7 @@
 //! The groundsense jobs as ROS 2 nodes. They speak DDS themselves, so they need no ROS install.
 //!
-//! A [`Node`] is made from the [`RosArguments`] of a command line. It hands over each message as bytes, for the same
-//! decoders that read bags, and publishes [`Draft`]s.
+//! Each of [`terrain`], [`vehicle`] and [`cost`] makes a `Node` from the [`RosArguments`] of a command line. The node
+//! hands over each message as bytes, for the same decoders that read bags, and publishes `Draft`s.
 
 mod arguments;
 pub mod cost;
@@ -16,7 +16,7 @@ pub mod terrain;
 pub mod vehicle;
 
 pub use arguments::RosArguments;
-pub use diagnostics::{Diagnostics, Level, Status};
-pub use draft::Draft;
-pub use node::{Node, Qos};
-pub use raw::{Publisher, Received, Subscription};
+use diagnostics::{Diagnostics, Level, Status};
+use draft::Draft;
+use node::{Node, Qos};
+use raw::{Publisher, Received, Subscription};

@@ -80,7 +80,7 @@ impl Node {
         let (readers, writers, simulated_time) = Default::default();
         let mut node = Self { names, census: None, readers, writers, clock: None, simulated_time, participant };
         let topic = node.topic(ros_discovery::TOPIC_NAME, "rmw_dds_common/ParticipantEntitiesInfo", Qos::Latched(1))?;
-        node.census = Some(node.writer(ros_discovery::TOPIC_NAME.into(), &topic, Qos::Latched(1))?);
+        node.census = Some(node.writer(&topic, Qos::Latched(1))?);
         if is_simulated {
             node.clock = Some(node.subscribe("/clock", "rosgraph_msgs/Clock", Qos::BestEffort(1))?);
         }
@@ -106,7 +106,7 @@ impl Node {
         self.participant.create_topic(name.into(), dds_type(kind), &qos.policies(), TopicKind::NoKey).map_err(failed)
     }
 
-    fn writer(&self, name: String, topic: &Topic, qos: Qos) -> Result<Publisher> {
+    fn writer(&self, topic: &Topic, qos: Qos) -> Result<Publisher> {
         let group = self.participant.create_publisher(&qos.policies()).map_err(failed)?;
         // Whatever its depth, RustDDS keeps 8,192 messages for a late subscriber, unless it has a limit.
         let bound = if let Qos::Latched(depth) = qos { Some(depth.max(LATCHED_WINDOW) as i32) } else { None };
@@ -114,7 +114,7 @@ impl Node {
             bound.map(|most| ResourceLimits { max_samples: most, max_instances: 1, max_samples_per_instance: most });
         let policies =
             limits.map(|limits| qos.policies().modify_by(&QosPolicies::builder().resource_limits(limits).build()));
-        Ok(Publisher { topic: name, writer: group.create_datawriter_no_key(topic, policies).map_err(failed)? })
+        Ok(Publisher { writer: group.create_datawriter_no_key(topic, policies).map_err(failed)? })
     }
 
     /// Subscribes to `topic`, whose type `kind` is spelt as `sensor_msgs/Imu`.
@@ -164,7 +164,7 @@ impl Node {
     pub fn advertise(&mut self, topic: &str, kind: &str, qos: Qos) -> Result<Publisher> {
         let name = self.resolve(topic)?;
         let topic = self.topic(&format!("rt{name}"), kind, qos)?;
-        let publisher = self.writer(name, &topic, qos)?;
+        let publisher = self.writer(&topic, qos)?;
         self.writers.push(publisher.writer.guid());
         self.announce();
         Ok(publisher)

@@ -110,8 +110,6 @@ impl Subscription {
 
 /// Sends the messages of one topic.
 pub struct Publisher {
-    /// Its full name, after remapping.
-    pub topic: String,
     pub(crate) writer: DataWriter<Bytes, Verbatim>,
 }
 

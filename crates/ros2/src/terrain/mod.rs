@@ -14,7 +14,7 @@ use inputs::Inputs;
 use outputs::Outputs;
 
 /// The node's name, unless it is remapped.
-pub const NAME: &str = "terrain";
+const NAME: &str = "terrain";
 /// Silence and Ctrl-C are noticed within this time.
 const TICK: Duration = Duration::from_millis(50);
 

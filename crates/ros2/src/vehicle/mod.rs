@@ -15,7 +15,7 @@ use microphone::Microphone;
 use triggers::Triggers;
 
 /// The node's name, unless it is remapped.
-pub const NAME: &str = "vehicle";
+const NAME: &str = "vehicle";
 const TICK: Duration = Duration::from_millis(100);
 
 /// How the node runs.
