@@ -8,7 +8,7 @@ use groundsense::report::Table;
 use groundsense::rows::Column;
 use groundsense::{Error, Grid, Observer, Result};
 
-use crate::arguments::Arguments;
+use crate::command::Arguments;
 use crate::job::{Front, Job};
 
 /// What a command made. Each fills the parts that it has.

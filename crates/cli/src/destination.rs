@@ -1,81 +1,119 @@
 //! Where a result goes.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use groundsense::{Error, OutputFile, Result};
+use groundsense::{Error, Notice, OutputFile, Result};
 
-/// Standard output, which ends the program quietly when its reader has left, as `head` does.
-struct Stdout;
+use crate::terminal;
 
-fn leave_if_closed<T>(outcome: io::Result<T>) -> io::Result<T> {
-    if outcome.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-        std::process::exit(0);
-    }
-    outcome
+/// What kind of job makes the rows.
+#[derive(Clone, Copy, Default)]
+pub struct Stream {
+    /// It may never end, so its rows go straight to their file.
+    pub is_live: bool,
+    /// It goes on when the reader of its rows has left, as `head` does.
+    pub has_other_outputs: bool,
 }
 
-impl Write for Stdout {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        leave_if_closed(io::stdout().write(bytes))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        leave_if_closed(io::stdout().flush())
-    }
+/// The file of a live job. It is created once there is something to write.
+pub struct LiveFile {
+    file: Option<File>,
+    written: u64,
+    /// The bytes up to the end of the last row.
+    whole: u64,
 }
 
-/// A file that is created, and an earlier one emptied, only once there is something to write.
-struct LiveFile<'a>(&'a Path, Option<File>);
+/// Renames `counts.csv` to `counts.1.csv`, or a later number, so that a restart does not cost the last run's rows.
+fn set_aside(path: &Path) -> io::Result<()> {
+    if !path.metadata().is_ok_and(|earlier| earlier.is_file() && earlier.len() > 0) {
+        return Ok(());
+    }
+    let path = if path.is_symlink() { fs::canonicalize(path)? } else { path.into() };
+    let numbered = |number: u32| -> PathBuf {
+        path.with_extension(number.to_string()).with_added_extension(path.extension().unwrap_or_default())
+    };
+    let free = (1..).map(numbered).find(|own| own.symlink_metadata().is_err()).ok_or(io::ErrorKind::AlreadyExists)?;
+    fs::rename(&path, &free)?;
+    terminal::say(Notice::Note(Error::in_file(
+        path.display(),
+        format!("its earlier rows are now in {}", free.display()),
+    )));
+    Ok(())
+}
 
-impl Write for LiveFile<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match &mut self.1 {
-            Some(file) => file.write(bytes),
-            None => self.1.insert(File::create(self.0)?).write(bytes),
+impl LiveFile {
+    fn write(&mut self, path: &Path, bytes: &[u8]) -> io::Result<usize> {
+        let file = match &mut self.file {
+            Some(file) => file,
+            none => none.insert(set_aside(path).and_then(|()| File::create(path))?),
+        };
+        // A full disk must not leave half a row.
+        file.write_all(bytes).inspect_err(|_| drop(file.set_len(self.whole)))?;
+        if let Some(last) = bytes.iter().rposition(|&byte| byte == b'\n') {
+            self.whole = self.written + last as u64 + 1;
         }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        self.written += bytes.len() as u64;
+        Ok(bytes.len())
     }
 }
 
 pub enum Destination<'a> {
-    /// Takes each byte as it comes.
-    Stream(Box<dyn Write + 'a>),
+    Stdout {
+        has_other_outputs: bool,
+    },
+    Live(&'a Path, LiveFile),
     /// Appears whole or not at all.
-    File(&'a Path, OutputFile),
+    Whole(&'a Path, OutputFile),
 }
 
 impl<'a> Destination<'a> {
-    /// No path, or `-`, is standard output. The rows of a live job go straight to their file, since it may
-    /// never end. A path that cannot be written fails now, not after the work.
-    pub fn open(path: Option<&'a Path>, is_live: bool) -> Result<Self> {
+    /// No path, or `-`, is standard output.
+    pub fn open(path: Option<&'a Path>, Stream { is_live, has_other_outputs }: Stream) -> Result<Self> {
         Ok(match path.filter(|&path| path != Path::new("-")) {
-            None => Self::Stream(Box::new(Stdout)),
-            Some(path) if is_live => Self::Stream(Box::new(LiveFile(path, None))),
-            Some(path) => Self::File(path, OutputFile::create(path)?),
+            None => Self::Stdout { has_other_outputs },
+            Some(path) if is_live => Self::Live(path, LiveFile { file: None, written: 0, whole: 0 }),
+            Some(path) => Self::Whole(path, OutputFile::create(path)?),
         })
     }
 
-    pub fn writer(&mut self) -> &mut dyn Write {
-        match self {
-            Self::Stream(stream) => stream,
-            Self::File(_, file) => file,
-        }
-    }
-
     pub fn finish(self) -> Result<()> {
-        if let Self::File(_, file) = self { file.finish() } else { Ok(()) }
+        if let Self::Whole(_, file) = self { file.finish() } else { Ok(()) }
     }
 
-    /// Writes all of the result.
-    pub fn put(mut self, bytes: &[u8]) -> Result<()> {
-        let written = self.writer().write_all(bytes).and_then(|()| self.writer().flush());
-        let name = if let Self::File(path, _) = self { path } else { Path::new("standard output") };
-        written.map_err(|error| Error::in_file(name.display(), error))?;
-        self.finish()
+    /// Writes all of a result.
+    pub fn put(path: Option<&'a Path>, bytes: &[u8]) -> Result<()> {
+        let mut destination = Self::open(path, Stream { is_live: false, has_other_outputs: true })?;
+        destination.write_all(bytes).and_then(|()| destination.flush()).map_err(Error::new)?;
+        destination.finish()
+    }
+
+    /// Names the file in an error. A reader that has left is none: `unread` is then the outcome.
+    fn judge<T>(&self, outcome: io::Result<T>, unread: T) -> io::Result<T> {
+        let Err(error) = outcome else { return outcome };
+        let name = match *self {
+            Self::Stdout { has_other_outputs } if error.kind() == io::ErrorKind::BrokenPipe => {
+                return if has_other_outputs { Ok(unread) } else { std::process::exit(0) };
+            }
+            Self::Stdout { .. } => Path::new("standard output"),
+            Self::Live(path, _) | Self::Whole(path, _) => path,
+        };
+        Err(io::Error::new(error.kind(), Error::in_file(name.display(), error)))
+    }
+}
+
+impl Write for Destination<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let outcome = match self {
+            Self::Stdout { .. } => io::stdout().write(bytes),
+            Self::Live(path, file) => file.write(path, bytes),
+            Self::Whole(_, file) => file.write(bytes),
+        };
+        self.judge(outcome, bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        if let Self::Stdout { .. } = self { self.judge(io::stdout().flush(), ()) } else { Ok(()) }
     }
 }

@@ -6,7 +6,7 @@ use clap::Args;
 use groundsense::{Notice, Result, inspect, report};
 
 use crate::job::Job;
-use crate::map_arguments::MapArguments;
+use crate::options::MapArguments;
 
 #[derive(Args)]
 pub struct Inspect {

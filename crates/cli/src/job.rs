@@ -8,9 +8,9 @@ use groundsense::rows::{Columns, CsvRows, JsonRows, Rows};
 use groundsense::{Data, Error, Observer, OutputFile, Result};
 use serde::Serialize;
 
-use crate::arguments::Outputs;
 use crate::caller::Outcome;
-use crate::destination::Destination;
+use crate::destination::{Destination, Stream};
+use crate::options::Outputs;
 use crate::terminal::{self, Terminal};
 
 /// Who gets the results.
@@ -25,12 +25,6 @@ pub struct Job<'a> {
     pub json: bool,
     /// A caller wants the results that only an option would ask for.
     pub wants_all: bool,
-}
-
-/// Fails now, not after the work.
-pub fn check_writable(output: &Path) -> Result<()> {
-    // Opening a pipe twice would end its reader's input.
-    if output.is_file() || output.is_dir() || !output.exists() { OutputFile::create(output).map(drop) } else { Ok(()) }
 }
 
 impl Job<'_> {
@@ -54,7 +48,7 @@ impl Job<'_> {
     /// Writes a result to `path`, or else to a terminal's standard output.
     pub fn put(&self, path: Option<&Path>, bytes: impl FnOnce() -> Result<Vec<u8>>) -> Result<()> {
         self.clear();
-        if path.is_some() || self.is_on_terminal() { Destination::open(path, false)?.put(&bytes()?) } else { Ok(()) }
+        if path.is_some() || self.is_on_terminal() { Destination::put(path, &bytes()?) } else { Ok(()) }
     }
 
     /// Saves a model, and shows what training found.
@@ -67,7 +61,7 @@ impl Job<'_> {
     /// Makes the page, if anybody wants it.
     pub fn report(&self, path: Option<&Path>, page: impl FnOnce() -> String) -> Result<()> {
         let Some(page) = (path.is_some() || self.wants_all).then(page) else { return Ok(()) };
-        path.map_or(Ok(()), |path| Destination::open(Some(path), false)?.put(page.as_bytes()))?;
+        path.map_or(Ok(()), |path| Destination::put(Some(path), page.as_bytes()))?;
         self.keep(|outcome| outcome.page = Some(page));
         Ok(())
     }
@@ -76,7 +70,7 @@ impl Job<'_> {
     pub fn check(&self, data: Data, others: &[Option<&Path>], outputs: &[Option<&Path>]) -> Result<Data> {
         for &output in outputs.iter().flatten() {
             data.check_output(output, &others.iter().flatten().copied().collect::<Vec<_>>())?;
-            check_writable(output)?;
+            OutputFile::check(output)?;
         }
         Ok(data)
     }
@@ -85,21 +79,21 @@ impl Job<'_> {
     pub fn write_rows<T>(
         &self,
         output: Option<&Path>,
-        is_live: bool,
+        stream: Stream,
         work: impl FnOnce(&mut dyn Rows) -> Result<T>,
     ) -> Result<T> {
-        let mut destination = Destination::open(output, is_live)?;
+        let mut destination = Destination::open(output, stream)?;
         if output.is_none() {
             self.clear();
         }
         let done = match self.json {
             _ if !self.is_on_terminal() => {
-                let mut file = CsvRows::new(destination.writer());
+                let mut file = CsvRows::new(&mut destination);
                 let mut kept = Columns { also: output.map(|_| &mut file as &mut dyn Rows), ..Columns::default() };
                 work(&mut kept).inspect(|_| self.keep(|outcome| outcome.columns = kept.columns))?
             }
-            true => work(&mut JsonRows::new(destination.writer(), !is_live))?,
-            false => work(&mut CsvRows::new(destination.writer()))?,
+            true => work(&mut JsonRows::new(&mut destination, !stream.is_live))?,
+            false => work(&mut CsvRows::new(&mut destination))?,
         };
         destination.finish().map(|()| done)
     }

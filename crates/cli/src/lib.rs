@@ -1,29 +1,30 @@
 //! The `groundsense` command: it parses arguments, calls the library, and prints.
 
-mod arguments;
 mod caller;
+mod command;
 mod cost;
 mod destination;
+mod examples;
 mod inspect;
 mod job;
 mod map;
-mod map_arguments;
+mod options;
 mod plan;
-mod reading_arguments;
 mod ros;
+mod signals;
 mod terminal;
 mod terrain;
 mod vehicle;
-mod vehicle_arguments;
 
 use std::ffi::OsString;
+use std::path::Path;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 use groundsense::{Error, Result, report};
 use groundsense_ros2::RosArguments;
 
-use arguments::{Arguments, Command};
 pub use caller::{Outcome, call};
+use command::{Arguments, Command};
 use job::{Front, Job};
 use terminal::Terminal;
 pub use terminal::aligned;
@@ -46,25 +47,30 @@ impl Job<'_> {
                 self.show(None, &export, &report::export_tables(&export))
             }
             Command::Ros(command) => self.ros(*command, ros),
-            Command::Demo { output } => {
-                let demo = groundsense::demo(&output, self.observer)?;
-                let tables = [
-                    report::model_tables(&demo.model),
-                    report::evaluation_tables(&demo.evaluation),
-                    report::vehicle::count_tables(&demo.count),
-                    report::cost::evaluation_tables(&demo.cost),
-                ]
-                .concat();
-                self.show(None, &demo.evaluation, &tables)?;
-                let pages = [demo.report, demo.count_report, demo.cost_report].map(|page| page.display().to_string());
-                self.report(None, || report::evaluation_page(&demo.evaluation))?;
-                if !self.is_on_terminal() {
-                    return Ok(());
-                }
-                terminal::say(format!("\nAll of this is simulated. For the plots, open\n  {}", pages.join("\n  ")));
-                Ok(())
-            }
+            Command::Demo { output } => self.demo(&output),
+            Command::Completions { shell } => self.put(None, || {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Arguments::command(), "groundsense", &mut script);
+                Ok(script)
+            }),
         }
+    }
+
+    fn demo(&self, folder: &Path) -> Result<()> {
+        let demo = groundsense::demo(folder, self.observer)?;
+        let tables = [
+            report::model_tables(&demo.model),
+            report::evaluation_tables(&demo.evaluation),
+            report::vehicle::count_tables(&demo.count),
+            report::cost::evaluation_tables(&demo.cost),
+        ];
+        self.show(None, &demo.evaluation, &tables.concat())?;
+        self.report(None, || report::evaluation_page(&demo.evaluation))?;
+        if self.is_on_terminal() {
+            let pages = [demo.report, demo.count_report, demo.cost_report].map(|page| page.display().to_string());
+            terminal::say(format!("\nAll of this is simulated. For the plots, open\n  {}", pages.join("\n  ")));
+        }
+        Ok(())
     }
 }
 
@@ -78,7 +84,8 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
             return WRONG_USAGE;
         }
     };
-    let Arguments { command, threads, json } = Arguments::parse_from(words);
+    let matches = examples::add_to(Arguments::command()).get_matches_from(words);
+    let Arguments { command, threads, json } = Arguments::from_arg_matches(&matches).unwrap_or_else(|own| own.exit());
     // With the job on one of the pool's own threads, `--threads 1` means one thread.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build();
     let job = Job { observer: &terminal, front: Front::Terminal(&terminal), json, wants_all: false };

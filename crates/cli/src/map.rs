@@ -7,8 +7,8 @@ use groundsense::map::{self, BuildOptions, Clouds};
 use groundsense::{Footprint, Result, report};
 
 use crate::job::Job;
-use crate::map_arguments::{footprint, mount};
-use crate::reading_arguments::ReadingArguments;
+use crate::options::ReadingArguments;
+use crate::options::values::{footprint, mount};
 
 #[derive(Subcommand)]
 pub enum Map {

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use clap::Args;
 use groundsense::cost::{self, Model, Robot};
 use groundsense::plan::{self, Picture, PlanOptions, RouteFormat, Traversal};
-use groundsense::{Error, Result};
+use groundsense::{Error, OutputFile, Result};
 
-use crate::job::{Job, check_writable};
-use crate::map_arguments::{LimitArguments, MapArguments, point};
+use crate::destination::Stream;
+use crate::job::Job;
+use crate::options::values::point;
+use crate::options::{LimitArguments, MapArguments};
 
 #[derive(Args)]
 pub struct Plan {
@@ -43,7 +45,7 @@ impl Job<'_> {
             let inputs = asked.trail.iter().chain(&asked.model).chain(&asked.reading.colour);
             plan::check_output(output, &asked.map, &inputs.map(PathBuf::as_path).collect::<Vec<_>>())?;
             format = RouteFormat::of(output)?.unwrap_or(format);
-            check_writable(output)?;
+            OutputFile::check(output)?;
         }
         let model = asked.model.as_ref().map(Model::load).transpose()?;
         let stood_on = cost::read_stood_on(&asked.trail, &asked.reading.files(), self.observer)?;
@@ -55,7 +57,7 @@ impl Job<'_> {
         let picture = if model.is_some() { Picture::Heights } else { Picture::Costs };
         self.put(output, || route.to_bytes(format, &map, picture))?;
         if !self.is_on_terminal() {
-            self.write_rows(None, false, |rows| route.write_rows(rows))?;
+            self.write_rows(None, Stream::default(), |rows| route.write_rows(rows))?;
             let figures = serde_json::json!({ "cost": route.cost, "length_m": route.length_m });
             self.keep(|outcome| (outcome.figures, outcome.grids) = (figures, vec![map]));
         }

@@ -2,33 +2,17 @@
 
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use comfy_table::CellAlignment;
 use groundsense::report::Table;
 use groundsense::{Notice, Observer};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
-static STOP: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
-
-/// Lets Ctrl-C end a live count in good order. A second one ends the program.
-pub fn stop_on_interrupt() {
-    let _ = ctrlc::set_handler(|| {
-        if STOP.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
-        }
-    });
-}
-
-/// Lets Ctrl-C or SIGTERM end a node in good order, even if both a terminal and a launcher send one.
-pub fn stop_on_signals() -> std::io::Result<()> {
-    [SIGINT, SIGTERM].into_iter().try_for_each(|signal| signal_hook::flag::register(signal, STOP.clone()).map(drop))
-}
+use crate::signals;
 
 /// Users' text must not steer the terminal.
-pub fn printable(text: &str) -> String {
+fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() && c != '\n' { char::REPLACEMENT_CHARACTER } else { c }).collect()
 }
 
@@ -68,7 +52,7 @@ impl Observer for Terminal {
     }
 
     fn should_stop(&self) -> bool {
-        STOP.load(Ordering::Relaxed)
+        signals::should_stop()
     }
 
     fn progress(&self, task: &str, done: usize, total: usize) {

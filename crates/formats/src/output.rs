@@ -4,68 +4,71 @@ use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use atomic_write_file::AtomicWriteFile;
 use groundsense_data::{Error, Result};
-use tempfile::TempPath;
+
+enum Target {
+    /// On Linux it has no name until it is whole, so not even `kill -9` leaves a part behind.
+    Staged(AtomicWriteFile),
+    /// A device or a pipe, which cannot be replaced.
+    Direct(File),
+}
 
 /// A file being written. Until [`OutputFile::finish`], whatever was at its path stays as it was.
 pub struct OutputFile {
-    file: File,
-    /// `None` for a device or a pipe, which cannot be replaced and is written directly.
-    temporary: Option<TempPath>,
+    target: Target,
     path: PathBuf,
 }
 
 impl OutputFile {
     /// Fails at once if the file's folder cannot be written to.
     pub fn create(path: &Path) -> Result<Self> {
-        Self::start(path).map_err(|error| {
-            Error::in_file(
-                path.display(),
-                match error.kind() {
-                    io::ErrorKind::NotFound => "cannot be written: its folder does not exist".to_owned(),
-                    kind => format!("cannot be written: {kind}"),
-                },
-            )
-        })
+        let target = if path.exists() && !path.is_file() {
+            File::create(path).map(Target::Direct)
+        } else {
+            // Through a link, it is the target that is replaced.
+            AtomicWriteFile::open(fs::canonicalize(path).as_deref().unwrap_or(path)).map(Target::Staged)
+        };
+        let target = target.map_err(|error| {
+            let hint = if error.kind() == io::ErrorKind::NotFound { ", since its folder does not exist" } else { "" };
+            Error::in_file(path.display(), format!("cannot be written{hint}: {error}"))
+        })?;
+        Ok(Self { target, path: path.into() })
     }
 
-    fn start(path: &Path) -> io::Result<Self> {
-        let existing = fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-            return Ok(Self { file: File::create(path)?, temporary: None, path: path.into() });
-        }
-        // Through a link, it is the target that is replaced.
-        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
-        let create = |temporary: &Path| File::create_new(temporary);
-        let (file, temporary) = tempfile::Builder::new().prefix(".groundsense-").make_in(folder, create)?.into_parts();
-        if let Some(existing) = existing {
-            file.set_permissions(existing.permissions())?;
-        }
-        Ok(Self { file, temporary: Some(temporary), path })
+    /// Whether `path` can be written, so that a job fails before its work and not after.
+    pub fn check(path: &Path) -> Result<()> {
+        // Opening a pipe twice would end its reader's input.
+        if path.is_file() || path.is_dir() || !path.exists() { Self::create(path).map(drop) } else { Ok(()) }
     }
 
     /// Puts the file in its place.
     pub fn finish(self) -> Result<()> {
-        let Some(temporary) = self.temporary else { return Ok(()) };
-        let placed = self.file.sync_all().and_then(|()| Ok(temporary.persist(&self.path)?));
-        placed.map_err(|error| Error::in_file(self.path.display(), error))
+        let Target::Staged(file) = self.target else { return Ok(()) };
+        file.commit().map_err(|error| Error::in_file(self.path.display(), error))
+    }
+
+    fn file(&mut self) -> &mut File {
+        match &mut self.target {
+            Target::Staged(file) => file.as_file_mut(),
+            Target::Direct(file) => file,
+        }
     }
 }
 
 impl Write for OutputFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes)
+        self.file().write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.file.flush()
+        self.file().flush()
     }
 }
 
 impl Seek for OutputFile {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.file.seek(to)
+        self.file().seek(to)
     }
 }
 

@@ -1,9 +1,9 @@
-//! The options that say how to read users' files. Doc comments here are their help text.
+//! The options that say how to read users' files.
 
 use clap::Args;
 use groundsense::Reading;
 
-use crate::arguments::positive;
+use super::values::{name_and_header, positive};
 
 const HEADING: &str = "Reading files";
 
@@ -18,12 +18,6 @@ pub struct ReadingArguments {
     /// Read a column under another name, as in "az (g)=Vertical" or time=Clock; may be repeated
     #[arg(long = "column", value_name = "NAME=HEADER", value_parser = name_and_header, help_heading = HEADING)]
     columns: Vec<(String, String)>,
-}
-
-pub fn name_and_header(text: &str) -> Result<(String, String), &'static str> {
-    let pair = text.split_once('=').map(|(name, header)| (name.trim().to_owned(), header.trim().to_owned()));
-    pair.filter(|(name, header)| !name.is_empty() && !header.is_empty())
-        .ok_or("must be NAME=HEADER, such as az=Vertical")
 }
 
 impl ReadingArguments {

@@ -8,10 +8,12 @@ use groundsense::{Observer, Result};
 use groundsense_ros2::RosArguments;
 use groundsense_ros2::cost::{self, CostOptions};
 
-use crate::map_arguments::{LimitArguments, above_zero};
+use crate::options::LimitArguments;
+use crate::options::values::positive;
 
 #[derive(Args)]
-#[command(after_help = "Example: groundsense ros cost rover.model --learn --ros-args -r points:=/ouster/points")]
+#[command(after_help = "In: elevation_map or points, /tf, goal_pose, and with --learn odom and cmd_vel.\n\
+    Out: ~/grid_map, ~/costmap, ~/path and /diagnostics.")]
 pub struct Cost {
     /// A model file from `cost train`. It is never written
     model: PathBuf,
@@ -19,7 +21,7 @@ pub struct Cost {
     #[arg(long, value_name = "NAME")]
     layer: Option<String>,
     /// The most cost maps a second
-    #[arg(long, value_name = "HZ", value_parser = above_zero, default_value_t = 10.0)]
+    #[arg(long, value_name = "HZ", value_parser = positive, default_value_t = 10.0)]
     rate: f64,
     /// Also publish a layer for each of the eight headings, which doubles the work
     #[arg(long)]
@@ -33,13 +35,13 @@ pub struct Cost {
     #[arg(long, value_name = "FRAME")]
     frame: Option<String>,
     /// The side of the map that is made of clouds, in metres
-    #[arg(long, value_name = "M", value_parser = above_zero, default_value_t = SceneOptions::default().size)]
+    #[arg(long, value_name = "M", value_parser = positive, default_value_t = SceneOptions::default().size)]
     size: f64,
     /// The side of its cells
-    #[arg(long, value_name = "M", value_parser = above_zero, default_value_t = SceneOptions::default().cell)]
+    #[arg(long, value_name = "M", value_parser = positive, default_value_t = SceneOptions::default().cell)]
     cell: f64,
     /// Points further above the ground are passed under
-    #[arg(long, value_name = "M", value_parser = above_zero, default_value_t = SceneOptions::default().clearance)]
+    #[arg(long, value_name = "M", value_parser = positive, default_value_t = SceneOptions::default().clearance)]
     clearance: f64,
     /// Learn from odometry and commanded speed, and from other learning nodes; go on from what was learned before
     #[arg(long)]

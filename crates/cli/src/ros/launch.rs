@@ -6,7 +6,7 @@ use clap::CommandFactory;
 use groundsense::{Error, Notice, Observer, Result};
 use groundsense_ros2::RosArguments;
 
-use crate::arguments::Arguments;
+use crate::command::Arguments;
 
 /// Takes all after `--ros-args` out of a `ros` command line, and adds the options that its parameters stand for.
 pub fn take_ros_arguments(words: &mut Vec<OsString>, observer: &dyn Observer) -> Result<RosArguments> {

@@ -12,7 +12,8 @@ use groundsense::{Error, Result};
 use groundsense_ros2::RosArguments;
 
 use crate::job::Job;
-use crate::terminal;
+use crate::options::values::within;
+use crate::signals;
 pub use launch::take_ros_arguments;
 
 /// Each node is named as its command.
@@ -26,9 +27,8 @@ pub enum Ros {
     Vehicle(vehicle::Vehicle),
 }
 
-fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| (0.01..=3600.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("must be from 0.01 to 3600")
+fn seconds(text: &str) -> std::result::Result<Duration, String> {
+    within(0.01..=3600.0)(text).map(Duration::from_secs_f64)
 }
 
 impl Job<'_> {
@@ -36,7 +36,7 @@ impl Job<'_> {
         if !self.is_on_terminal() {
             return Err(Error::new("a ROS node needs a process of its own: run the groundsense command"));
         }
-        terminal::stop_on_signals().map_err(Error::new)?;
+        signals::end_in_good_order()?;
         match command {
             Ros::Terrain(node) => node.run(arguments, self.observer),
             Ros::Cost(node) => node.run(arguments, self.observer),

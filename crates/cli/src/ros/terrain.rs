@@ -9,15 +9,13 @@ use groundsense::{Error, Notice, Observer, Reading, Result};
 use groundsense_ros2::{RosArguments, terrain};
 
 use super::seconds;
-use crate::arguments::positive;
-use crate::reading_arguments::name_and_header;
+use crate::options::values::{name_and_header, positive, positive_up_to};
 
 const LIMIT: &str = "Speed limit";
 
 #[derive(Args)]
 #[command(after_help = "In: imu, and odom if there is any.\n\
-    Out: speed_limit, ~/class, ~/probabilities, ~/status, ~/answer and /diagnostics.\n\
-    Remap them as in: --ros-args -r imu:=/imu/data")]
+    Out: speed_limit, ~/class, ~/probabilities, ~/status, ~/answer and /diagnostics.")]
 pub struct Terrain {
     /// A model file from `terrain train`
     model: PathBuf,
@@ -34,7 +32,7 @@ pub struct Terrain {
     #[arg(long, value_name = "CLASS=SPEED", value_delimiter = ',', value_parser = class_and_speed, help_heading = LIMIT)]
     speeds: Vec<(String, String)>,
     /// A class at least this probable holds the limit down to its speed
-    #[arg(long, value_name = "P", default_value_t = Caution::USUAL.plausible, value_parser = probability, help_heading = LIMIT)]
+    #[arg(long, value_name = "P", default_value_t = Caution::USUAL.plausible, value_parser = positive_up_to(1.0), help_heading = LIMIT)]
     plausible: f64,
     /// Seconds of driving on faster ground before the limit begins to rise
     #[arg(long, value_name = "S", default_value_t = Caution::USUAL.hold, value_parser = positive, help_heading = LIMIT)]
@@ -47,10 +45,6 @@ pub struct Terrain {
 fn class_and_speed(text: &str) -> std::result::Result<(String, String), &'static str> {
     let (class, speed) = text.rsplit_once(['=', ':']).ok_or("must be CLASS=SPEED, such as ice=0.2")?;
     Ok((class.trim().into(), speed.trim().into()))
-}
-
-fn probability(text: &str) -> std::result::Result<f64, &'static str> {
-    positive(text).ok().filter(|&value| value <= 1.0).ok_or("must be above 0, and at most 1")
 }
 
 impl Terrain {

@@ -10,12 +10,12 @@ use groundsense_ros2::{RosArguments, vehicle};
 
 use super::seconds;
 use crate::job::Job;
-use crate::vehicle_arguments::BACKGROUND;
+use crate::options::values::within;
+use crate::vehicle::BACKGROUND;
 
 #[derive(Args)]
 #[command(after_help = "In: audio, audio_info, and with --triggers trigger.\n\
-    Out: ~/events, ~/class and /diagnostics.\n\
-    Remap them as in: --ros-args -r audio:=/audio/audio")]
+    Out: ~/events, ~/class and /diagnostics.")]
 pub struct Vehicle {
     /// Name each vehicle's class with this model from `vehicle train`
     #[arg(long)]
@@ -30,15 +30,11 @@ pub struct Vehicle {
     triggers: bool,
     /// Seconds from a trigger until its vehicle passes the microphone
     #[arg(long, value_name = "S", default_value_t = 0.0, requires = "triggers", allow_negative_numbers = true)]
-    #[arg(value_parser = offset)]
+    #[arg(value_parser = within(-60.0..=60.0))]
     trigger_offset: f64,
     /// Seconds without a message after which the sound has stopped
     #[arg(long, value_name = "S", default_value = "2", value_parser = seconds)]
     timeout: Duration,
-}
-
-fn offset(text: &str) -> std::result::Result<f64, &'static str> {
-    text.parse().ok().filter(|value: &f64| value.abs() <= 60.0).ok_or("must be from -60 to 60")
 }
 
 impl Vehicle {

@@ -1,15 +1,17 @@
 //! The terrain commands.
 
+mod arguments;
+
 use std::path::{Path, PathBuf};
 
 use groundsense::terrain::{self, Answer, AnswerRows, Model};
 use groundsense::{Data, Kind, Result, report};
 use serde_json::json;
 
-use crate::arguments::{Outputs, Terrain, kinds};
-use crate::destination::Destination;
+use crate::destination::Stream;
 use crate::job::Job;
-use crate::reading_arguments::ReadingArguments;
+use crate::options::{Outputs, ReadingArguments, kinds};
+pub use arguments::Terrain;
 
 impl Job<'_> {
     fn open(
@@ -26,10 +28,11 @@ impl Job<'_> {
         let (output, observer) = (outputs.output.as_deref(), self.observer);
         let map = if output.and_then(Path::extension).is_some_and(|own| own.eq_ignore_ascii_case("geojson")) {
             let map = terrain::classify_along_track(model, data, &mut |_: &str, _: &Answer<'_>| {}, observer)?;
-            Destination::open(output, false)?.put(map.to_geojson().as_bytes())?;
+            self.put(output, || Ok(map.to_geojson().into_bytes()))?;
             Some(map)
         } else {
-            self.write_rows(output, data.is_live(), |rows| {
+            let stream = Stream { is_live: data.is_live(), has_other_outputs: outputs.report.is_some() };
+            self.write_rows(output, stream, |rows| {
                 match (&mut AnswerRows::to(model, rows), outputs.report.is_some() || self.wants_all) {
                     (rows, true) => terrain::classify_along_track(model, data, rows, observer).map(Some),
                     (rows, false) => terrain::classify(model, data, rows, observer).map(|()| None),

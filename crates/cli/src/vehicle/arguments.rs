@@ -7,14 +7,12 @@ use groundsense::Kind;
 use groundsense::vehicle::when::{self, TimeZone, When};
 use groundsense::vehicle::{ClipOptions, Clock, Preset, RawFormat, TrainOptions, TriggerFile};
 
-use crate::arguments::{Classifier, DATA, Outputs, PresetName, positive};
+use crate::options::values::{finite, positive, within};
+use crate::options::{Classifier, DATA, Outputs, PresetName};
 
 #[derive(Subcommand)]
 pub enum Vehicle {
     /// Find and count pass-bys in recordings or live sound, and name their classes if given a model
-    #[command(
-        after_help = "Example: groundsense vehicle count week/ --model road.model --interval 15m --report week.html"
-    )]
     Count(Box<Count>),
     /// Train a model on labelled clips
     Train {
@@ -87,14 +85,6 @@ fn interval(text: &str) -> Result<f64, String> {
         .ok_or("must be from 1s to 1d".into())
 }
 
-fn share(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("must be from 0 to 1")
-}
-
-fn finite(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|value: &f64| value.is_finite()).ok_or("must be a number")
-}
-
 fn start(text: &str) -> Result<When, String> {
     match text.parse() {
         _ if text == "now" => Ok(When::now()),
@@ -129,7 +119,7 @@ pub struct Count {
     #[arg(long, value_name = "DIR")]
     pub clips: Option<PathBuf>,
     /// The share of the clips that is set aside at random, to score a model on
-    #[arg(long, value_name = "SHARE", default_value_t = ClipOptions::AUDIT, value_parser = share, requires = "clips")]
+    #[arg(long, value_name = "SHARE", default_value_t = ClipOptions::AUDIT, value_parser = within(0.0..=1.0), requires = "clips")]
     pub audit: f64,
     /// Picks the audit
     #[arg(long, value_name = "N", default_value_t = 0, requires = "clips")]

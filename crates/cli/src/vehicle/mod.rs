@@ -1,5 +1,7 @@
 //! The vehicle commands.
 
+mod arguments;
+
 use std::path::{Path, PathBuf};
 
 use groundsense::report::vehicle as report;
@@ -7,10 +9,12 @@ use groundsense::vehicle::{self, Classifier, ClipOptions, CountOptions, Model};
 use groundsense::{Data, Result};
 use serde_json::json;
 
-use crate::arguments::{Outputs, kinds};
+use crate::destination::Stream;
 use crate::job::Job;
-use crate::terminal;
-use crate::vehicle_arguments::{Count, Timing, Vehicle};
+use crate::options::{Outputs, kinds};
+use crate::{signals, terminal};
+pub use arguments::{BACKGROUND, Vehicle};
+use arguments::{Count, Timing};
 
 impl Job<'_> {
     fn open_sounds(
@@ -51,9 +55,11 @@ impl Job<'_> {
             for_report: outputs.report.is_some() || self.wants_all,
         };
         if is_live && self.is_on_terminal() {
-            terminal::stop_on_interrupt();
+            signals::end_count_in_good_order()?;
         }
-        let count = self.write_rows(file, is_live, |rows| vehicle::count(&data, &options, rows, self.observer))?;
+        let has_other_outputs = outputs.report.is_some() || options.clips.is_some() || options.database.is_some();
+        let stream = Stream { is_live, has_other_outputs };
+        let count = self.write_rows(file, stream, |rows| vehicle::count(&data, &options, rows, self.observer))?;
         self.report(outputs.report.as_deref(), || report::count_page(&count))?;
         // Standard output holds either the rows or the totals.
         if !self.is_on_terminal() || file.is_some() || (options.database.is_some() && options.interval.is_none()) {
@@ -77,7 +83,7 @@ impl Job<'_> {
                 let model = Model::load(&path)?;
                 let data = self.open_sounds(&data, &timing, &[&Some(path), &background], &[output.as_deref()])?;
                 let classifier = self.classifier(&model, background.as_deref())?;
-                self.write_rows(output.as_deref(), false, |rows| {
+                self.write_rows(output.as_deref(), Stream::default(), |rows| {
                     vehicle::classify(&classifier, &data, timing.file().as_ref(), rows, self.observer)
                 })
             }

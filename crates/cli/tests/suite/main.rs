@@ -3,6 +3,8 @@
 mod bags;
 mod cost;
 mod export;
+#[cfg(target_os = "linux")]
+mod faults;
 mod inspect;
 mod labelling;
 mod map_build;
@@ -143,12 +145,9 @@ fn no_input_and_no_earlier_output_is_lost() {
 }
 
 #[test]
-fn a_reader_that_leaves_ends_the_job_quietly() {
-    let mut child =
-        command("terrain classify terrain.model logs").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    drop(child.stdout.take());
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+fn a_shell_can_complete_the_commands() {
+    let script = run("completions bash", 0).0;
+    assert!(script.contains("classify") && script.contains("--footprint"));
 }
 
 #[test]
