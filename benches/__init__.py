@@ -1,1 +1,1 @@
-"""Times groundsense beside its peers, and scores both. docs/benchmarks.md gives the method."""
+"""Times groundsense beside its peers, and scores both. docs/benchmarks/speed.md gives the method."""

@@ -1,4 +1,4 @@
-"""Times groundsense beside its peers, and prints a Markdown table. docs/benchmarks.md gives the method."""
+"""Times groundsense beside its peers, and prints a Markdown table. docs/benchmarks/speed.md gives the method."""
 
 import argparse
 import importlib

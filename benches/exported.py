@@ -13,7 +13,7 @@ BLOCK = 8
 
 
 class Words:
-    """Reads the body of a model file, as docs/model-file.md describes it."""
+    """Reads the body of a model file, as docs/formats/model-file.md describes it."""
 
     def __init__(self, file: bytes) -> None:
         self.words, self.at = np.frombuffer(file, "<u4", offset=64), 0

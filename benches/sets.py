@@ -18,7 +18,7 @@ class DataSet:
     def path(self) -> Path:
         """Its manifest, or its robot's folder."""
         if not (path := self.make()).exists():
-            raise SystemExit(f"{path} is missing; docs/benchmarks.md gives the layout of --data")
+            raise SystemExit(f"{path} is missing; docs/benchmarks/speed.md gives the layout of --data")
         return path
 
 

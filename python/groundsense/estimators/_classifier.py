@@ -19,7 +19,7 @@ _AMOUNTS = ("C", "gamma", "sigma", "dropout", "learning_rate", "shrinkage")
 
 
 class Classifier(HasFitted, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """One of groundsense's classifiers, trained as `groundsense terrain train` trains it.
+    """One of groundsense's classifiers, with its search and calibration.
 
     A parameter that is None is searched for on held-out folds, or has its usual value. A classifier ignores those
     that it does not have, so one grid can span several names.
