@@ -5,25 +5,20 @@
 //! [`plan`](crate::plan) find routes with it. [`evaluate`] scores it on runs that it has not seen. [`live`] does all
 //! that on a running robot.
 
-mod dataset;
-mod dense;
-mod evaluate;
-mod experience;
 pub mod live;
 mod mapping;
 mod model;
-mod sensors;
+mod prediction;
 mod surface;
-mod train;
-mod transfer;
+mod training;
 
-pub use dense::{Prediction, Robot, predict, read_poses, read_stood_on, write_predictions};
-pub use evaluate::{Evaluation, Shown, evaluate, evaluate_model};
 pub use groundsense_formats::raster::{cost_files, write_costs};
 pub use groundsense_navigate::experience::CostKind;
 pub use mapping::{CostMap, MapOptions, map};
 pub use model::{Model, Summary, Taught};
-pub use train::{Maps, TrainOptions, train};
-pub use transfer::{Amount, Epoch, Transfer};
+pub use prediction::{Prediction, Robot, predict, read_poses, read_stood_on, write_predictions};
+pub use training::evaluate::{Evaluation, Shown, evaluate, evaluate_model};
+pub use training::train::{Maps, TrainOptions, train};
+pub use training::transfer::{Amount, Epoch, Transfer};
 
 pub use crate::training::Preset;

@@ -22,46 +22,32 @@
 //! # }
 //! ```
 
-mod augment;
-mod classifier;
-mod classify;
-mod compare;
-mod converter;
 mod count;
-mod counter;
-mod cutting;
-mod dataset;
-mod evaluate;
 mod event;
-mod folds;
-mod live;
-mod matcher;
-mod model;
-mod recordings;
-mod stretches;
-mod timeline;
-mod train;
-mod triggers;
+mod hearing;
+mod naming;
+mod sounds;
+mod training;
 
-pub use classifier::Classifier;
-pub use classify::classify;
-pub use compare::{Comparison, Contender, FeatureTime, compare};
-pub(crate) use converter::{Converter, LOUDEST};
 pub use count::{Check, ClassCheck, ClipOptions, Count, CountOptions, Found, Interval, Levels, Tally, count};
-pub use counter::Counter;
-pub(crate) use cutting::loudest;
-pub use evaluate::{Evaluation, GroupScore, Mistake, evaluate, evaluate_model};
 pub use event::{Answer, Event, Status, Trigger};
 pub use groundsense_core::sound::Direction;
 pub use groundsense_formats::database::is_named as is_database;
 pub use groundsense_formats::sound::RawFormat;
 pub use groundsense_formats::sound::live::Frames;
 pub use groundsense_formats::when;
-pub use live::{LiveCounter, Stamp};
-pub use model::{Model, Summary};
-pub(crate) use recordings::notices as sound_notices;
-pub use timeline::Clock;
-pub use train::{TrainOptions, train};
-pub use triggers::TriggerFile;
+pub(crate) use hearing::converter::{Converter, LOUDEST};
+pub use hearing::counter::Counter;
+pub use hearing::live::{LiveCounter, Stamp};
+pub use naming::classifier::Classifier;
+pub use naming::classify::classify;
+pub use naming::model::{Model, Summary};
+pub(crate) use sounds::cutting::loudest;
+pub(crate) use sounds::recordings::notices as sound_notices;
+pub use sounds::timeline::Clock;
+pub use sounds::triggers::TriggerFile;
+pub use training::compare::{Comparison, Contender, FeatureTime, compare};
+pub use training::evaluate::{Evaluation, GroupScore, Mistake, evaluate, evaluate_model};
+pub use training::train::{TrainOptions, train};
 
 pub use crate::training::Preset;

@@ -11,7 +11,7 @@ use groundsense_learn::scores::Spread;
 
 use super::memory::{BLOCK_SECONDS, Memory, SAMPLES_A_SECOND};
 use super::{Gathered, offers};
-use crate::cost::train::{Driving, fit_driving};
+use crate::cost::training::train::{Driving, fit_driving};
 use crate::cost::{Model, Preset, Taught, TrainOptions};
 
 /// The first round waits for so many blocks, of which three are held out.

@@ -8,10 +8,10 @@ use groundsense_navigate::experience::{self, Felt, HORIZON, Surroundings};
 use groundsense_navigate::limits::mark_stood_on;
 
 use super::{Odometry, Scene};
-use crate::cost::dataset::write_rows;
-use crate::cost::evaluate::crop;
-use crate::cost::sensors::Series;
 use crate::cost::surface::{Surface, heights_for};
+use crate::cost::training::dataset::write_rows;
+use crate::cost::training::evaluate::crop;
+use crate::cost::training::sensors::Series;
 use crate::cost::{CostKind, Model};
 
 /// Poses that are closer in time add nothing.

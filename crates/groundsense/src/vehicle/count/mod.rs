@@ -3,25 +3,14 @@
 //! The recordings are put on a timeline and divided into `tasks`. Threads `listen` to those, and their
 //! findings are gathered in order into rows, the database, intervals, clips and scores.
 
-mod clips;
-mod columns;
-mod gather;
-mod health;
-mod intervals;
-mod levels;
-mod listen;
-mod sources;
-mod store;
-mod tally;
-mod tasks;
-mod totals;
-mod truth;
+mod listening;
+mod results;
 
-pub use clips::ClipOptions;
-pub use intervals::Interval;
-pub use levels::Levels;
-pub use tally::Tally;
-pub use truth::{Check, ClassCheck};
+pub use results::clips::ClipOptions;
+pub use results::intervals::Interval;
+pub use results::levels::Levels;
+pub use results::tally::Tally;
+pub use results::truth::{Check, ClassCheck};
 
 use std::path::PathBuf;
 
@@ -30,15 +19,16 @@ use groundsense_formats::sound::RawFormat;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::timeline::Timeline;
-use super::triggers::Triggers;
 use super::{Classifier, Clock, Status, TriggerFile};
 use crate::rows::Rows;
+use crate::vehicle::sounds::timeline::Timeline;
+use crate::vehicle::sounds::triggers::Triggers;
 use crate::{Data, Observer};
-use clips::ClipFolder;
-use gather::Gatherer;
-use listen::{Finding, listen};
-use tasks::Task;
+use listening::listen::{Finding, listen};
+use listening::sources;
+use listening::tasks::{self, Task};
+use results::clips::ClipFolder;
+use results::gather::Gatherer;
 
 /// What a count is asked for.
 #[derive(Clone, Default)]

@@ -1,0 +1,6 @@
+//! Opens the recordings, divides them into tasks, and listens to each.
+
+pub mod health;
+pub mod listen;
+pub mod sources;
+pub mod tasks;
