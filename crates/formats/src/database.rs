@@ -3,11 +3,15 @@
 //! Events and the progress through their recordings are written in one transaction, so the two agree
 //! wherever the program is killed.
 
-use std::collections::HashSet;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 use std::time::Duration;
 
 use groundsense_data::{Error, Result};
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OptionalExtension, params};
 
 /// "GSEV", in the header of the file.
@@ -61,11 +65,54 @@ pub struct StoredEvent<'a> {
     pub height: Option<f64>,
 }
 
+/// A stored recording's row, path and start.
+type Known = (i64, String, Option<String>);
+
+/// The stored recordings of one fingerprint that no recording has been taken for yet.
+struct Alike {
+    /// The rows of those at the paths that are being counted.
+    here: HashMap<String, i64>,
+    elsewhere: Vec<Known>,
+}
+
+impl Alike {
+    fn read(
+        work: &Connection,
+        fingerprint: u32,
+        may_be: impl Fn(&Known) -> bool,
+        is_here: impl Fn(&str) -> bool,
+    ) -> rusqlite::Result<Self> {
+        let mut query = work.prepare_cached("SELECT id, path, began FROM recordings WHERE fingerprint = ?")?;
+        let all: Vec<Known> = query.query_map([fingerprint], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?;
+        let (here, elsewhere): (Vec<_>, _) = all.into_iter().filter(may_be).partition(|own| is_here(&own.1));
+        Ok(Self { here: here.into_iter().rev().map(|(id, path, _)| (path, id)).collect(), elsewhere })
+    }
+}
+
 /// An open database.
 pub struct Database {
     connection: Connection,
     name: String,
     is_live: bool,
+}
+
+/// Why a database with these numbers in its header cannot be added to, if it cannot.
+fn refusal(application: i32, version: i32) -> Option<&'static str> {
+    match (application, version) {
+        (APPLICATION_ID, ..=VERSION) => None,
+        (APPLICATION_ID, _) => Some("was written by a newer groundsense, and will not be changed"),
+        _ => Some("is another program's database or file, and will not be changed"),
+    }
+}
+
+/// The same for the file at `path`. SQLite is not asked, since merely opening a file may make it apply a journal.
+fn refusal_by_header(path: &Path) -> io::Result<Option<&'static str>> {
+    let mut header = Vec::new();
+    if path.is_file() {
+        File::open(path)?.take(100).read_to_end(&mut header)?;
+    }
+    let number = |at: usize| header.get(at..).and_then(<[u8]>::first_chunk).map_or(0, |own| i32::from_be_bytes(*own));
+    Ok(refusal(number(68), number(60)).filter(|_| !header.is_empty()))
 }
 
 /// Makes the tables of an empty database. Otherwise says why it cannot be added to, if it cannot.
@@ -76,10 +123,10 @@ fn prepare(connection: &mut Connection, settings: &[(&str, String)]) -> rusqlite
         work.execute_batch(SCHEMA)?;
         work.pragma_update(None, "application_id", APPLICATION_ID)?;
         work.pragma_update(None, "user_version", VERSION)?;
-    } else if number("PRAGMA application_id")? != APPLICATION_ID {
-        return Ok(Some("is another program's database, and will not be changed".into()));
-    } else if number("PRAGMA user_version")? > VERSION {
-        return Ok(Some("was written by a newer groundsense".into()));
+    } else if let Some(cause) = refusal(number("PRAGMA application_id")?, number("PRAGMA user_version")?) {
+        // Its write-ahead log had a later header than the file.
+        work.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        return Ok(Some(cause.into()));
     }
     let is_unused =
         number("SELECT NOT EXISTS (SELECT 1 FROM recordings WHERE heard_s > 0) AND NOT EXISTS (SELECT 1 FROM events)")?
@@ -101,6 +148,9 @@ impl Database {
     /// Where it `is_live` it keeps a write-ahead log, so that a reader cannot hold up the sound.
     pub fn open(path: &Path, settings: &[(&str, String)], is_live: bool) -> Result<Self> {
         let name = path.display().to_string();
+        if let Some(cause) = refusal_by_header(path).map_err(|error| Error::in_file(&name, error))? {
+            return Err(Error::in_file(name, cause));
+        }
         let open = || {
             // An absolute path is never read as a URI.
             let mut connection = Connection::open(std::path::absolute(path).unwrap_or_else(|_| path.into()))?;
@@ -128,28 +178,29 @@ impl Database {
     /// One with the same fingerprint at another path has been moved or copied, if its name or start is the
     /// same too, or the old path is gone. No two of `recordings` are taken for one.
     pub fn progress(&mut self, recordings: &[(&Path, u32, Option<String>)]) -> Result<Vec<Progress>> {
-        let (is_live, mut taken) = (self.is_live, HashSet::new());
-        let paths: HashSet<&Path> = recordings.iter().map(|own| own.0).collect();
+        let paths: HashSet<_> = recordings.iter().map(|own| own.0.to_string_lossy()).collect();
+        let (is_live, mut by_fingerprint) = (self.is_live, HashMap::new());
         let mut find = |work: &Connection, (path, fingerprint, began): &(&Path, u32, Option<String>)| {
-            let mut alike = work.prepare_cached("SELECT id, path, began FROM recordings WHERE fingerprint = ?")?;
-            let mut alike: Vec<(i64, String, Option<String>)> =
-                alike.query_map([fingerprint], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?;
-            // All streams have one path, and only their starts tell them apart.
-            alike.retain(|own| !taken.contains(&own.0) && (!is_live || own.2 == *began));
-            let is_copy = |(_, old, old_start): &&(i64, String, Option<String>)| {
-                let (old, has_same_start) = (Path::new(old), began.is_some() && old_start == began);
-                let may_be =
-                    has_same_start || old.file_name() == path.file_name() || (!old.exists() && old_start == began);
-                may_be && !paths.contains(old)
+            // A dead microphone gives thousands of files one fingerprint, so its rows are read once.
+            let Alike { here, elsewhere } = match by_fingerprint.entry(*fingerprint) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(place) => {
+                    // All streams have one path, and only their starts tell them apart.
+                    let may_be = |own: &Known| !is_live || own.2 == *began;
+                    place.insert(Alike::read(work, *fingerprint, may_be, |old| paths.contains(old))?)
+                }
+            };
+            let is_copy = |(_, old, old_start): &Known| {
+                let old = Path::new(old);
+                old.file_name() == path.file_name() || (old_start == began && (began.is_some() || !old.exists()))
             };
             let text = path.to_string_lossy();
-            let found = alike.iter().find(|own| own.1 == text).or(alike.iter().find(is_copy)).map(|own| own.0);
+            let found = here.remove(&*text).or_else(|| Some(elsewhere.remove(elsewhere.iter().position(is_copy)?).0));
             let mut keep = work.prepare_cached(
                 "INSERT INTO recordings (id, path, fingerprint, began) VALUES (?, ?, ?, ?)
                  ON CONFLICT (id) DO UPDATE SET path = excluded.path RETURNING id, heard_s",
             )?;
             let (id, heard) = keep.query_row(params![found, text, fingerprint, began], |row| row.try_into())?;
-            taken.insert(id);
             Ok(Progress { id, heard })
         };
         self.transact(|work| recordings.iter().map(|recording| find(work, recording)).collect())
@@ -165,25 +216,12 @@ impl Database {
                      SELECT 1 FROM events WHERE recording = ?15 AND coalesce(trigger_time, time) BETWEEN ?16 - ?14 AND ?16 + ?14)",
             )?;
             for own in events {
-                let StoredEvent { file, time, start, end, status, label, confidence, direction, .. } = own;
-                let StoredEvent { clock, trigger, height, recording, .. } = own;
-                let (key, reach) = trigger.map_or((*time, SAME_VEHICLE), |trigger| (trigger, 1e-4));
-                insert.execute(params![
-                    file,
-                    time,
-                    start,
-                    end,
-                    status,
-                    label,
-                    confidence,
-                    direction,
-                    clock,
-                    trigger,
-                    height,
-                    recording,
-                    key,
-                    reach, own.neighbour.map(|own| own.0), own.neighbour.map(|own| own.1)
-                ])?;
+                let (key, reach) = own.trigger.map_or((own.time, SAME_VEHICLE), |trigger| (trigger, 1e-4));
+                let (neighbour, there) = own.neighbour.unzip();
+                let when = params![own.file, own.time, own.start, own.end];
+                let what = params![own.status, own.label, own.confidence, own.direction];
+                let rest = params![own.clock, own.trigger, own.height, own.recording, key, reach, neighbour, there];
+                insert.execute(&*[when, what, rest].concat())?;
             }
             let mut advance = work.prepare_cached("UPDATE recordings SET heard_s = max(heard_s, ?2) WHERE id = ?1")?;
             heard.iter().try_for_each(|own| advance.execute(*own).map(drop))
