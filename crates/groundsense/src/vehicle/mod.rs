@@ -7,17 +7,29 @@
 //! [`Data::open_sounds`](crate::Data::open_sounds).
 //!
 //! ```
-//! use groundsense::roadside::{self, CAR, TRUCK};
-//! use groundsense::vehicle::Counter;
+//! use groundsense::roadside::{self, CAR, RATE, TRUCK};
+//! use groundsense::vehicle::{self, Classifier, Counter, TrainOptions};
+//! use groundsense::{Data, Notices};
 //!
-//! # fn main() -> groundsense::Result<()> {
-//! let sound = roadside::scene(&[CAR.at(5.0), TRUCK.at(14.0)], 20.0, 1);
-//! let (mut counter, mut times) = (Counter::new(roadside::RATE, 1, None)?, Vec::new());
-//! for block in sound.chunks(512) {
-//!     counter.push(block, |vehicle| times.push(vehicle.time.round()));
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let folder = tempfile::tempdir()?;
+//! # let clips = folder.path();
+//! # for (seed, kind) in (0..20).zip([CAR, TRUCK].into_iter().cycle()) {
+//! #     std::fs::create_dir_all(clips.join(kind.name))?;
+//! #     let sound = roadside::scene(&[kind.at(2.0)], 4.0, seed);
+//! #     std::fs::write(clips.join(kind.name).join(format!("{seed}.wav")), roadside::to_wav(&sound, RATE, 1))?;
+//! # }
+//! // `clips` has a subfolder of sounds for each class. Here they are simulated, as is the road.
+//! let notices = Notices::default();
+//! let model = vehicle::train(&Data::open_sounds(&[clips], &notices)?, &TrainOptions::default(), &notices)?;
+//!
+//! let (mut counter, mut events) = (Counter::new(RATE, 1, Some(Classifier::new(&model)))?, Vec::new());
+//! for block in roadside::scene(&[CAR.at(5.0), TRUCK.at(14.0)], 20.0, 1).chunks(512) {
+//!     counter.push(block, |event| events.push(event));
 //! }
-//! counter.finish(|vehicle| times.push(vehicle.time.round()));
-//! assert_eq!(times, [5.0, 14.0]);
+//! counter.finish(|event| events.push(event));
+//! let passed = events.into_iter().filter_map(|own| Some((own.time.round(), model.classes()[own.answer?.label()])));
+//! assert_eq!(Vec::from_iter(passed), [(5.0, "car"), (14.0, "truck")]);
 //! # Ok(())
 //! # }
 //! ```
@@ -32,6 +44,7 @@ mod training;
 pub use count::{Check, ClassCheck, ClipOptions, Count, CountOptions, Found, Interval, Levels, Tally, count};
 pub use event::{Answer, Event, Status, Trigger};
 pub use groundsense_core::sound::Direction;
+pub(crate) use groundsense_core::sound::loudest;
 pub use groundsense_formats::database::is_named as is_database;
 pub use groundsense_formats::sound::RawFormat;
 pub use groundsense_formats::sound::live::Frames;
@@ -42,7 +55,6 @@ pub use hearing::live::{LiveCounter, Stamp};
 pub use naming::classifier::Classifier;
 pub use naming::classify::classify;
 pub use naming::model::{Model, Summary};
-pub(crate) use sounds::cutting::loudest;
 pub(crate) use sounds::recordings::notices as sound_notices;
 pub use sounds::timeline::Clock;
 pub use sounds::triggers::TriggerFile;

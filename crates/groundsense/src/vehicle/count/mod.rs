@@ -1,7 +1,7 @@
 //! Counts the vehicles in files, folders and streams.
 //!
 //! The recordings are put on a timeline and divided into `tasks`. Threads `listen` to those, and their
-//! findings are gathered in order into rows, the database, intervals, clips and scores.
+//! findings are gathered in order into the `results`.
 
 mod listening;
 mod results;
@@ -106,7 +106,7 @@ struct Setup<'a> {
     classes: Vec<&'a str>,
     triggers: Option<Triggers>,
     clips: Option<ClipFolder<'a>>,
-    keeps_levels: bool,
+    is_for_report: bool,
     observer: &'a dyn Observer,
 }
 
@@ -142,8 +142,8 @@ fn run(setup: &Setup<'_>, tasks: &[Task], places: &[usize], gatherer: &mut Gathe
         };
         for findings in heard {
             findings?.into_iter().try_for_each(|finding| gatherer.take(finding))?;
-            gatherer.commit()?;
         }
+        gatherer.commit()?;
         done += wave.len();
     }
     Ok(())
@@ -166,16 +166,13 @@ pub fn count(data: &Data, options: &CountOptions<'_>, rows: &mut dyn Rows, obser
         classes: model.map(|model| model.classes()).unwrap_or_default(),
         triggers: Triggers::for_model(options.triggers.as_ref(), model, &timeline, observer)?,
         clips: options.clips.as_ref().map(|clips| ClipFolder::create(clips, model.is_some())).transpose()?,
-        keeps_levels: options.for_report,
+        is_for_report: options.for_report,
         observer,
     };
     let mut gatherer = Gatherer::new(&setup, options, rows)?;
     notices.into_iter().try_for_each(|notice| gatherer.take(Finding::Notice(notice)))?;
-    let is_done =
-        |task: &Task| !gatherer.needs_all() && gatherer.store.as_ref().is_some_and(|own| own.has_done(task, &timeline));
     let tasks = tasks::divide(&timeline);
-    let (done, due): (Vec<_>, Vec<_>) = (0..tasks.len()).partition(|&place| is_done(&tasks[place]));
-    gatherer.note_counted_before(done.iter().map(|&place| tasks[place].seconds(&timeline)).sum());
+    let due: Vec<usize> = (0..tasks.len()).filter(|&place| !gatherer.passes_over(&tasks[place])).collect();
     run(&setup, &tasks, &due, &mut gatherer)?;
     gatherer.finish()
 }

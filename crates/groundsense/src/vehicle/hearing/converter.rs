@@ -4,8 +4,8 @@ use groundsense_core::signal::Polyphase;
 use groundsense_core::simd::dot;
 use groundsense_core::sound::RATE;
 
-/// No microphone gives more, and squares of more would overflow.
-pub const LOUDEST: f32 = 1e6;
+/// Floats that keep the scale of 32-bit integers stay below this, and the power of much more would overflow.
+pub const LOUDEST: f32 = 1e10;
 
 struct Channel {
     resampler: Option<Polyphase<Vec<f32>>>,
@@ -63,14 +63,49 @@ pub fn to_one_channel(mid: &mut [f32], side: &[f32]) {
     }
 }
 
+/// Finds out whether one channel of a pair is wired backward, so that their mean would be silence. It holds the
+/// first second of sound back to judge by, so the verdict does not depend on how that is cut into blocks.
+#[derive(Default)]
+struct Wiring {
+    is_reversed: Option<bool>,
+    held: [Vec<f32>; 2],
+    /// So many of those have been given out.
+    given: usize,
+}
+
+/// The energy about the mean, since the channels' offsets say nothing of the wiring.
+fn swing(samples: &[f32]) -> f64 {
+    let values = samples.iter().copied().map(f64::from);
+    let mean = values.clone().sum::<f64>() / samples.len() as f64;
+    values.map(|value| (value - mean).powi(2)).sum()
+}
+
+impl Wiring {
+    fn mend<'a>(&'a mut self, mut pair: [&'a [f32]; 2], has_ended: bool) -> [&'a [f32]; 2] {
+        if self.is_reversed.is_none() {
+            for (held, new) in self.held.iter_mut().zip(pair) {
+                held.drain(..self.given);
+                held.extend_from_slice(new);
+            }
+            let [mid, side] = &self.held;
+            let silent = mid.iter().zip(side).take_while(|&(&mid, &side)| mid == 0.0 && side == 0.0).count();
+            let judged = silent..mid.len().min(silent + RATE as usize);
+            if judged.len() == RATE as usize || (has_ended && !judged.is_empty()) {
+                self.is_reversed = Some(swing(&side[judged.clone()]) > 10.0 * swing(&mid[judged]));
+            }
+            self.given = if self.is_reversed.is_some() { mid.len() } else { silent };
+            pair = [&mid[..self.given], &side[..self.given]];
+        }
+        if self.is_reversed == Some(true) { [pair[1], pair[0]] } else { pair }
+    }
+}
+
 /// Gives the mid, which is the mean of the channels, and of several also the side: the first less the mid.
 pub struct Converter {
     channels: usize,
     mid: Channel,
     side: Option<Channel>,
-    /// The energies of the mid and side of a pair's first second.
-    energies: [f32; 2],
-    weighed: usize,
+    wiring: Wiring,
 }
 
 impl Converter {
@@ -79,8 +114,7 @@ impl Converter {
             channels,
             mid: Channel::new(rate),
             side: (channels > 1).then(|| Channel::new(rate)),
-            energies: [0.0; 2],
-            weighed: 0,
+            wiring: Wiring::default(),
         }
     }
 
@@ -93,12 +127,7 @@ impl Converter {
     pub fn convert(&mut self, frames: Option<&[f32]>) -> [&[f32]; 2] {
         let mean = |frame: &[f32]| frame.iter().sum::<f32>() / frame.len() as f32;
         let side = self.side.as_mut().map(|side| side.convert(frames, self.channels, |frame| frame[0] - mean(frame)));
-        let [mid, side] = [self.mid.convert(frames, self.channels, mean), side.unwrap_or_default()];
-        if self.channels == 2 && self.weighed < RATE as usize {
-            self.energies = [self.energies[0] + dot(mid, mid), self.energies[1] + dot(side, side)];
-            self.weighed += if self.energies == [0.0; 2] { 0 } else { mid.len() };
-        }
-        // With one channel wired backward, the mean would be silence.
-        if self.energies[1] > 10.0 * self.energies[0] { [side, mid] } else { [mid, side] }
+        let pair = [self.mid.convert(frames, self.channels, mean), side.unwrap_or_default()];
+        if self.channels == 2 { self.wiring.mend(pair, frames.is_none()) } else { pair }
     }
 }

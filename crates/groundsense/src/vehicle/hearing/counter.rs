@@ -1,59 +1,20 @@
 //! Vehicles from a stream of samples.
 
 use std::collections::VecDeque;
-use std::ops::Range;
 
 use groundsense_core::sound::{self, Detector, PassBy, RATE, SHORT_GAP};
 use groundsense_data::{Error, Result};
 
-use super::converter::{Converter, to_one_channel};
+use super::converter::Converter;
 use super::matcher::Matcher;
+use super::tape::Tape;
 use crate::vehicle::naming::classifier::check_rate;
 use crate::vehicle::{Classifier, Event, Status, Trigger};
 
-/// The samples that are kept: enough for a clip around the slowest decision.
-const TAPE: usize = 20 * RATE as usize;
 /// The samples of a kept clip.
 const CLIP: usize = sound::LONGEST_WINDOW;
-
-/// The newest mid and side samples.
-#[derive(Default)]
-struct Tape {
-    channels: [VecDeque<f32>; 2],
-    /// The place of the sample that comes next.
-    end: u64,
-}
-
-impl Tape {
-    fn record(&mut self, samples: [&[f32]; 2]) {
-        for (kept, new) in self.channels.iter_mut().zip(samples) {
-            kept.drain(..(kept.len() + new.len()).saturating_sub(TAPE).min(kept.len()));
-            kept.extend(new);
-        }
-    }
-
-    fn kept(&self) -> Range<u64> {
-        self.end - self.channels[0].len() as u64..self.end
-    }
-
-    /// Copies `len` samples around `centre` to `out`, as near as they are kept. Returns the centre's index there.
-    fn copy(&self, channel: usize, centre: u64, len: usize, out: &mut Vec<f32>) -> usize {
-        let (samples, centre) = (&self.channels[channel], centre.saturating_sub(self.kept().start) as usize);
-        let around = sound::centred(centre, len, samples.len());
-        out.clear();
-        let (older, newer) = samples.as_slices();
-        out.extend_from_slice(&older[around.start.min(older.len())..around.end.min(older.len())]);
-        out.extend_from_slice(&newer[around.start.saturating_sub(older.len())..around.end.saturating_sub(older.len())]);
-        centre - around.start
-    }
-
-    /// Copies the one channel that a class is told from.
-    fn clip(&self, centre: u64, len: usize, out: &mut Vec<f32>, spare: &mut Vec<f32>) {
-        self.copy(0, centre, len, out);
-        self.copy(1, centre, len, spare);
-        to_one_channel(out, spare);
-    }
-}
+/// A gap takes the count of frames no further: thousands of years, and far from an overflow.
+const MOST_FRAMES: u64 = 1 << 56;
 
 /// Finds vehicles in sound as it arrives, in constant memory. Its events do not depend on how the sound is
 /// cut into blocks. Their times count from the first frame.
@@ -81,8 +42,12 @@ impl<'m> Counter<'m> {
     pub const MOST_RATE: u32 = 768_000;
 
     pub(crate) fn check(rate: u32, channels: usize, classifier: Option<&Classifier<'_>>) -> Result<()> {
-        if !(Self::LEAST_RATE..=Self::MOST_RATE).contains(&rate) || channels == 0 {
-            return Err(Error::new(format!("the rate is {rate} Hz; counting needs {} Hz or more", Self::LEAST_RATE)));
+        let (least, most) = (Self::LEAST_RATE, Self::MOST_RATE);
+        if !(least..=most).contains(&rate) {
+            return Err(Error::new(format!("the rate is {rate} Hz; counting needs {least} Hz or more, up to {most}")));
+        }
+        if channels == 0 {
+            return Err(Error::new("the sound has no channels"));
         }
         classifier.map_or(Ok(()), |classifier| check_rate(classifier.recipe(), rate))
     }
@@ -156,7 +121,7 @@ impl<'m> Counter<'m> {
             return self.push(&vec![0.0; frames as usize * self.channels], found);
         }
         self.finish(&mut found);
-        self.frames += frames;
+        self.frames = self.frames.saturating_add(frames).min(MOST_FRAMES);
         self.restart();
         self.settle(true, &mut found);
     }
@@ -169,26 +134,29 @@ impl<'m> Counter<'m> {
     }
 
     fn restart(&mut self) {
-        self.tape.channels.iter_mut().for_each(VecDeque::clear);
-        self.tape.end = self.place(self.frames as f64 / self.rate);
+        self.tape.restart(self.place(self.frames as f64 / self.rate));
         // Keeping the beat lets a counter that starts anywhere find what one from the start would.
         self.origin = self.tape.end.next_multiple_of(Detector::BEAT);
     }
 
+    fn is_taped(&self) -> bool {
+        self.classifier.is_some() || self.keeps_clips || self.channels == 2
+    }
+
     fn listen(&mut self, frames: Option<&[f32]>) {
-        let (seconds, origin) = (self.converter.step() / self.rate, self.origin);
-        let hear = |PassBy { time, start, end, level, height, overlaps }| {
+        let (seconds, origin, is_taped) = (self.converter.step() / self.rate, self.origin, self.is_taped());
+        let mut hear = |PassBy { time, start, end, level, height, overlaps }| {
             let [time, start, end] = [time, start, end].map(|place| (origin + place) as f64 * seconds);
             let bare = Event::bare(time, if overlaps { Status::Overlap } else { Status::Ok });
             self.matcher.hear(Event { start, end, level: Some(level), height: Some(height), ..bare });
         };
-        let (samples, mut hear) = (self.converter.convert(frames), hear);
+        let samples = self.converter.convert(frames);
         let early = origin.saturating_sub(self.tape.end) as usize;
         self.detector.push(samples[0].get(early..).unwrap_or_default(), &mut hear);
         if frames.is_none() {
             self.detector.finish(hear);
         }
-        if self.classifier.is_some() || self.keeps_clips || self.channels == 2 {
+        if is_taped {
             self.tape.record(samples);
         }
         self.tape.end += samples[0].len() as u64;
@@ -201,8 +169,11 @@ impl<'m> Counter<'m> {
         }
         let window = self.classifier.as_ref().map_or(0, |classifier| classifier.recipe().window());
         let needed = window.max(if self.keeps_clips { CLIP } else { 0 }).max(2 * RATE as usize);
+        // Near the start, what a window lacks before its vehicle is taken from after it.
+        let is_filled = !self.is_taped() || self.tape.end - self.tape.kept().start >= needed as u64;
         let latest = now - self.seconds(needed as u64 / 2);
-        while let Some(mut event) = self.waiting.pop_front_if(|event| has_ended || event.time <= latest) {
+        while let Some(mut event) = self.waiting.pop_front_if(|event| has_ended || (is_filled && event.time <= latest))
+        {
             self.describe(&mut event);
             found(event);
         }

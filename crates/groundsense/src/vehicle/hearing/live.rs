@@ -15,6 +15,8 @@ const SETTLING: f64 = 5.0;
 const TRIGGER_LATENCY: f64 = 2.0;
 /// A trigger further than so many seconds from the sound is of another clock.
 const FURTHEST: f64 = 60.0;
+/// Seconds between a trigger and its sound, at most. Sound is held for as long as its trigger comes after it.
+const LONGEST_OFFSET: f64 = 600.0;
 
 /// When a block of sound began.
 #[derive(Clone, Copy, Debug)]
@@ -76,6 +78,10 @@ impl<'m> LiveCounter<'m> {
     /// Takes a block, after `lost` blocks like it that never came. It gives `found` each vehicle that is settled.
     pub fn push(&mut self, stamp: Stamp, block: &Frames, lost: u64, mut found: impl FnMut(Event)) -> Result<()> {
         let Frames { rate, channels, ref samples } = *block;
+        Counter::check(rate, channels, None)?;
+        if self.trigger_offset.is_some_and(|offset| !(-LONGEST_OFFSET..=LONGEST_OFFSET).contains(&offset)) {
+            return Err(Error::new(format!("a live trigger's offset must be within {LONGEST_OFFSET} s")));
+        }
         let seconds = (samples.len() / channels) as f64 / f64::from(rate);
         let (began, is_given) = match stamp {
             Stamp::Given(time) => (time, true),

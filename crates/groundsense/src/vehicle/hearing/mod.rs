@@ -4,3 +4,4 @@ pub mod converter;
 pub mod counter;
 pub mod live;
 pub mod matcher;
+mod tape;

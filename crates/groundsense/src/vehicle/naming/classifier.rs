@@ -4,7 +4,7 @@ use std::path::Path;
 
 use groundsense_core::model::VehicleModel;
 use groundsense_core::sound::spectral::{self, FRAME, HOP, MOST_BINS};
-use groundsense_core::sound::{LONGEST_WINDOW, RATE, Recipe, Spectrogram};
+use groundsense_core::sound::{LONGEST_WINDOW, RATE, Recipe, Spectrogram, loudest};
 use groundsense_data::{Error, Result};
 use groundsense_formats::sound::SoundReader;
 
@@ -112,7 +112,7 @@ impl<'m> Classifier<'m> {
     /// The class of the loudest moment of `samples`, which are finite and at 16 kHz. `values` are those of the
     /// model's [columns](Model::columns); any that are missing count as the mean.
     pub fn answer(&mut self, samples: &[f32], values: &[f32]) -> Answer {
-        let (start, _) = cutting::loudest(samples, self.chain.recipe.window());
+        let (start, _) = loudest(samples, self.chain.recipe.window());
         let (mut out, background) = (vec![0.0; self.chain.blend.classes()], self.background.as_deref());
         let novelty = self.chain.observe(&samples[start..], background, values, &mut out, &mut self.scratch);
         Self::judged(out, novelty)

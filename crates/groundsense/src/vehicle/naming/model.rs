@@ -19,7 +19,7 @@ pub struct Model {
 
 /// What training chose, and how that did on its own held-out folds.
 ///
-/// The same folds chose the parameters. [`evaluate`](crate::vehicle::training::evaluate) holds out groups that had no say.
+/// The same folds chose the parameters. [`evaluate`](crate::vehicle::evaluate()) holds out groups that had no say.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     /// The classifiers. Their accuracies include the altered copies of the clips.

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use groundsense_core::sound::RATE;
-pub use groundsense_core::sound::loudest;
 use groundsense_core::sound::spectral::HOP;
+use groundsense_core::sound::{RATE, loudest};
 use groundsense_data::{Moment, Notice, Result, Span};
 use groundsense_formats::sound::{Block, SoundReader};
 use groundsense_formats::when::When;

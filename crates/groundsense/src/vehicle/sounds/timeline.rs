@@ -36,6 +36,7 @@ pub struct Timeline {
     pub moments: Vec<f64>,
     /// When each began, in seconds since 1970.
     began: Vec<Option<f64>>,
+    origin: Option<f64>,
     /// `None` where no offset is known: times are then as they were written, and shown without one.
     zone: Option<TimeZone>,
     ignores_daylight_saving: bool,
@@ -105,12 +106,14 @@ impl Timeline {
                 .chain([&*own.name])
                 .for_each(|name| names.entry(name.to_owned()).or_default().push(place));
         }
-        Self { recordings, moments, began, zone, ignores_daylight_saving: steady.is_some(), names }
+        let first = began.first().copied().flatten().filter(|_| !began.contains(&None));
+        let origin = first.map(|began| began - moments[0]);
+        Self { recordings, moments, began, origin, zone, ignores_daylight_saving: steady.is_some(), names }
     }
 
     /// Seconds since 1970 at moment zero, if every recording has a start.
     pub fn origin(&self) -> Option<f64> {
-        self.began.first().copied()?.filter(|_| !self.began.contains(&None)).map(|began| began - self.moments[0])
+        self.origin
     }
 
     pub fn has_begun(&self, recording: usize) -> bool {

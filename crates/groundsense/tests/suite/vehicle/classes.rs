@@ -1,7 +1,7 @@
 //! Training, classifying, evaluating and comparing.
 
+use groundsense::report;
 use groundsense::vehicle::Preset;
-use groundsense::{Kind, report};
 
 use super::*;
 

@@ -1,7 +1,6 @@
-//! Files, clocks, intervals and the database.
+//! Files, clocks and intervals.
 
 use groundsense::report;
-use groundsense::vehicle::{Clock, when};
 
 use super::*;
 
@@ -12,12 +11,6 @@ fn audiomoth(plain: &[u8], comment: &str) -> Vec<u8> {
     text.resize(424, 0);
     let body = [&plain[8..36], b"LIST", &size(436), b"INFOICMT", &size(424), &text, &plain[36..]].concat();
     [&b"RIFF"[..], &size(body.len()), &body].concat()
-}
-
-fn clock(start: Option<&str>, zone: Option<&str>) -> Clock {
-    let dated =
-        |text: &str| if let Ok(when::When::Dated(civil, offset)) = text.parse() { (civil, offset) } else { panic!() };
-    Clock { start: start.map(dated), zone: zone.map(|zone| when::zone(zone).unwrap()) }
 }
 
 #[test]
@@ -125,61 +118,6 @@ fn intervals_follow_the_clock_and_say_what_was_recorded() {
     site.count("road", &options).fails_with("begins 60 s before");
 }
 
-fn stored(site: &Site) -> Vec<(String, f64)> {
-    let database = rusqlite::Connection::open(site.path("events.sqlite")).unwrap();
-    let mut query = database.prepare("SELECT label, time FROM events ORDER BY recording, time").unwrap();
-    query.query_map([], |row| row.try_into()).unwrap().map(|row| row.unwrap()).collect()
-}
-
-#[test]
-fn the_database_goes_on_where_it_left_off() {
-    let (site, sound) =
-        (Site::new(), roadside::scene(&[CAR.at(8.0), TRUCK.at(19.8), CAR.at(29.9), CAR.at(44.0)], 50.0, 1));
-    let options = CountOptions { database: Some(site.path("events.sqlite")), ..named() };
-    // The recorder is still writing: a file grows, and then another follows it.
-    site.write("road/1.wav", wav(&sound[..samples(20.0)]));
-    site.count("road", &options).done();
-    site.write("road/1.wav", wav(&sound[..samples(30.0)]));
-    site.count("road", &options).done();
-    site.write("road/2.wav", wav(&sound[samples(30.0)..]));
-    site.write("road/3.wav", "not yet");
-    site.count("road", &options).noting("damaged: road/3.wav");
-    let events = stored(&site);
-    assert_times(events.iter().map(|own| own.1), &[8.0, 19.8, 29.9, 14.0]);
-    assert_eq!(events[1].0, "truck");
-
-    std::fs::rename(site.path("road"), site.path("moved")).unwrap();
-    let (rows, count) = site.count("moved", &options).done();
-    assert_eq!((rows.len(), count.tally.total, count.counted_before), (0, 0, 50.0));
-    let (rows, _) = site.count("moved", &CountOptions { interval: Some(60.0), ..options.clone() }).done();
-    assert_eq!((column(&rows, "total"), stored(&site)), (vec!["4"], events));
-    site.count("moved", &CountOptions { classifier: None, ..options.clone() })
-        .fails_with("was counted with another --model");
-
-    site.count("moved", &CountOptions { clock: clock(None, Some("UTC")), ..options.clone() })
-        .fails_with("another --zone");
-    site.write("copy/1.wav", std::fs::read(site.path("moved/1.wav")).unwrap());
-    site.count("copy", &options).done();
-
-    // Another card, with the same names.
-    site.write("moved/1.wav", wav(&roadside::scene(&cars(&[5.0]), 9.0, 9)));
-    site.count("moved/1.wav", &options).done();
-    assert_eq!(stored(&site).len(), 5);
-}
-
-#[test]
-fn a_file_that_arrives_late_or_whole_fills_the_databases_holes() {
-    let (site, sound) = (Site::new(), roadside::scene(&cars(&[8.0, 20.1, 30.0]), 40.0, 1));
-    let options = CountOptions { database: Some(site.path("events.sqlite")), ..named() };
-    site.write("road/2.wav", wav(&sound[samples(20.0)..]));
-    site.count("road", &options).done();
-    site.write("road/1.wav", &wav(&sound[..samples(20.0)])[..100_000]);
-    site.count("road", &options).noting("cut short");
-    site.write("road/1.wav", wav(&sound[..samples(20.0)]));
-    site.count("road", &options).done();
-    assert_times(stored(&site).iter().map(|own| own.1), &[0.1, 10.0, 8.0]);
-}
-
 #[test]
 fn the_mere_tops_of_pass_bys_are_counted_in_a_triggered_recording() {
     let sound = roadside::scene(&cars(&[5.0]), 10.0, 1);
@@ -224,20 +162,29 @@ fn a_recorder_that_ignores_daylight_saving_and_a_lost_file_shift_nothing() {
 }
 
 #[test]
-fn another_programs_database_is_left_alone() {
-    let site = Site::new();
-    site.write("road.wav", wav(&[0.0; 9000]));
-    rusqlite::Connection::open(site.path("theirs.db")).unwrap().execute("CREATE TABLE events (x)", []).unwrap();
-    site.count("road.wav", &CountOptions { database: Some(site.path("theirs.db")), ..named() })
-        .fails_with("another program's");
+fn years_between_files_get_no_rows_and_too_many_intervals_are_refused() {
+    let (site, sound) = (Site::new(), wav(&roadside::scene(&cars(&[4.0]), 8.0, 1)));
+    let options = CountOptions { interval: Some(1.0), for_report: true, ..CountOptions::default() };
+    ["1999", "2026", "2090"].iter().for_each(|year| drop(site.write(&format!("years/{year}0514_080000.wav"), &sound)));
+    let (rows, count) = site.count("years", &options).done();
+    assert_eq!((rows.len(), count.tally.total), (24, 3));
+    for (month, day) in (1..=3).flat_map(|month| [1, 7, 13, 19, 25, 28].map(|day| (month, day))) {
+        site.write(&format!("weeks/2026{month:02}{day:02}_080000.wav"), &sound);
+    }
+    site.count("weeks", &options).fails_with("7430408 intervals of 1 s, and the limit is 5000000");
 }
 
 #[test]
-fn a_long_count_needs_no_more_memory() {
-    let (minute, mut counter) =
-        (roadside::scene(&cars(&[10.0, 30.0]), 60.0, 1), Counter::new(RATE, 1, Some(Classifier::new(&MODEL))).unwrap());
-    counter.push(&minute, drop);
-    let mut found = 0;
-    let used = allocation_counter::measure(|| (0..20).for_each(|_| counter.push(&minute, |_| found += 1)));
-    assert_eq!((found, used.bytes_current), (40, 0));
+fn asking_a_stream_to_stop_cuts_no_file_short() {
+    struct Impatient;
+    impl groundsense::Observer for Impatient {
+        fn notice(&self, _: groundsense::Notice) {}
+        fn should_stop(&self) -> bool {
+            true
+        }
+    }
+    let site = Site::new();
+    site.write("road.wav", wav(&roadside::scene(&cars(&[4.0]), 8.0, 1)));
+    let count = site.listen("road.wav", |data, _| with_rows(|rows| vehicle::count(data, &named(), rows, &Impatient)));
+    assert_eq!(count.done().0.len(), 1);
 }

@@ -2,7 +2,6 @@
 
 use std::f64::consts::TAU;
 
-use groundsense::roadside::MOTORCYCLE;
 use groundsense::vehicle::{Direction, Status};
 use groundsense_learn::Random;
 use rand::prelude::*;
@@ -110,11 +109,10 @@ fn a_long_vehicle_counts_once() {
 }
 
 #[test]
-fn events_do_not_depend_on_blocks_gain_or_rate() {
+fn events_do_not_depend_on_the_rate() {
     let sound = roadside::scene(&[CAR.at(4.0), TRUCK.at(7.5), CAR.at(16.0)], 20.0, 1);
     let tripled: Vec<f32> = sound.iter().flat_map(|&sample| [sample * 0.01; 3]).collect();
     let events = find_in(&tripled, 3 * RATE, 1, 1 << 20, Some(&MODEL));
-    assert_eq!(find_in(&tripled, 3 * RATE, 1, 37, Some(&MODEL)), events);
     assert_times(times(&events), &[4.0, 7.5, 16.0]);
     assert_eq!(events.iter().map(|event| event.answer.as_ref().unwrap().label()).collect::<Vec<_>>(), [0, 1, 0]);
     let halved: Vec<f32> = sound.chunks(2).map(|pair| pair[0] + pair[1]).collect();

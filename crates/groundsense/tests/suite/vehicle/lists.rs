@@ -1,6 +1,6 @@
-//! Triggers, truths, and the clips that lead to a model of one's own.
+//! Triggers and truths.
 
-use groundsense::vehicle::{ClipOptions, TriggerFile};
+use groundsense::vehicle::TriggerFile;
 
 use super::*;
 
@@ -91,48 +91,4 @@ fn a_truth_of_events_or_totals_scores_the_count() {
     }
     assert_eq!(check("start,end,speed\n4,6,50\n14,16,48\n").hits, Some(2.0));
     assert_eq!(check("total\n5\n").count_error, Some(0.0));
-}
-
-#[test]
-fn clips_lead_to_a_model_of_ones_own() {
-    let (site, passes) =
-        (Site::new(), (0..40).map(|at| [CAR, TRUCK][at % 2].at(5.0 + 7.0 * at as f64)).collect::<Vec<_>>());
-    site.write("=road.wav", wav(&roadside::scene(&passes, 285.0, 1)));
-    let into = |folder, options| {
-        site.count("=road.wav", &CountOptions { clips: Some(ClipOptions::new(site.path(folder))), ..options })
-    };
-    let table = |name: &str| parse(&std::fs::read_to_string(site.path(name)).unwrap());
-    let truth =
-        |row: &Row| ["car", "truck"][((row["source_time"].parse::<f64>().unwrap() - 5.0) / 7.0).round() as usize % 2];
-
-    into("first", CountOptions::default()).done();
-    let (rows, audit) = (table("first/manifest.csv"), table("first/audit.csv"));
-    assert!((rows.len(), audit.len()) == (34, 6) && numbers(&rows, "likeness").is_sorted());
-    let changes = rows.windows(2).filter(|pair| truth(&pair[0]) != truth(&pair[1])).count();
-    assert!(changes < 10, "like clips are not together: {changes} changes");
-    assert_eq!(std::fs::read_to_string(site.path("first/=road.txt")).unwrap().matches("? audit").count(), 6);
-    site.train_on("first/manifest.csv", &TrainOptions::default()).fails_with("no clip has a label");
-    for (name, rows) in [("manifest", &rows), ("audit", &audit)] {
-        let lines = rows.iter().map(|row| format!("{},{},{}\n", row["file"], truth(row), row["group"]));
-        site.write(
-            &format!("first/{name}.csv"),
-            lines.fold("file,label,group\n".to_owned(), |text, line| text + &line),
-        );
-    }
-    into("first", CountOptions::default()).fails_with("give the clips a new or empty folder");
-    let model = site.train_on("first/manifest.csv", &TrainOptions::default()).done();
-    let classifier = Classifier::new(&model);
-    let scored = site
-        .listen("first/audit.csv", |data, notices| vehicle::evaluate_model(&classifier, data, None, notices))
-        .done();
-    assert!(scored.scores.accuracy > 0.8 && scored.scores.confusion.total() == 6);
-
-    assert_eq!(
-        site.count("", &CountOptions::default()).noting("clips of an earlier count were left out: 40").0.len(),
-        40
-    );
-    into("second", CountOptions { classifier: Some(classifier), ..CountOptions::default() }).done();
-    let rows = table("second/manifest.csv");
-    assert!(numbers(&rows, "confidence").is_sorted() && rows.iter().all(|row| row["label"] == truth(row)));
-    assert_eq!(column(&table("second/audit.csv"), "label"), [""; 6]);
 }

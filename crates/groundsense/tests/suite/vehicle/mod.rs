@@ -1,19 +1,24 @@
 //! The vehicle jobs, on simulated and synthesised sound.
 
 mod classes;
+mod clips;
 mod counting;
+mod database;
 mod detection;
 mod lists;
+#[cfg(unix)]
+mod pipes;
+mod properties;
 mod stamped;
 mod streams;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use groundsense::roadside::{self, CAR, Pass, RATE, TRUCK, Vehicle};
+use groundsense::roadside::{self, CAR, MOTORCYCLE, Pass, RATE, TRUCK, Vehicle};
 use groundsense::rows::{CsvRows, Rows};
-use groundsense::vehicle::{self, Classifier, Count, CountOptions, Counter, Event, Model, TrainOptions};
-use groundsense::{Data, Notices, Result};
+use groundsense::vehicle::{self, Classifier, Clock, Count, CountOptions, Counter, Event, Model, TrainOptions, when};
+use groundsense::{Data, Kind, Notices, Result};
 
 use crate::support::{Outcome, Site};
 
@@ -23,6 +28,20 @@ static MODEL: LazyLock<Model> = LazyLock::new(|| {
     let site = Site::new();
     site.write_clips("clips", &[(CAR, 24), (TRUCK, 8)], 0, |_, sound| wav(&sound));
     site.train_on("clips", &TrainOptions::default()).done()
+});
+
+/// Classes whose names a path, a spreadsheet, SQL or our own columns might take for something else.
+const ODD_CLASSES: [&str; 3] = ["../\"big\" car'); DROP TABLE events; --", "=1+1", "=1+1_high"];
+
+static ODD_MODEL: LazyLock<Model> = LazyLock::new(|| {
+    let (site, kinds) = (Site::new(), [CAR, TRUCK, MOTORCYCLE]);
+    site.write_clips("clips", &kinds.map(|kind| (kind, 8)), 0, |_, sound| wav(&sound));
+    let row = |clip: usize| {
+        let label = ODD_CLASSES[clip / 8].replace('"', "\"\"");
+        format!("clips/{}/{}.wav,\"{label}\"\n", kinds[clip / 8].name, clip / 8 * 100 + clip % 8)
+    };
+    site.write("odd.csv", "file,label\n".to_owned() + &(0..24).map(row).collect::<String>());
+    site.train_on("odd.csv", &TrainOptions { classifier: Some(Kind::Lda), ..TrainOptions::default() }).done()
 });
 
 fn wav(sound: &[f32]) -> Vec<u8> {
@@ -35,6 +54,12 @@ fn samples(seconds: f64) -> usize {
 
 fn cars(times: &[f64]) -> Vec<Pass> {
     times.iter().map(|&time| CAR.at(time)).collect()
+}
+
+fn clock(start: Option<&str>, zone: Option<&str>) -> Clock {
+    let dated =
+        |text: &str| if let Ok(when::When::Dated(civil, offset)) = text.parse() { (civil, offset) } else { panic!() };
+    Clock { start: start.map(dated), zone: zone.map(|zone| when::zone(zone).unwrap()) }
 }
 
 fn find_in(sound: &[f32], rate: u32, channels: usize, block: usize, model: Option<&Model>) -> Vec<Event> {

@@ -6,32 +6,37 @@ use crate::vehicle::sounds::recordings::Recording;
 
 /// Seconds. Less than this shows no pass-by's rise and fall.
 const SHORT: f64 = 1.5;
-/// So many seconds of zeros in a row are a dead signal.
+/// So many seconds in a row with no sample above [`FAINT`] are a dead signal.
 const DEAD: f64 = 60.0;
+/// 100 dB below full scale. Vehicles that are fainter begin to be missed.
+const FAINT: f32 = 1e-5;
 
 pub struct Health<'a> {
     recording: &'a Recording,
-    /// The samples since the last gap, and since the last that was not zero.
-    burst: usize,
-    zeros: usize,
-    is_dead: bool,
+    /// The samples since the last gap, and since the last that was not faint.
+    burst: u64,
+    faint: u64,
+    /// Whether it has gone dead since that was last said.
+    has_died: bool,
     /// The bursts that were too short, and all of them.
     bursts: [usize; 2],
 }
 
 impl<'a> Health<'a> {
     pub fn new(recording: &'a Recording) -> Self {
-        Self { recording, burst: 0, zeros: 0, is_dead: false, bursts: [0; 2] }
+        Self { recording, burst: 0, faint: 0, has_died: false, bursts: [0; 2] }
     }
 
-    fn seconds(&self, samples: usize) -> f64 {
-        (samples / self.recording.info.channels) as f64 / self.recording.rate()
+    fn seconds(&self, samples: u64) -> f64 {
+        (samples / self.recording.info.channels as u64) as f64 / self.recording.rate()
     }
 
     pub fn see(&mut self, samples: &[f32]) {
-        self.burst += samples.len();
-        self.zeros = if samples.iter().all(|&sample| sample == 0.0) { self.zeros + samples.len() } else { 0 };
-        self.is_dead |= self.seconds(self.zeros) >= DEAD;
+        self.burst += samples.len() as u64;
+        let was_dead = self.seconds(self.faint) >= DEAD;
+        self.faint =
+            if samples.iter().all(|sample| sample.abs() < FAINT) { self.faint + samples.len() as u64 } else { 0 };
+        self.has_died |= !was_dead && self.seconds(self.faint) >= DEAD;
     }
 
     pub fn see_gap(&mut self) {
@@ -40,15 +45,23 @@ impl<'a> Health<'a> {
         }
     }
 
-    pub fn notices(&self) -> Vec<Notice> {
+    /// Says once that the signal has gone dead. A stream is asked as it goes, since it may not end for weeks.
+    pub fn death(&mut self) -> Option<Notice> {
+        let cause = "a minute or more is exactly zero, or 100 dB below full scale; was the microphone connected?";
+        std::mem::take(&mut self.has_died).then(|| Notice::Note(self.recording.error(cause)))
+    }
+
+    pub fn notices(mut self) -> Vec<Notice> {
         let ([short, all], own) = (self.bursts, self.recording);
         let causes = [
-            self.is_dead.then(|| "a minute or more is exactly zero; was the microphone connected?".to_owned()),
             (own.seconds().is_some_and(|seconds| seconds < SHORT)).then(|| format!("too short for a pass-by, which needs {SHORT} s")),
             (own.info.is_triggered && short > 0).then(|| {
                 format!("{short} of its {all} bursts are under {SHORT} s, too short to tell a vehicle by; lengthen the recorder's minimum trigger duration")
             }),
         ];
-        causes.into_iter().flatten().map(|cause| Notice::Note(own.error(cause))).collect()
+        self.death()
+            .into_iter()
+            .chain(causes.into_iter().flatten().map(|cause| Notice::Note(own.error(cause))))
+            .collect()
     }
 }

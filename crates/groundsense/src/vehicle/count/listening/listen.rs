@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::health::Health;
 use super::tasks::{Place, TRAIL, Task};
 use crate::vehicle::count::Setup;
+use crate::vehicle::count::results::clips::Written;
 use crate::vehicle::sounds::recordings::{Fingerprint, notices};
 use crate::vehicle::{Counter, Event, Status, Trigger};
 
@@ -19,7 +20,7 @@ const TICK: f64 = 0.25;
 #[derive(Serialize, Deserialize)]
 pub enum Finding {
     /// With its clip's name and likeness, if one was written.
-    Vehicle(usize, Event, Option<crate::vehicle::count::results::clips::Written>),
+    Vehicle(usize, Event, Option<Written>),
     /// This stretch was recorded.
     Recorded(usize, Range<f64>),
     Level(usize, f64, f32),
@@ -64,10 +65,10 @@ impl Listener<'_> {
 
     fn pass_events_on(&mut self) -> Result<()> {
         for mut event in std::mem::take(&mut self.events) {
-            if !self.task.own.contains(&self.locate(event.key()).0) {
+            let (place @ (recording, _), start) = self.locate(event.key());
+            if !self.task.own.contains(&place) {
                 continue;
             }
-            let ((recording, _), start) = self.locate(event.key());
             event.shift(-start);
             if let Some(fingerprint) = self.fingerprint.take() {
                 (self.say)(Finding::Fingerprint(recording, fingerprint.value()))?;
@@ -97,10 +98,10 @@ impl Listener<'_> {
 
     fn hear(&mut self, samples: &[f32], channels: usize) -> Result<()> {
         self.fingerprint.iter_mut().for_each(|fingerprint| fingerprint.see(samples));
-        let tick = if self.setup.keeps_levels { (TICK * self.rate()) as usize * channels } else { usize::MAX };
+        let tick = if self.setup.is_for_report { (TICK * self.rate()) as usize * channels } else { usize::MAX };
         for samples in samples.chunks(tick) {
             self.counter.push(samples, |event| self.events.push(event));
-            if let Some((seconds, level)) = self.counter.level().filter(|_| self.setup.keeps_levels)
+            if let Some((seconds, level)) = self.counter.level().filter(|_| self.setup.is_for_report)
                 && let (place, start) = self.locate(seconds)
                 && self.task.own.contains(&place)
             {
@@ -115,7 +116,7 @@ impl Listener<'_> {
         let own = &self.setup.timeline.recordings[recording];
         let (channels, mut unsaid, mut health) = (own.info.channels, frame, Health::new(own));
         let outcome = loop {
-            if self.counter.frames() >= self.limit() || self.setup.observer.should_stop() {
+            if self.counter.frames() >= self.limit() || (own.is_live() && self.setup.observer.should_stop()) {
                 break Ok(());
             }
             match reader.next_block() {
@@ -141,6 +142,7 @@ impl Listener<'_> {
             if own.is_live() && (frame - unsaid) as f64 >= TICK * own.rate() {
                 self.say_recorded(recording, std::mem::replace(&mut unsaid, frame)..frame)?;
                 self.say_notices(recording, notices(reader))?;
+                self.say_notices(recording, health.death().into_iter().collect())?;
             }
         };
         self.say_recorded(recording, unsaid..frame)?;

@@ -1,12 +1,12 @@
 //! Writes each pass-by as a clip, with what a person needs to label it.
 
-use std::collections::{BTreeMap, HashSet};
-use std::fs;
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use groundsense_core::sound::{RATE, Recipe};
 use groundsense_data::{Error, Result};
-use groundsense_formats::output::{self, OutputFile};
 use groundsense_formats::{audacity, sound};
 use groundsense_learn::Random;
 use groundsense_learn::likeness::group_by_likeness;
@@ -14,7 +14,8 @@ use rand::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::columns::measure;
-use crate::rows::{Cell, CsvRows, Rows};
+use super::label_files::LabelFiles;
+use crate::rows::Cell;
 use crate::vehicle::Event;
 use crate::vehicle::count::Setup;
 use crate::vehicle::naming::classifier;
@@ -71,16 +72,6 @@ fn stem(timeline: &Timeline, recording: usize) -> String {
     if stem == "-" { "stream".into() } else { stem.into() }
 }
 
-fn write_table<'a>(path: &Path, columns: &[&str], rows: impl Iterator<Item = Vec<Cell<'a>>>) -> Result<()> {
-    let mut file = OutputFile::create(path)?;
-    let mut table = CsvRows::new(&mut file);
-    table.begin(columns.iter().map(|&name| name.into()).collect());
-    let written = rows.into_iter().try_for_each(|row| table.row(&mut row.into_iter())).and_then(|()| table.finish());
-    drop(table);
-    written.map_err(|error| Error::in_file(path.display(), error))?;
-    file.finish()
-}
-
 impl<'a> ClipFolder<'a> {
     /// Refuses a folder with anything but the clips of a run that was cut short, since it may hold somebody's labels.
     pub fn create(options: &'a ClipOptions, has_model: bool) -> Result<Self> {
@@ -109,13 +100,16 @@ impl<'a> ClipFolder<'a> {
             clip.iter_mut().for_each(|sample| *sample *= 0.5 / peak);
         }
         let path = self.options.folder.join(&name);
-        fs::write(&path, sound::wav_bytes(&clip, RATE, 1)).map_err(|error| Error::in_file(path.display(), error))?;
+        // What a run that was cut short left here is replaced. If it is a link, its target is not.
+        let _ = fs::remove_file(&path);
+        let written = File::create_new(&path).and_then(|mut file| file.write_all(&sound::wav_bytes(&clip, RATE, 1)));
+        written.inspect_err(|_| drop(fs::remove_file(&path))).map_err(|error| Error::in_file(path.display(), error))?;
         Ok(Written { name, seconds: clip.len() as f64 / f64::from(RATE), likeness })
     }
 
     /// Writes `manifest.csv`, `audit.csv`, a label file for each recording, and any triggers.
     pub fn finish(&self, setup: &Setup<'_>, clips: &[(usize, Event, Written)]) -> Result<()> {
-        let (folder, timeline) = (&self.options.folder, setup.timeline);
+        let (mut files, timeline) = (LabelFiles::new(&self.options.folder, setup.observer), setup.timeline);
         let shapes: Vec<&[f32]> = clips.iter().map(|clip| &clip.2.likeness[..]).collect();
         let likeness = if self.needs_likeness { group_by_likeness(&shapes) } else { Vec::new() };
         let mut order: Vec<usize> = (0..clips.len()).collect();
@@ -134,11 +128,8 @@ impl<'a> ClipFolder<'a> {
             let text = if audit.binary_search(&at).is_ok() { "? audit" } else { &guess };
             *label_files.entry(*recording).or_default() += &audacity::line(event.start.max(0.0), event.end, text);
         }
-        let mut used = HashSet::new();
         for (recording, text) in label_files {
-            let stem = stem(timeline, recording);
-            let name = if used.insert(stem.to_lowercase()) { stem } else { format!("{stem}-{:03}", recording + 1) };
-            output::write(&folder.join(name + ".txt"), text.as_bytes())?;
+            files.add_labels(&stem(timeline, recording), recording, &text)?;
         }
         if let Some(triggers) = setup.triggers.as_ref().filter(|triggers| !triggers.columns.is_empty()) {
             let columns: Vec<&str> =
@@ -147,7 +138,7 @@ impl<'a> ClipFolder<'a> {
                 let values = event.trigger.iter().flat_map(|trigger| &trigger.values).map(|&value| measure(value));
                 [Cell::text(&*clip.name), Cell::Number(clip.seconds / 2.0, 3)].into_iter().chain(values).collect()
             });
-            write_table(&folder.join("triggers.csv"), &columns, rows)?;
+            files.add_table("triggers", &columns, rows)?;
         }
         let row = |at: usize, is_audit: bool| {
             let (recording, event, clip) = &clips[at];
@@ -168,7 +159,9 @@ impl<'a> ClipFolder<'a> {
         };
         let hint = if self.needs_likeness { "likeness" } else { "confidence" };
         let columns = ["file", "label", "group", "source", "source_time", "status", hint];
-        write_table(&folder.join("audit.csv"), &columns[..6], audit.iter().map(|&at| row(at, true)))?;
-        write_table(&folder.join("manifest.csv"), &columns, rest.iter().map(|&at| row(at, false)))
+        files.add_table("audit", &columns[..6], audit.iter().map(|&at| row(at, true)))?;
+        files.add_table("manifest", &columns, rest.iter().map(|&at| row(at, false)))?;
+        files.finish();
+        Ok(())
     }
 }

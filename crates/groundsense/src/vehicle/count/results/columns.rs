@@ -8,6 +8,7 @@ use crate::vehicle::count::{Interval, Setup};
 
 const OF_EVENT: [&str; 5] = ["file", "time", "start", "end", "status"];
 const OF_INTERVAL: [&str; 6] = ["start", "end", "recorded", "total", "overlap", "no_sound"];
+const DIRECTIONS: [&str; 2] = ["left_to_right", "right_to_left"];
 
 /// Which columns a job has.
 pub struct Columns<'a> {
@@ -21,11 +22,13 @@ fn seconds(value: f64) -> Cell<'static> {
     Cell::Number(value, 3)
 }
 
-/// A user's `name`, after `prefix` where it would be one of our own columns.
-fn apart(name: &str, prefix: &str) -> String {
-    let others = ["label", "confidence", "direction", "clock", "height_db", "trigger", "total_low", "total_high"];
-    let is_ours = OF_EVENT.iter().chain(&OF_INTERVAL).chain(&others).any(|&ours| ours == name);
-    if is_ours { format!("{prefix}{name}") } else { name.into() }
+/// A user's `name`, after `prefix` where it would be one of our own columns, or an end of the range of one of `classes`.
+fn apart(name: &str, prefix: &str, classes: &[&str]) -> String {
+    let others = ["label", "confidence", "direction", "clock", "height_db", "trigger"];
+    let is_ours = [&OF_EVENT[..], &OF_INTERVAL, &DIRECTIONS, &others].concat().contains(&name);
+    let ranged = name.strip_suffix("_low").or(name.strip_suffix("_high"));
+    let is_range = ranged.is_some_and(|ranged| ranged == "total" || classes.contains(&ranged));
+    if is_ours || is_range { format!("{prefix}{name}") } else { name.into() }
 }
 
 impl<'a> Columns<'a> {
@@ -41,11 +44,17 @@ impl<'a> Columns<'a> {
         let optional = [("label", has_model), ("confidence", has_model), ("direction", self.has_direction)];
         let more = [("clock", self.has_clock), ("height_db", true), ("trigger", self.setup.triggers.is_some())];
         let ours = OF_EVENT.into_iter().chain(optional.into_iter().chain(more).filter(|own| own.1).map(|own| own.0));
-        let measures = self.setup.triggers.iter().flat_map(|own| &own.columns).map(|name| apart(name, "trigger_"));
+        let measures = self.setup.triggers.iter().flat_map(|own| &own.columns).map(|name| apart(name, "trigger_", &[]));
         ours.map(str::to_owned).chain(measures).collect()
     }
 
-    pub fn write_event(&self, recording: usize, event: &Event, rows: &mut dyn Rows) -> io::Result<()> {
+    pub fn write_event(
+        &self,
+        recording: usize,
+        event: &Event,
+        clock: Option<String>,
+        rows: &mut dyn Rows,
+    ) -> io::Result<()> {
         let (timeline, answer) = (self.setup.timeline, event.answer.as_ref());
         let mut cells = vec![Cell::text(&*timeline.recordings[recording].name)];
         cells.extend([event.time, event.start, event.end].map(seconds));
@@ -55,7 +64,7 @@ impl<'a> Columns<'a> {
             cells.push(Cell::maybe(answer, |answer| Cell::Number(answer.confidence().into(), 4)));
         }
         cells.extend(self.has_direction.then(|| Cell::maybe(event.direction, |own| Cell::text(own.name()))));
-        cells.extend(self.has_clock.then(|| Cell::maybe(timeline.clock(recording, event.time), Cell::text)));
+        cells.extend(self.has_clock.then(|| Cell::maybe(clock, Cell::text)));
         cells.push(Cell::maybe(event.height, |height| Cell::Number(height.into(), 1)));
         if let Some(trigger) = &event.trigger {
             cells.push(seconds(trigger.time));
@@ -66,10 +75,11 @@ impl<'a> Columns<'a> {
 
     pub fn of_intervals(&self) -> Vec<String> {
         let mut names: Vec<String> = OF_INTERVAL[..4].iter().map(|&name| name.into()).collect();
-        let classes: Vec<String> = self.setup.classes.iter().map(|class| apart(class, "class_")).collect();
+        let classes: Vec<String> =
+            self.setup.classes.iter().map(|class| apart(class, "class_", &self.setup.classes)).collect();
         names.extend(classes.iter().cloned().chain(["overlap".into()]));
         names.extend(self.setup.triggers.as_ref().map(|_| "no_sound".into()));
-        names.extend(["left_to_right", "right_to_left"].into_iter().filter(|_| self.has_direction).map(String::from));
+        names.extend(DIRECTIONS.into_iter().filter(|_| self.has_direction).map(String::from));
         let ranged = self.has_total_range.then(|| "total".to_owned()).into_iter().chain(classes);
         names.extend(ranged.flat_map(|name| [format!("{name}_low"), format!("{name}_high")]));
         names

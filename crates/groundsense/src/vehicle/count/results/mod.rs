@@ -1,11 +1,14 @@
 //! What becomes of the findings: rows, intervals, the database, clips, and scores against a truth.
 
 pub mod clips;
-pub mod columns;
+mod columns;
+mod drift;
 pub mod gather;
 pub mod intervals;
+mod label_files;
 pub mod levels;
-pub mod store;
+mod store;
 pub mod tally;
-pub mod totals;
+mod totals;
 pub mod truth;
+mod unmatched;

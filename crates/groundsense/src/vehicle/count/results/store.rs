@@ -14,7 +14,8 @@ pub struct Store {
     database: Database,
     /// Of each recording, as this run found it. A stream's is known once it has a fingerprint.
     progress: Vec<Option<Progress>>,
-    events: Vec<(usize, Event)>,
+    /// Each after its recording, and before its wall clock.
+    events: Vec<(usize, Event, Option<String>)>,
     heard: Vec<(i64, f64)>,
 }
 
@@ -65,8 +66,8 @@ impl Store {
         Ok(())
     }
 
-    pub fn add(&mut self, recording: usize, event: &Event) {
-        self.events.push((recording, event.clone()));
+    pub fn add(&mut self, recording: usize, event: &Event, clock: Option<String>) {
+        self.events.push((recording, event.clone(), clock));
     }
 
     pub fn note_heard(&mut self, recording: usize, seconds: f64) {
@@ -75,7 +76,7 @@ impl Store {
 
     pub fn commit(&mut self, setup: &Setup<'_>) -> Result<()> {
         let rounded = |value: f64| (value * 1e3).round() / 1e3;
-        let stored = |(at, event): &(usize, Event)| {
+        let stored = |(at, event, clock): &(usize, Event, Option<String>)| {
             let (moments, is_early) = (&setup.timeline.moments, event.key() < 1.0);
             let beside = if is_early { at.checked_sub(1) } else { Some(at + 1) };
             let in_other = |other: usize| {
@@ -97,7 +98,7 @@ impl Store {
                 label: event.answer.as_ref().map(|answer| setup.classes[answer.label()]),
                 confidence: event.answer.as_ref().map(|answer| rounded(answer.confidence().into())),
                 direction: event.direction.map(|direction| direction.name()),
-                clock: setup.timeline.clock(*at, event.time),
+                clock: clock.clone(),
                 trigger: event.trigger.as_ref().map(|trigger| (trigger.time * 1e6).round() / 1e6),
                 height: event.height.map(|height| rounded(height.into())),
             })

@@ -33,6 +33,15 @@ impl Tally {
         Self { by_class: vec![0; classes], ..Self::default() }
     }
 
+    pub(crate) fn absorb(&mut self, other: &Self) {
+        self.recorded += other.recorded;
+        self.total += other.total;
+        self.overlap += other.overlap;
+        self.no_sound += other.no_sound;
+        let counts = self.by_class.iter_mut().chain(&mut self.directions);
+        counts.zip(other.by_class.iter().chain(&other.directions)).for_each(|(own, more)| *own += more);
+    }
+
     pub(crate) fn add(&mut self, event: &Event, is_vehicle: bool) {
         self.overlap += u64::from(event.status == Status::Overlap);
         self.no_sound += u64::from(event.status == Status::NoSound);
