@@ -8,6 +8,7 @@ use groundsense_core::simd::LANES;
 use groundsense_data::{Error, Footprint, Grid, Notice, Pose, Reading, Result, Tile, checkpoint};
 use groundsense_formats::trail;
 use groundsense_learn::cost::Aligned;
+use groundsense_navigate::limits::check_footprint;
 use rayon::prelude::*;
 
 use super::Model;
@@ -15,9 +16,6 @@ use super::surface::{Batch, Surface, heights_for};
 use crate::Observer;
 use crate::plan::{Limits, Traversal};
 use crate::rows::{Cell, Rows, unwritable};
-
-/// A footprint may span so many cells. More would be a map in the wrong unit.
-const MOST_CELLS_ALONG: f64 = 500.0;
 
 /// What a pose is expected to cost.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,13 +28,8 @@ pub struct Prediction {
 
 /// Refuses a map that `model` cannot read, and notes what it will miss.
 fn check(model: &Model, map: &Grid, observer: &dyn Observer) -> Result<()> {
-    let (recipe, cell, length) =
-        (model.chain().recipe, map.place.cell, model.footprint().length.max(model.footprint().width));
-    if length / cell > MOST_CELLS_ALONG {
-        return Err(Error::new(format!(
-            "the map's cells are {cell} m, over {MOST_CELLS_ALONG} to the robot's {length} m; is --cell right?"
-        )));
-    }
+    let (recipe, cell) = (model.chain().recipe, map.place.cell);
+    check_footprint(model.footprint(), cell)?;
     let causes = [
         (recipe.has_colour && map.colours.is_none())
             .then(|| "the model was trained with colour, and the map has none".to_owned()),

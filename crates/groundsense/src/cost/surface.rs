@@ -6,12 +6,14 @@ use std::sync::LazyLock;
 
 use groundsense_core::ground::{Lanes, NEARLY, Recipe, Stance, Tap, gather, sample};
 use groundsense_core::simd::LANES;
-use groundsense_data::{Grid, Tile};
+use groundsense_data::{Georeference, Grid, Tile};
 use groundsense_learn::cost::Aligned;
 use rayon::prelude::*;
 
 /// A pose with more of its footprint unknown than this has no cost.
 const MOST_UNKNOWN: f32 = 0.25;
+/// The most cells to a side of a [`crop`].
+const CROPPED: usize = 600;
 
 /// The a and b of CIE Lab, under D65.
 fn lab(colour: [u8; 3]) -> [f32; 2] {
@@ -47,6 +49,24 @@ pub fn heights_for(recipe: Recipe, map: &Grid) -> Cow<'_, [f32]> {
         }
     });
     Cow::Owned(out)
+}
+
+/// The part of `map` around `point`.
+pub fn crop(map: &Grid, point: [f64; 2]) -> Grid {
+    let (whole, [row, col]) = (map.place, map.place.place(point));
+    let [rows, cols] = [whole.rows, whole.cols].map(|cells| cells.min(CROPPED));
+    let (top, left) = (
+        (row as usize).saturating_sub(rows / 2).min(whole.rows - rows),
+        (col as usize).saturating_sub(cols / 2).min(whole.cols - cols),
+    );
+    let (west, north) = (whole.west + left as f64 * whole.cell, whole.north - top as f64 * whole.cell);
+    let cells = || (top..top + rows).flat_map(|row| (left..left + cols).map(move |col| row * whole.cols + col));
+    let colours = map.colours.as_ref().map(|colours| cells().map(|at| colours[at]).collect());
+    Grid {
+        place: Georeference { rows, cols, west, north, ..whole },
+        values: cells().map(|at| map.values[at]).collect(),
+        colours,
+    }
 }
 
 /// Sixteen patches, and their features.

@@ -1,20 +1,21 @@
-//! The passes over the clouds: one to survey them, and one for each band of the map.
+//! The passes over the clouds: one to survey them, and one to map them.
 
 use std::collections::HashMap;
 use std::path::Path;
 
-use groundsense_data::{Error, Grid, Notice, Result};
+use groundsense_data::{Error, Georeference, Grid, Notice, Result};
 use groundsense_formats::raster::{self, ReadOptions};
 use groundsense_formats::robot::{Ground, Log};
 use groundsense_formats::trail;
-use groundsense_navigate::elevation::{self, Band, Correction, DEFAULT_CELL, Drift, Removed, Sightings, Survey};
+use groundsense_navigate::elevation::{self, Band, Correction, DEFAULT_CELL, Drift, Sightings, Survey};
+use groundsense_navigate::limits::check_footprint;
 use serde::Serialize;
 
 use super::files::Files;
 use super::input::{Input, Station};
 use super::options::SMALL_BODY;
 use super::sweeps::Sweeps;
-use super::{BuildOptions, Clouds, placing};
+use super::{BuildOptions, Clouds, bands, placing};
 use crate::observer::hearing;
 use crate::{Footprint, Notices, Observer, Reading};
 
@@ -67,16 +68,14 @@ struct Surveyed {
     drift: Drift,
     /// The scans' numbers and stations, as `drift` has them.
     scans: Vec<(usize, Station)>,
-    /// For each cloud, the least and the greatest y of its points.
-    reaches: HashMap<usize, [f64; 2]>,
     summary: Summary,
 }
 
 /// Only this pass reports what is wrong with the input.
 fn survey(input: &dyn Input, observer: &dyn Observer) -> Result<Surveyed> {
     let (mut survey, mut drift, mut scans, mut summary) = <(Survey, Drift, Vec<(usize, Station)>, Summary)>::default();
-    let (mut seen, mut reaches, total) = (None::<Sightings>, HashMap::new(), input.count());
-    let tally = input.read(observer, &|_| true, &mut |number, station, points| {
+    let (mut seen, total) = (None::<Sightings>, input.count());
+    let tally = input.read(observer, &mut |number, station, points| {
         observer.progress("surveying", number, total);
         if let Some(station) = station.filter(|_| scans.last().is_none_or(|last| last.0 != number)) {
             seen.replace(Sightings::new(&station.robot, station.sensor, total))
@@ -84,9 +83,6 @@ fn survey(input: &dyn Input, observer: &dyn Observer) -> Result<Surveyed> {
                 .for_each(|last| drift.add(last));
             scans.push((number, station));
         }
-        let reach = reaches.entry(number).or_insert([f64::MAX, f64::MIN]);
-        *reach =
-            points.iter().fold(*reach, |[south, north], own| [south.min(own.position[1]), north.max(own.position[1])]);
         summary.points += points.len() as u64;
         summary.has_colour |= points.first().is_some_and(|point| point.colour.is_some());
         rayon::join(|| survey.add(points), || seen.as_mut().filter(|_| station.is_some()).map(|seen| seen.add(points)))
@@ -98,7 +94,6 @@ fn survey(input: &dyn Input, observer: &dyn Observer) -> Result<Surveyed> {
         survey,
         drift,
         scans,
-        reaches,
         summary: Summary { clouds: tally.clouds, points, robot_points, epsg: tally.epsg, ..summary },
     })
 }
@@ -162,7 +157,7 @@ fn from_points(
 ) -> Result<Built> {
     let of_input = |error: Error| Error { file: file.map(|path| path.display().to_string()), ..error };
     let note = |cause: String| observer.notice(Notice::Note(of_input(Error::new(cause))));
-    let Surveyed { survey, drift, scans, reaches, mut summary } = survey(input, observer)?;
+    let Surveyed { survey, drift, scans, mut summary } = survey(input, observer)?;
     let mut corrections = HashMap::<usize, Correction>::new();
     if !scans.is_empty() && !options.keep_drift {
         corrections.extend(scans.iter().map(|scan| scan.0).zip(drift.solve()));
@@ -175,30 +170,27 @@ fn from_points(
     let reach = body.length.hypot(body.width) / 2.0;
     let corners = driven.iter().flatten().flat_map(|pose| [-reach, reach].map(|by| pose.position.map(|own| own + by)));
     let layout = survey.layout(options.cell, corners).map_err(of_input)?;
-    let place = groundsense_data::Georeference { epsg: summary.epsg, ..layout.place };
+    let place = Georeference { epsg: summary.epsg, ..layout.place };
+    if !driven.is_empty() {
+        check_footprint(body, place.cell)?;
+    }
     if let Some(why) = layout.why_coarser {
         note(format!("{why}, so cells are {} m, not {DEFAULT_CELL} m; --cell overrides that", place.cell));
     }
 
     let colours = summary.has_colour.then(|| Vec::with_capacity(place.cells()));
-    let (mut grid, mut removed) =
-        (Grid { place, values: Vec::with_capacity(place.cells()), colours }, Removed::default());
-    let bands = Band::split(place, options.clearance, Band::CELLS);
-    let (clouds, steps) = (input.count(), bands.len() * input.count());
-    for (at, mut band) in bands.enumerate() {
-        // The first band reads all, and counts the points that lie off the map.
-        let [south, north] = band.reach();
-        let is_wanted = |cloud| at == 0 || reaches.get(&cloud).is_some_and(|own| own[0] <= north && own[1] >= south);
-        input.read(&Notices::default(), &is_wanted, &mut |number, station, points| {
-            observer.progress("mapping", at * clouds + number, steps);
+    let mut grid = Grid { place, values: Vec::with_capacity(place.cells()), colours };
+    let removed = bands::fill(&mut grid, Band::split(place, options.clearance, Band::CELLS), observer, |add| {
+        let total = input.count();
+        let read = input.read(&Notices::default(), &mut |number, station, points| {
+            observer.progress("sorting", number, total);
             if let Some((station, correction)) = station.zip(corrections.get(&number)) {
                 correction.apply(&station.robot, station.sensor, points);
             }
-            band.add(points);
-            Ok(())
-        })?;
-        band.finish(&mut grid, &mut removed);
-    }
+            add(points)
+        });
+        read.map(drop)
+    })?;
     if removed.remote > 0 {
         note(format!("points far from all the others were left out: {}", removed.remote));
     }

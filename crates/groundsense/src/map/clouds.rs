@@ -9,6 +9,7 @@ use groundsense_formats::{bag, raster};
 use walkdir::WalkDir;
 
 use crate::input::folders::{has_extension, natural_order};
+use crate::input::refuse_overwriting;
 use crate::{Observer, OutputFile};
 
 /// Clouds or scans, in their order.
@@ -75,14 +76,9 @@ impl Clouds {
         if !raster::is_raster_name(output) {
             return Err(Error::in_file(output.display(), "a map's name must end in .tif, .asc or .png"));
         }
-        for file in
-            raster::side_files(output).iter().map(PathBuf::as_path).chain([output]).filter(|file| file.is_file())
-        {
-            let mut inputs =
-                self.scans.iter().map(|scan| &scan.path).chain(&self.manifests).map(PathBuf::as_path).chain(trail);
-            if inputs.any(|input| input.is_file() && same_file::is_same_file(input, file).unwrap_or(false)) {
-                return Err(Error::in_file(file.display(), "is an input of this job, and will not be overwritten"));
-            }
+        let inputs = self.scans.iter().map(|scan| &scan.path).chain(&self.manifests).map(PathBuf::as_path).chain(trail);
+        for file in raster::side_files(output).iter().map(PathBuf::as_path).chain([output]) {
+            refuse_overwriting(file, inputs.clone())?;
         }
         OutputFile::create(output).map(drop)
     }

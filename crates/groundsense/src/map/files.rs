@@ -36,10 +36,10 @@ impl Input for Files<'_> {
         self.trail.as_ref()
     }
 
-    fn read(&self, observer: &dyn Observer, is_wanted: &dyn Fn(usize) -> bool, take: Take<'_>) -> Result<Tally> {
+    fn read(&self, observer: &dyn Observer, take: Take<'_>) -> Result<Tally> {
         let (mut tally, mut failures, mut noted) = (Tally::default(), Vec::new(), HashSet::new());
         let (mut block, mut next) = (Vec::new(), Vec::new());
-        for (number, cloud) in self.placed.iter().enumerate().filter(|own| is_wanted(own.0)) {
+        for (number, cloud) in self.placed.iter().enumerate() {
             let Ok(mut reader) = CloudReader::open(cloud.path).map_err(|error| failures.push(error)) else { continue };
             if let Some((own, others)) = reader.epsg().zip(tally.epsg).filter(|(own, others)| own != others) {
                 return Err(Error::in_file(

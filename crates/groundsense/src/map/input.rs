@@ -31,6 +31,6 @@ pub trait Input {
     /// The trail that its scans lie along.
     fn trail(&self) -> Option<&Trail>;
 
-    /// Gives `take` all of it, in the order in which it was taken. It may pass over the clouds that are not wanted.
-    fn read(&self, observer: &dyn Observer, is_wanted: &dyn Fn(usize) -> bool, take: Take<'_>) -> Result<Tally>;
+    /// Gives `take` all of it, in the order in which it was taken.
+    fn read(&self, observer: &dyn Observer, take: Take<'_>) -> Result<Tally>;
 }

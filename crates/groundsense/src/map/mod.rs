@@ -1,5 +1,6 @@
 //! Elevation maps from point clouds, from scans along a trail, or from a bag.
 
+mod bands;
 mod build;
 mod clouds;
 mod files;

@@ -102,7 +102,7 @@ impl Input for Sweeps<'_> {
         self.drive.as_ref().map(|drive| &drive.trail)
     }
 
-    fn read(&self, observer: &dyn Observer, _: &dyn Fn(usize) -> bool, take: Take<'_>) -> Result<Tally> {
+    fn read(&self, observer: &dyn Observer, take: Take<'_>) -> Result<Tally> {
         let (timetable, mut tally, mut unplaced, mut is_untimed) =
             (self.trail().map(Timetable::new), Tally::default(), Vec::new(), false);
         let each = |sweep: &mut Sweep| {

@@ -1,7 +1,24 @@
 //! The cheapest safe route across a map.
 //!
 //! [`route`] takes a raster of costs, or an elevation map and a [`Traversal`]. A [`Route`] goes out as rows, JSON,
-//! GeoJSON or a picture.
+//! GeoJSON or a picture. A learned model is a [`Traversal`] by way of [`cost::Robot`](crate::cost::Robot).
+//!
+//! ```
+//! use groundsense::plan::{self, PlanOptions};
+//! use groundsense::{Georeference, Grid, Notices};
+//!
+//! # fn main() -> groundsense::Result<()> {
+//! // Each metre costs 1, and a wall stands between the two southern corners.
+//! let (place, wall) = (Georeference { rows: 3, cols: 3, cell: 1.0, west: 0.0, north: 3.0, epsg: None }, f32::INFINITY);
+//! let mut costs = Grid { place, values: [[1.0, 1.0, 1.0], [1.0, wall, 1.0], [1.0, wall, 1.0]].concat(), colours: None };
+//!
+//! let options = PlanOptions { from: [0.5, 0.5], to: [2.5, 0.5], ..PlanOptions::default() };
+//! let route = plan::route(&mut costs, None, &options, &Notices::default())?;
+//! assert_eq!(route.points(), [[0.5, 0.5], [0.5, 1.5], [1.5, 2.5], [2.5, 1.5], [2.5, 0.5]]);
+//! assert!((route.cost - (2.0 + 8_f64.sqrt())).abs() < 1e-9);
+//! # Ok(())
+//! # }
+//! ```
 
 mod obstacle;
 mod output;

@@ -179,3 +179,24 @@ fn scans_are_placed_by_a_manifest_or_in_order_and_inputs_are_safe() {
         ["2.pcd", "trail.asc"].iter().all(|name| clouds.check_output(&path(name), options.trail.as_deref()).is_err())
     );
 }
+
+#[test]
+fn a_stray_pose_widens_no_map_and_what_is_too_long_or_too_fine_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let patch = |x: f64| (0..1600).map(move |at| [x + f64::from(at / 40) / 40.0, f64::from(at % 40) / 40.0, -0.5]);
+    fs::create_dir(path("scans")).unwrap();
+    ["scans/0.0.pcd", "scans/1.0.pcd"].iter().for_each(|name| write(&path(name), &Vec::from_iter(patch(1.0))));
+    fs::write(path("trail.csv"), "t,x,y,z,roll,pitch,yaw\n0,0,0,1,0,0,0\n0.5,9e4,0,1,0,0,0\n1,0,1,1,0,0,0\n").unwrap();
+    let options = BuildOptions { trail: Some(path("trail.csv")), ..BuildOptions::default() };
+    let summary = build(&path("scans"), &options).unwrap().0.summary;
+    assert!(summary.cell_m == 0.075 && summary.cols < 40, "{summary:?}");
+
+    let (cell, footprint) = (Some(0.01), Some(Footprint { length: 0.5, width: 6.0 }));
+    assert!(
+        build(&path("scans"), &BuildOptions { cell, footprint, ..options }).unwrap_err().cause.contains("over 500")
+    );
+    write(&path("long.pcd"), &Vec::from_iter(patch(0.0).chain(patch(11_000.0))));
+    let error = build(&path("long.pcd"), &BuildOptions { cell, ..BuildOptions::default() }).unwrap_err();
+    assert!(error.cause.contains("1048576 on a side"), "{error}");
+}

@@ -5,7 +5,7 @@
 mod blend;
 mod fitted;
 mod guess;
-pub mod paper;
+pub(crate) mod paper;
 mod pool;
 mod vetting;
 

@@ -9,7 +9,7 @@ use crate::regressor::{Aligned, Regressor, percentage_error};
 use crate::scaling::Scaling;
 
 /// The paper does not give the sizes.
-pub const STEPS: [Step; 4] = [
+pub(crate) const STEPS: [Step; 4] = [
     Step { kernel: 3, outputs: 8, pools: false, rectifies: true },
     Step { kernel: 3, outputs: 16, pools: false, rectifies: true },
     Step { kernel: 1, outputs: 32, pools: true, rectifies: true },

@@ -68,9 +68,9 @@ impl Band {
         })
     }
 
-    /// The least and the greatest y of the points that it needs.
-    pub fn reach(&self) -> [f64; 2] {
-        [self.held.end as f64 + 1.0, self.held.start as f64 - 1.0].map(|rows| self.place.north - rows * self.place.cell)
+    /// The map's rows whose points it needs.
+    pub fn rows(&self) -> Range<usize> {
+        self.held.clone()
     }
 
     /// The tile of a held row and a column, and the cell in it.

@@ -17,6 +17,10 @@ const CROWD: u64 = 32;
 const FEWEST_IN_CELL: f64 = 2.0;
 const WANTED_IN_CELL: f64 = 4.0;
 const MOST_CELLS_UNASKED: f64 = 1e8;
+/// No longer map could be read back.
+const MOST_ON_A_SIDE: f64 = (1 << 20) as f64;
+/// A place that is so many metres from all points is a stray itself, such as a bad fix of the robot's position.
+const FURTHEST_INCLUDED: f64 = 100.0;
 
 type Key = [i32; 2];
 
@@ -148,7 +152,7 @@ impl Survey {
         }
     }
 
-    /// Lays out a map that holds the points, but for remote strays, and the places to `include`.
+    /// Lays out a map that holds the points and the places to `include`, but for remote strays.
     pub fn layout(self, cell: Option<f64>, include: impl Iterator<Item = [f64; 3]>) -> Result<Layout> {
         let (mut blocks, mut side) = (self.blocks, BLOCK);
         if blocks.is_empty() {
@@ -170,11 +174,13 @@ impl Survey {
                 "x and y ({x:.5}, {y:.5}) look like degrees; project them to metres first"
             )));
         }
-        let all = include.fold(seen, |all, position| all.with(&Block::of(position)));
+        let near = include.map(Block::of).filter(|own| seen.gap(own) < FURTHEST_INCLUDED);
+        let all = near.fold(seen, |all, own| all.with(&own));
         let area = |block: &Block| block.span()[0].max(DEFAULT_CELL) * block.span()[1].max(DEFAULT_CELL);
         let density =
             typical(&blocks, |block| block.count as f64 / if block.count < 4 { side * side } else { area(block) });
-        let (for_density, for_size) = ((WANTED_IN_CELL / density).sqrt(), (area(&all) / MOST_CELLS_UNASKED).sqrt());
+        let for_density = (WANTED_IN_CELL / density).sqrt();
+        let for_size = (area(&all) / MOST_CELLS_UNASKED).sqrt().max(all.across() / (MOST_ON_A_SIDE - 3.0));
         let is_sparse = density * DEFAULT_CELL * DEFAULT_CELL < FEWEST_IN_CELL;
         let (cell, why_coarser) = match cell {
             Some(cell) => (cell, None),
@@ -189,9 +195,11 @@ impl Survey {
         let (west, south) = (edge(all.low[0], -1e-6), edge(all.low[1], -1e-6));
         let (east, north) = (edge(all.high[0], 1e-6) + 1.0, edge(all.high[1], 1e-6) + 1.0);
         let (rows, cols) = (north - south, east - west);
-        if !(1.0..=Georeference::MOST_CELLS as f64).contains(&(rows * cols)) {
+        if !(1.0..=Georeference::MOST_CELLS as f64).contains(&(rows * cols)) || rows.max(cols) > MOST_ON_A_SIDE {
             let ([wide, long, _], most) = (all.span(), Georeference::MOST_CELLS);
-            return Err(Error::new(format!("{wide:.0} by {long:.0} m needs over {most} cells; give a larger --cell")));
+            return Err(Error::new(format!(
+                "{wide:.0} by {long:.0} m needs over {most} cells, or {MOST_ON_A_SIDE} on a side; give a larger --cell"
+            )));
         }
         let (rows, cols, west, north) = (rows as usize, cols as usize, west * cell, north * cell);
         Ok(Layout { place: Georeference { rows, cols, cell, west, north, epsg: None }, why_coarser })

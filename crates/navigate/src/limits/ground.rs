@@ -2,6 +2,9 @@
 
 use groundsense_data::{Grid, Tile};
 
+/// Metres. No ground is so high or low, and in a row's running sums such a value would drown all the others.
+const HIGHEST: f32 = 1e6;
+
 /// A tile's heights with a margin all round, NaN where unknown or off the map, so that no look-up needs a test.
 pub struct Window {
     pub heights: Vec<f32>,
@@ -28,7 +31,7 @@ impl Window {
         for row in tile.rows.start.saturating_sub(margin)..(tile.rows.end + margin).min(rows) {
             let first = (row + margin - tile.rows.start) * width + margin.saturating_sub(tile.cols.start);
             for (own, &height) in heights[first..].iter_mut().zip(&map.values[row * cols..][within.clone()]) {
-                *own = if height.is_finite() { height } else { f32::NAN };
+                *own = if height.abs() < HIGHEST { height } else { f32::NAN };
             }
         }
         Self { heights, width, margin }

@@ -9,13 +9,16 @@ mod fill;
 mod ground;
 mod mask;
 
-use groundsense_data::{Footprint, Grid};
+use groundsense_data::{Error, Footprint, Grid, Result, Tile};
 
 use cover::Cover;
 pub use cover::is_within_a_cell;
 pub use fill::{fill_small_holes, mark_start, mark_stood_on};
 use ground::Window;
 pub use mask::block;
+
+/// A footprint may span so many cells. More would be a map in the wrong unit.
+const MOST_CELLS_ALONG: f64 = 500.0;
 
 /// The most that a robot can take, or what lies under one pose.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +41,17 @@ impl Limits {
     }
 }
 
+/// Refuses a footprint that spans too many cells of this size, since the work for a pose grows with its square.
+pub fn check_footprint(footprint: Footprint, cell: f64) -> Result<()> {
+    let length = footprint.length.max(footprint.width);
+    if length / cell > MOST_CELLS_ALONG {
+        return Err(Error::new(format!(
+            "the map's cells are {cell} m, over {MOST_CELLS_ALONG} to the robot's {length} m; are --cell and the footprint right?"
+        )));
+    }
+    Ok(())
+}
+
 fn shorter_side(footprint: Footprint) -> f64 {
     footprint.length.min(footprint.width)
 }
@@ -46,7 +60,7 @@ fn shorter_side(footprint: Footprint) -> f64 {
 pub fn measure(map: &Grid, footprint: Footprint, point: [f64; 2], yaw: f64) -> Option<Limits> {
     let (row, col) = map.place.cell_at(point)?;
     let cover = Cover::new(&map.place, footprint, yaw)?;
-    let window = Window::around(map, &groundsense_data::Tile { rows: row..row + 1, cols: col..col + 1 }, cover.margin);
+    let window = Window::around(map, &Tile { rows: row..row + 1, cols: col..col + 1 }, cover.margin);
     let at = |(down, across): (isize, isize)| window.index(down, across);
     let (mut by_row, mut by_col) = (0.0, 0.0);
     for cell in cover::cells(&cover.spans) {

@@ -8,9 +8,8 @@ use groundsense_navigate::experience::{self, Felt, HORIZON, Surroundings};
 use groundsense_navigate::limits::mark_stood_on;
 
 use super::{Odometry, Scene};
-use crate::cost::surface::{Surface, heights_for};
+use crate::cost::surface::{Surface, crop, heights_for};
 use crate::cost::training::dataset::write_rows;
-use crate::cost::training::evaluate::crop;
 use crate::cost::training::sensors::Series;
 use crate::cost::{CostKind, Model};
 

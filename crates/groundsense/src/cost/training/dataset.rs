@@ -90,7 +90,8 @@ impl<'e> Dataset<'e> {
         }
         let costs = sources.iter().map(|own| own.1.cost as f32).collect();
         let seconds_in_sample = usual * every as f64;
-        let samples = Samples { dims, seconds_in_sample, rows, costs, runs: runs_of(experience, &sources) };
+        let samples =
+            Samples { dims, seconds_in_sample, rows, costs, runs: runs_of(experience, &sources, seconds_in_sample) };
         if sources.len() < LEAST_GROUPS {
             return Err(Error::new("too little driving on known ground: it takes at least a few seconds"));
         }
@@ -99,7 +100,7 @@ impl<'e> Dataset<'e> {
 }
 
 /// What each sample is held out with: its group or run, or where those are too few, its block of time.
-fn runs_of(experience: &Experience, sources: &[(usize, &Felt)]) -> Vec<u32> {
+fn runs_of(experience: &Experience, sources: &[(usize, &Felt)], seconds_in_sample: f64) -> Vec<u32> {
     let mut numbers = HashMap::new();
     let mut number = |drive: usize| {
         let next = numbers.len() as u32;
@@ -111,6 +112,10 @@ fn runs_of(experience: &Experience, sources: &[(usize, &Felt)]) -> Vec<u32> {
     }
     let seconds: f64 =
         sources.chunk_by(|a, b| a.0 == b.0).map(|own| own[own.len() - 1].1.pose.time - own[0].1.pose.time).sum();
+    // Counted as driving, a night's pause would shrink the blocks until each sample's neighbours were trained on.
+    let steps =
+        sources.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| pair[1].1.pose.time - pair[0].1.pose.time);
+    let seconds = seconds - steps.filter(|&step| step > BLOCK_SECONDS + seconds_in_sample).sum::<f64>();
     let blocks = ((seconds / BLOCK_SECONDS).ceil() as usize).max(LEAST_GROUPS).min(sources.len());
     (0..sources.len()).map(|at| (at * blocks / sources.len()) as u32).collect()
 }

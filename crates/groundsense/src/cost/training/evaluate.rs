@@ -1,6 +1,6 @@
 //! Scores models on runs that they have not seen.
 
-use groundsense_data::{Error, Georeference, Grid, Notice, Result};
+use groundsense_data::{Error, Grid, Notice, Result};
 use groundsense_learn::cost::{self, rmse};
 use groundsense_learn::splits::FOLDS;
 use serde::Serialize;
@@ -9,6 +9,7 @@ use super::dataset::Dataset;
 use super::experience::Experience;
 use super::train;
 use super::transfer::Folds;
+use crate::cost::surface::crop;
 use crate::cost::{MapOptions, Maps, Model, TrainOptions, Transfer};
 use crate::input::fixed_folds;
 use crate::scores::Spread;
@@ -16,8 +17,6 @@ use crate::{Data, Notices, Observer};
 
 /// The seconds of held-out driving that are plotted.
 const SHOWN_SECONDS: f64 = 120.0;
-/// The most cells to a side of the maps that are shown.
-const SHOWN_CELLS: usize = 600;
 
 /// Some held-out driving on one map, for a report.
 #[derive(Clone, Debug)]
@@ -64,23 +63,6 @@ fn answer(model: &Model, dataset: &Dataset<'_>, is_asked: impl Fn(usize) -> bool
     let ([costs, deviations], mean) =
         (cost::predict(&model.chain().regression, asked().map(|own| own.1)), model.summary().mean as f32);
     asked().enumerate().map(|(place, (at, _))| (at, [costs[place], deviations[place], mean])).collect()
-}
-
-pub(crate) fn crop(map: &Grid, point: [f64; 2]) -> Grid {
-    let (whole, [row, col]) = (map.place, map.place.place(point));
-    let [rows, cols] = [whole.rows, whole.cols].map(|cells| cells.min(SHOWN_CELLS));
-    let (top, left) = (
-        (row as usize).saturating_sub(rows / 2).min(whole.rows - rows),
-        (col as usize).saturating_sub(cols / 2).min(whole.cols - cols),
-    );
-    let (west, north) = (whole.west + left as f64 * whole.cell, whole.north - top as f64 * whole.cell);
-    let cells = || (top..top + rows).flat_map(|row| (left..left + cols).map(move |col| row * whole.cols + col));
-    let colours = map.colours.as_ref().map(|colours| cells().map(|at| colours[at]).collect());
-    Grid {
-        place: Georeference { rows, cols, west, north, ..whole },
-        values: cells().map(|at| map.values[at]).collect(),
-        colours,
-    }
 }
 
 /// The first of the `answers` of `model` that lie on one map.

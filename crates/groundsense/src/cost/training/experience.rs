@@ -7,7 +7,7 @@ use groundsense_formats::bag;
 use groundsense_formats::trail::{self, Commands};
 use groundsense_navigate::agreement::{disagreement, height};
 use groundsense_navigate::experience::{self, Felt, HORIZON, Surroundings};
-use groundsense_navigate::limits::mark_stood_on;
+use groundsense_navigate::limits::{check_footprint, mark_stood_on};
 use rayon::prelude::*;
 
 use super::sensors::Series;
@@ -121,10 +121,9 @@ fn drives_of(
         let around = Surroundings { footprint, height: &|point| height(map, point), sensed: &sensed };
         let felt = experience::felt(trail, run, kind, &around).map_err(|cause| Error::in_file(&trail.name, cause))?;
         for (span, times) in entry.spans.iter().zip(&stretches) {
-            let is_within = |own: &&Felt| own.pose.time >= times.start && own.pose.time + HORIZON <= times.end + 1e-6;
-            let mut within = Vec::with_capacity(felt.iter().filter(is_within).count());
-            within.extend(felt.iter().filter(is_within));
-            let felt: Vec<Felt> = within;
+            let first = felt.partition_point(|own| own.pose.time < times.start);
+            let count = felt[first..].partition_point(|own| own.pose.time + HORIZON <= times.end + 1e-6);
+            let felt = felt[first..][..count].to_vec();
             let places: Vec<[f64; 3]> = felt.iter().take(50).map(|own| own.pose.position).collect();
             let name =
                 if run.name.is_empty() { entry.name.clone() } else { format!("{}, run {}", entry.name, run.name) };
@@ -187,8 +186,11 @@ impl Experience {
             paths.extend((map == paths.len()).then_some(path));
             entries.push((entry, map));
         }
-        let read_map =
-            |path: &&PathBuf, own: &dyn Observer| crate::map::read(path, &maps.reading, Some(footprint), own);
+        let read_map = |path: &&PathBuf, own: &dyn Observer| {
+            let map = crate::map::read(path, &maps.reading, Some(footprint), own)?;
+            check_footprint(footprint, map.place.cell).map_err(|error| Error::in_file(path.display(), error))?;
+            Ok(map)
+        };
         let (mut all, reading) =
             (Self { maps: in_order(&paths, observer, read_map)?, drives: Vec::new() }, data.reading());
         for (done, these) in entries.chunks(AT_ONCE).enumerate() {

@@ -65,3 +65,19 @@ fn one_run_is_enough_and_one_second_is_not() {
     let start = trail.lines().take(9).collect::<Vec<_>>().join("\n");
     train(&start, &FIELD, of_kind("velocity")).fails_with("no trail gives a sample");
 }
+
+#[test]
+fn a_pause_of_years_and_a_pose_far_away_change_no_blocks() {
+    // Two runs are too few to hold out, so their 18 s are cut into three blocks.
+    let trail = rewritten(&ROVER.drive(&FIELD, 2, 1), "", |row| {
+        row[1] += if row[1] > 5.0 { 1e8 } else { 0.0 };
+        row[2] += if row[1] == 0.0 { 1e30 } else { 0.0 };
+    });
+    assert_eq!(train(&trail, &FIELD, of_kind("velocity")).done().summary().runs, 3);
+}
+
+#[test]
+fn a_footprint_of_too_many_cells_is_refused_before_training() {
+    let options = TrainOptions::new(CostKind::Velocity, groundsense::Footprint { length: 45.0, width: 30.0 });
+    train(&ROVER.drive(&FIELD, 1, 1), &FIELD, options).fails_with("map.tif: the map's cells are 0.075 m, over 500");
+}

@@ -2,7 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use groundsense::cost::live::{Scene, SceneOptions, Sweep};
+use groundsense::cost::live::{Odometry, Recorder, Scene, SceneOptions, Sweep};
 use groundsense::plan::LimitOptions;
 use groundsense::robots::ROVER;
 use groundsense::{Notices, Point, Pose};
@@ -66,4 +66,35 @@ fn a_path_starts_at_the_robot_and_rounds_a_wall() {
     assert!(last.position == [2.02, -1.0, 0.0] && (last.yaw() - 1.0).abs() < 1e-9);
     scene.map("map", 15.0, walled);
     assert!(scene.robot().unwrap_err().cause.contains("5.0 s older"));
+}
+
+#[test]
+fn a_long_drive_through_clouds_takes_no_more_memory() {
+    let options = SceneOptions { size: 3.0, cell: 0.1, ..SceneOptions::default() };
+    let (mut scene, mut recorder) =
+        (Scene::new(options, ROVER.footprint).unwrap(), Recorder::new(&ROVERS_MODEL).unwrap());
+    let mount = pose(0.0, [0.0, 0.0, 0.6], 0.0);
+    scene.transform("base_link", "lidar", mount, true);
+    let mut drive = |tenths: std::ops::Range<u32>| {
+        let mut samples = 0;
+        for tenth in tenths {
+            let (time, x) = (1.8e9 + f64::from(tenth) / 10.0, f64::from(tenth) / 20.0);
+            let robot = pose(time, [x, 0.0, 0.0], 0.0);
+            scene.transform("odom", "base_link", robot, false);
+            if tenth % 5 == 0 {
+                scene.cloud(scan(robot.carry(&mount), x + 1.0, 0.0)).unwrap();
+            }
+            recorder.command([0.5, 0.0, 0.0]);
+            recorder.acceleration(time, [0.0, 0.0, 9.8]);
+            let odometry = scene.odometry(Odometry { frame: "odom".into(), child: "base_link".into(), pose: robot });
+            samples += recorder.odometry(&odometry, &mut scene).map_or(0, |own| own.costs().len());
+        }
+        samples
+    };
+    // Allocations are counted by thread.
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
+        let (_, mut samples) = (drive(0..6000), 0);
+        let used = allocation_counter::measure(|| samples = drive(6000..12_000));
+        assert!(used.bytes_current < 10_000 && samples > 5000, "{used:?} {samples}");
+    });
 }

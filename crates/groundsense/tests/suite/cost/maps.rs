@@ -64,12 +64,11 @@ fn the_papers_map_holds_each_poses_cost_as_the_mean_over_headings() {
 }
 
 #[test]
-fn costs_turn_with_the_map_and_do_not_depend_on_its_cells() {
+fn costs_are_alike_in_a_mirror_and_do_not_depend_on_the_cells() {
     let cost = |map: &Grid, pose| predict(&ROVERS_MODEL, map, pose).unwrap().cost;
     let own = cost(&ground(0.1, hills), [-0.3, 0.5, 0.2]);
     assert!(own > 1.1, "{own}");
-    assert!((cost(&ground(0.1, |x, y| hills(y, -x)), [-0.5, -0.3, 0.2 + FRAC_PI_2]) - own).abs() < 0.01);
-    assert!((cost(&ground(0.1, |x, y| hills(x, -y)), [-0.3, -0.5, -0.2]) - own).abs() < 0.01, "in a mirror");
+    assert!((cost(&ground(0.1, |x, y| hills(x, -y)), [-0.3, -0.5, -0.2]) - own).abs() < 0.01);
     assert!((cost(&ground(0.02, hills), [-0.3, 0.5, 0.2]) / own - 1.0).abs() < 0.05);
 }
 

@@ -4,6 +4,7 @@ mod inputs;
 mod live;
 mod maps;
 mod online;
+mod properties;
 mod transfer;
 
 use std::sync::LazyLock;
