@@ -53,7 +53,7 @@ def test_two_unlike_robots_learn_teach_each_other_and_go_on_after_a_restart(grap
     originals = {name: path.read_bytes() for name, path in models.items()}
 
     def start(name):
-        return graph.start("cost", models[name], "--learn", "--ros-args", "-r", f"__ns:=/{name}")
+        return graph.start("cost", models[name], "--learn", "--share", "--ros-args", "-r", f"__ns:=/{name}")
 
     nodes, kept = {name: start(name) for name in robots}, {}
     for name, node in nodes.items():
@@ -78,10 +78,20 @@ def test_two_unlike_robots_learn_teach_each_other_and_go_on_after_a_restart(grap
 
 
 def test_what_is_no_cost_model_is_refused_as_a_teacher(graph, demo, tmp_path):
-    node = graph.start("cost", shutil.copy(demo / "robots/walker.model", tmp_path), "--learn")
+    node = graph.start("cost", shutil.copy(demo / "robots/walker.model", tmp_path), "--learn", "--share")
     writer, sound = graph.writer(MODELS, Bytes, LATCHED), (demo / "robots/rover.model").read_bytes()
     other = (demo / "terrain.model").read_bytes()
     for data, words in (sound[:999], "cut short"), (other, "another job"), (sound, "a teacher: velocity, 0.9 x 0.6 m"):
         writer.write(Bytes(Layout([Dimension("/other", len(data), len(data))], 0), data))
         until(lambda words=words: words in node.log(), words)
     graph.diagnosis("nobody publishes it")
+
+
+def test_only_a_node_that_is_asked_to_share_offers_its_model(graph, demo, tmp_path):
+    model = shutil.copy(demo / "robots/walker.model", tmp_path)
+    graph.start("cost", model, "--learn", "--ros-args", "-r", "__ns:=/quiet")
+    graph.diagnosis("waiting for a map")
+    graph.start("cost", model, "--learn", "--share", "--ros-args", "-r", "__ns:=/open")
+    offers = graph.listen(MODELS, Bytes, LATCHED)
+    assert offers.first().layout.dim[0].label == "/open/cost"
+    assert len(offers.reader.get_matched_publications()) == 1

@@ -108,7 +108,7 @@ pub struct Lesson {
     /// Follow a published recipe, in place of the one that measures best
     #[arg(long)]
     preset: Option<PresetName>,
-    /// Passes over the samples [default: 300 for the paper's recipe, else 700 steps]
+    /// Passes over the samples [default: 300 for the paper's recipe, else three, or 400 steps if that is more]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
     epochs: Option<u32>,
     /// Read only heights, though the maps have colour

@@ -43,23 +43,23 @@ pub struct Cost {
     /// Points further above the ground are passed under
     #[arg(long, value_name = "M", value_parser = positive, default_value_t = SceneOptions::default().clearance)]
     clearance: f64,
-    /// Learn from odometry and commanded speed, and from other learning nodes; go on from what was learned before
+    /// Learn from odometry and commanded speed; go on from what was learned before
     #[arg(long)]
     learn: bool,
     /// The folder for the learned model [default: the model's]
     #[arg(long, value_name = "DIR", requires = "learn")]
     save_in: Option<PathBuf>,
-    /// Neither offer the model to other robots, nor take theirs
+    /// Offer the model to the other robots that share, and take theirs as teachers
     #[arg(long, requires = "learn")]
-    alone: bool,
+    share: bool,
 }
 
 impl Cost {
     pub fn run(self, arguments: &RosArguments, observer: &dyn Observer) -> Result<()> {
-        let Self { model, layer, rate, headings, size, cell, clearance, learn, save_in, alone, .. } = self;
+        let Self { model, layer, rate, headings, size, cell, clearance, learn, save_in, share, .. } = self;
         let [frame, base] = [self.frame, self.base_frame].map(|own| Some(own?.trim_start_matches('/').to_owned()));
         let (scene, limits) = (SceneOptions { frame, base, size, cell, clearance }, self.limits.options());
-        let options = CostOptions { model, layer, rate, headings, limits, scene, learn, save_in, alone };
+        let options = CostOptions { model, layer, rate, headings, limits, scene, learn, save_in, share };
         cost::run(&options, arguments, observer)
     }
 }

@@ -36,7 +36,7 @@ impl Job<'_> {
         if !self.is_on_terminal() {
             return Err(Error::new("a ROS node needs a process of its own: run the groundsense command"));
         }
-        signals::end_in_good_order()?;
+        signals::catch_for_node();
         match command {
             Ros::Terrain(node) => node.run(arguments, self.observer),
             Ros::Cost(node) => node.run(arguments, self.observer),

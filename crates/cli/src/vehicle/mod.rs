@@ -12,7 +12,7 @@ use serde_json::json;
 use crate::destination::Stream;
 use crate::job::Job;
 use crate::options::{Outputs, kinds};
-use crate::{signals, terminal};
+use crate::terminal;
 pub use arguments::{BACKGROUND, Vehicle};
 use arguments::{Count, Timing};
 
@@ -54,9 +54,6 @@ impl Job<'_> {
             database,
             for_report: outputs.report.is_some() || self.wants_all,
         };
-        if is_live && self.is_on_terminal() {
-            signals::end_count_in_good_order()?;
-        }
         let has_other_outputs = outputs.report.is_some() || options.clips.is_some() || options.database.is_some();
         let stream = Stream { is_live, has_other_outputs };
         let count = self.write_rows(file, stream, |rows| vehicle::count(&data, &options, rows, self.observer))?;

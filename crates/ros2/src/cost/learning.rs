@@ -45,7 +45,7 @@ impl Learning {
                 node.advertise(MODELS.0, MODELS.1, Qos::Latched(1))?,
             ))
         };
-        let offers = (!options.alone).then(&mut join).transpose()?;
+        let offers = options.share.then(&mut join).transpose()?;
         let (has_odometry, lacks, rounds, adopted) = Default::default();
         let own = Self { learner, recorder, commands, imu, offers, work, has_odometry, lacks, rounds, adopted };
         own.offer(node);

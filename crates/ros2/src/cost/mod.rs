@@ -46,8 +46,8 @@ pub struct CostOptions {
     pub learn: bool,
     /// The folder of the learned model, in place of the model's.
     pub save_in: Option<PathBuf>,
-    /// Whether it learns without other robots.
-    pub alone: bool,
+    /// Whether it offers its model to other robots, and learns from theirs.
+    pub share: bool,
 }
 
 /// Runs the node until `observer` asks it to stop.

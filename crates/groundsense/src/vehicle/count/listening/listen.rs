@@ -3,14 +3,15 @@
 use std::ops::Range;
 
 use groundsense_data::{Notice, Result};
-use groundsense_formats::sound::{Block, SoundReader};
+use groundsense_formats::sound::Block;
 use serde::{Deserialize, Serialize};
 
+use super::feed::Feed;
 use super::health::Health;
 use super::tasks::{Place, TRAIL, Task};
 use crate::vehicle::count::Setup;
 use crate::vehicle::count::results::clips::Written;
-use crate::vehicle::sounds::recordings::{Fingerprint, notices};
+use crate::vehicle::sounds::recordings::Fingerprint;
 use crate::vehicle::{Counter, Event, Status, Trigger};
 
 /// Seconds between the levels that are kept for a report, and between a stream's signs of life.
@@ -112,14 +113,14 @@ impl Listener<'_> {
     }
 
     /// Reads `recording` from `frame` on. The outer error stops the job; the inner one is the recording's.
-    fn read(&mut self, recording: usize, reader: &mut SoundReader, mut frame: u64) -> Result<Result<()>> {
+    fn read(&mut self, recording: usize, mut feed: Feed, mut frame: u64) -> Result<Result<()>> {
         let own = &self.setup.timeline.recordings[recording];
         let (channels, mut unsaid, mut health) = (own.info.channels, frame, Health::new(own));
         let outcome = loop {
             if self.counter.frames() >= self.limit() || (own.is_live() && self.setup.observer.should_stop()) {
                 break Ok(());
             }
-            match reader.next_block() {
+            match feed.next_block() {
                 Ok(Block::Samples(samples)) => {
                     health.see(samples);
                     self.hear(samples, channels)?;
@@ -141,12 +142,12 @@ impl Listener<'_> {
             self.pass_events_on()?;
             if own.is_live() && (frame - unsaid) as f64 >= TICK * own.rate() {
                 self.say_recorded(recording, std::mem::replace(&mut unsaid, frame)..frame)?;
-                self.say_notices(recording, notices(reader))?;
+                self.say_notices(recording, feed.notices())?;
                 self.say_notices(recording, health.death().into_iter().collect())?;
             }
         };
         self.say_recorded(recording, unsaid..frame)?;
-        self.say_notices(recording, notices(reader))?;
+        self.say_notices(recording, feed.notices())?;
         self.say_notices(recording, health.notices())?;
         Ok(outcome)
     }
@@ -166,7 +167,7 @@ impl Listener<'_> {
             self.counter.expect(shifted.take_while(|trigger| trigger.time < limit));
         }
         let outcome = match own.open().and_then(|mut reader| reader.skip(frame).map(|_| reader)) {
-            Ok(mut reader) => self.read(recording, &mut reader, frame)?,
+            Ok(reader) => self.read(recording, Feed::new(reader, own.is_live()), frame)?,
             Err(error) => Err(error),
         };
         // What is missing at its end must not pull the next recording forward.

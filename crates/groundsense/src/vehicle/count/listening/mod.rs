@@ -1,6 +1,7 @@
 //! Opens the recordings, divides them into tasks, and listens to each.
 
-pub mod health;
+mod feed;
+mod health;
 pub mod listen;
 pub mod sources;
 pub mod tasks;
