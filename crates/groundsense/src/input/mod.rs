@@ -8,12 +8,10 @@
 mod bags;
 pub(crate) mod classes;
 pub(crate) mod clock;
-pub(crate) mod clock_estimate;
 mod companions;
 mod data;
 pub(crate) mod fixed_folds;
 pub(crate) mod folders;
-mod late;
 pub(crate) mod pairing;
 pub(crate) mod rate;
 mod rows;

@@ -7,7 +7,7 @@ use groundsense_data::{Error, Notice, Reading, Result, Sensor, key};
 use groundsense_formats::channel_named;
 use groundsense_formats::recording::{RecordingReader, Row};
 
-use super::clock_estimate::LONGEST_LAG;
+use super::clock::LONGEST_LAG;
 use super::pairing::Pairing;
 use super::rows::Rows;
 use super::{MARKS, REAL, STALE, UNLABELLED};

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::input::clock_estimate::{LONGEST_LAG, longest_bridge};
+use crate::input::clock::{LONGEST_LAG, longest_bridge};
 
 /// Steps are counted in so many bins to each doubling, from a nanosecond up.
 const BINS_TO_DOUBLE: f64 = 8.0;

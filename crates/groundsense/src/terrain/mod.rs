@@ -7,51 +7,31 @@
 //! [`classify_along_track`] draws the classes where the robot drove. On a robot, a [`LiveTracker`] takes ROS 2
 //! messages, and a [`Governor`] turns answers into a speed limit.
 
-mod answers;
-mod auto;
-mod channels;
 mod classify;
-mod compare;
-mod copies;
-mod cutter;
 mod dataset;
-mod drives;
-mod evaluate;
-mod folds;
-mod head;
+mod evaluation;
 mod live;
 mod model;
 mod options;
-mod pieces;
-mod recording;
 mod segment;
-mod spectra;
-mod speed;
-mod suspects;
-mod trace;
 mod track;
-mod tracker;
-mod train;
-mod trials;
-mod twins;
+mod training;
 
-pub use answers::{AnswerRows, Answers, CsvAnswers, JsonAnswers};
-pub(crate) use channels::{Channels, usual_channels};
+pub use classify::answers::{AnswerRows, Answers, CsvAnswers, JsonAnswers};
 pub use classify::classify;
-pub use compare::{Comparison, Contender, DwellScores, compare};
-pub use evaluate::{Delay, Evaluation, RecordingScore, SplicedScores, Timeline, evaluate, evaluate_model};
-pub(crate) use head::Design;
-pub use live::LiveTracker;
+pub(crate) use dataset::channels::{Channels, usual_channels};
+pub use evaluation::compare::{Comparison, Contender, DwellScores, compare};
+pub use evaluation::spectra::Spectra;
+pub use evaluation::{Delay, Evaluation, RecordingScore, SplicedScores, Timeline, evaluate, evaluate_model};
+pub use live::{Answer, Caution, Governor, LiveTracker, Speeds, Status, Tracker};
 pub use model::{Model, Summary};
 pub use options::TrainOptions;
 pub use segment::{Group, LeftOut, SegmentOptions, Segmentation, Stretch, Survey, check_manifest, segment};
-pub use spectra::Spectra;
-pub use speed::{Caution, Governor, Speeds};
-pub use suspects::Suspect;
 pub use track::{Coordinates, SurfaceMap, TrackLine, classify_along_track};
-pub use tracker::{Answer, Status, Tracker};
-pub(crate) use train::DWELLS;
-pub use train::train;
+pub(crate) use training::DWELLS;
+pub(crate) use training::design::Design;
+pub use training::suspects::Suspect;
+pub use training::train;
 
 pub use crate::scores::Scores;
 pub use crate::training::{Preset, Tried};

@@ -13,7 +13,7 @@ use super::{Segmentation, Survey};
 use crate::Data;
 use crate::input::refuse_overwriting;
 use crate::rows::{Cell, CsvRows, Rows, unwritable};
-use crate::terrain::channels::Channels;
+use crate::terrain::dataset::channels::Channels;
 
 const COLUMNS: [&str; 7] = ["file", "start", "end", "label", "group", "with", "checksum"];
 

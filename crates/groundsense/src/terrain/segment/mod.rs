@@ -13,10 +13,10 @@ use groundsense_learn::scores::quantile;
 use groundsense_learn::segment::group;
 use serde::Serialize;
 
-use super::dataset::Dataset;
-use super::folds::Slice;
-use super::track::tracks_for_page;
 use super::{Spectra, Status, SurfaceMap, TrainOptions};
+use crate::terrain::dataset::Dataset;
+use crate::terrain::dataset::folds::Slice;
+use crate::terrain::track::tracks_for_page;
 use crate::{Data, Observer};
 pub use manifest::check_manifest;
 use windows::Windows;

@@ -12,9 +12,9 @@ use rayon::prelude::*;
 use crate::Observer;
 use crate::terrain::Preset;
 use crate::terrain::dataset::Dataset;
-use crate::terrain::folds::{Slice, Split, Window};
-use crate::terrain::head::Design;
-use crate::terrain::pieces::Piece;
+use crate::terrain::dataset::folds::{Slice, Split, Window};
+use crate::terrain::dataset::pieces::Piece;
+use crate::terrain::training::design::Design;
 
 /// The noise of a cheap accelerometer, in m/s², and of a gyroscope, in rad/s. Driving shakes more.
 const NOISE: [f32; 2] = [0.05, 0.003];

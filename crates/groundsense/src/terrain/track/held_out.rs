@@ -3,8 +3,8 @@
 use super::{Pen, SurfaceMap, tracks_for_page};
 use crate::terrain::Status;
 use crate::terrain::dataset::Dataset;
-use crate::terrain::folds::Slice;
-use crate::terrain::trace::Trace;
+use crate::terrain::dataset::folds::Slice;
+use crate::terrain::evaluation::trace::Trace;
 use crate::{Data, Observer};
 
 /// The labels, and then the filtered answers, of the recordings that have positions.

@@ -1,0 +1,271 @@
+//! Labelled recordings in memory, at one rate and in one set of units.
+//!
+//! Each is read as a `Recording` of the chosen `Channels`, and cut into labelled pieces. A `Split` deals those into
+//! folds, whose slices give windows and drives.
+
+pub(super) mod channels;
+pub(super) mod drives;
+mod fingerprints;
+pub(super) mod folds;
+pub(super) mod pieces;
+mod recording;
+
+use std::collections::HashMap;
+
+use groundsense_core::features::MIN_WINDOW;
+use groundsense_core::signal::MAX_FFT;
+use groundsense_data::{Entry, Error, Notice, Result};
+use groundsense_learn::scores::quantile;
+use rayon::prelude::*;
+
+use crate::input::is_stream;
+use crate::input::rate::{SAME_RATE, TIME_UNIT_HINT};
+use crate::input::units::{self, GyroGauge, LOG_DEGREES};
+use crate::terrain::{Model, Preset, TrainOptions};
+use crate::{Data, Notices, Observer};
+use channels::{Channels, Offer};
+use pieces::Piece;
+use recording::Recording;
+
+const PAPER_RATE: f64 = 100.0;
+/// The one class of a data set whose labels are not read. No user's label is empty.
+pub const NAMELESS: &str = "";
+
+pub struct Dataset {
+    pub rate: f64,
+    /// Frames in a window.
+    pub window: usize,
+    pub channels: Channels,
+    pub classes: Vec<String>,
+    pub senses_gravity: bool,
+    /// The recordings that could be read.
+    pub entries: Vec<Entry>,
+    pub pieces: Vec<Piece>,
+}
+
+/// Joins the rows that name one recording, however far apart they stand.
+fn merged(data: &Data) -> Result<Vec<Entry>> {
+    let (mut entries, mut places) = (Vec::<Entry>::new(), HashMap::new());
+    for entry in data.entries() {
+        if is_stream(&entry.path) {
+            return Err(Error::in_file(&entry.name, "this job reads files, not a live stream"));
+        }
+        let file = std::fs::canonicalize(&entry.path).unwrap_or_else(|_| entry.path.clone());
+        match *places.entry((file, &entry.with)).or_insert(entries.len()) {
+            place if place < entries.len() => entries[place].spans.extend_from_slice(&entry.spans),
+            _ => entries.push(entry.clone()),
+        }
+    }
+    if entries.is_empty() { Err(Error::new("no recordings were given")) } else { Ok(entries) }
+}
+
+/// Reads each entry on its own thread, and passes on the notices in order. Those that fail are left out.
+fn read_each<T: Send>(
+    entries: &mut Vec<Entry>,
+    observer: &dyn Observer,
+    read: impl Fn(&Entry, &dyn Observer) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let read_one = |entry| {
+        let notices = Notices::default();
+        (read(entry, &notices), notices.take())
+    };
+    let outcomes: Vec<_> = entries.par_iter().with_max_len(1).map(read_one).collect();
+    let (mut found, mut failures, total) = (Vec::new(), Vec::new(), entries.len());
+    for (entry, (outcome, notices)) in std::mem::take(entries).into_iter().zip(outcomes) {
+        notices.into_iter().for_each(|notice| observer.notice(notice));
+        match outcome {
+            Ok(value) => {
+                found.push(value);
+                entries.push(entry);
+            }
+            Err(error) => failures.push(error),
+        }
+    }
+    Data::report_failures(failures, total, observer).map(|()| found)
+}
+
+/// The rate of the slowest recordings, which all others can be brought to.
+fn common_rate(recordings: &[Recording], options: &TrainOptions, observer: &dyn Observer) -> Result<f64> {
+    let mut rates: Vec<(f64, &Recording)> = recordings.iter().filter_map(|own| Some((own.rate()?, own))).collect();
+    rates.sort_by(|a, b| a.0.total_cmp(&b.0));
+    // A stray slow recording must not cost all the others their bandwidth. It is refused later, by name.
+    let total: f64 = rates.iter().map(|(_, own)| own.seconds()).sum();
+    let mut slower = 0.0;
+    rates.retain(|(_, own)| {
+        slower += own.seconds();
+        slower >= 0.1 * total
+    });
+    let Some(&(least, slowest)) = rates.first() else {
+        return Err(Error::in_file(recordings[0].file(), format!("too short for one window of {} s", options.window)));
+    };
+    let alike = rates.partition_point(|&(rate, _)| rate <= least * (1.0 + 1.5 * SAME_RATE));
+    let typical = rates[alike / 2].0;
+    let most = if options.preset == Preset::Paper { PAPER_RATE } else { f64::MAX }
+        .min((MAX_FFT as f64 / options.window).floor());
+    let own = if (typical / typical.round() - 1.0).abs() < 0.003 { typical.round() } else { typical };
+    let rate = options.model_rate.unwrap_or(own.min(most));
+    if rate < 1.0 || rate * options.window < MIN_WINDOW as f64 {
+        let cause = format!(
+            "at {rate:.4} Hz a window of {} s holds under {MIN_WINDOW} samples; raise --window, or, {TIME_UNIT_HINT}",
+            options.window
+        );
+        return Err(Error::in_file(slowest.file(), cause));
+    }
+    if rate * options.window >= MAX_FFT as f64 + 1.0 {
+        return Err(Error::new(format!("a window holds at most {MAX_FFT} samples; lower --window or --model-rate")));
+    }
+    let resampled = rates.iter().filter(|(own, _)| (own / rate - 1.0).abs() > SAME_RATE).count();
+    if resampled > 0 {
+        let why =
+            if rate == own { format!(", the rate of {}; --model-rate chooses", slowest.file()) } else { String::new() };
+        observer.notice(Notice::Note(Error::new(format!(
+            "{resampled} of the recordings were resampled to {rate:.1} Hz{why}"
+        ))));
+    }
+    Ok(f64::from(rate as f32))
+}
+
+fn convert_accelerometers(recordings: &mut [Recording], channels: &Channels, observer: &dyn Observer) -> Result<()> {
+    for recording in recordings.iter_mut().filter(|recording| !recording.runs.is_empty()) {
+        let Some(gauge) = &recording.gravity else { continue };
+        let unit = gauge
+            .unit()
+            .ok_or_else(|| Error::in_file(recording.file(), units::no_gravity(gauge, "most recordings")))?;
+        if unit.1 != 1.0 {
+            observer.notice(Notice::Note(Error::in_file(recording.file(), units::accel_note(unit))));
+            recording.rescale(channels, 0..channels.layout.accel, unit.1);
+        }
+    }
+    Ok(())
+}
+
+/// Converts the gyroscopes that are 57 times off: from the `usual` ratios, or without them, from most recordings'.
+fn convert_gyroscopes(
+    recordings: &mut [Recording],
+    channels: &Channels,
+    window: usize,
+    usual: Option<[f32; 2]>,
+    observer: &dyn Observer,
+) {
+    let levels: Vec<_> = recordings.par_iter().map(|recording| recording.gyro_levels(channels, window)).collect();
+    let typical = [0, 1]
+        .map(|which| quantile(levels.iter().flatten().map(|levels| levels[which]).collect(), 0.49).unwrap_or(0.0));
+    for (recording, [ratio, angular]) in
+        recordings.iter_mut().zip(levels).filter_map(|(own, levels)| Some((own, levels?)))
+    {
+        let mut gauge = GyroGauge::default();
+        gauge.see(ratio);
+        let log_gain = gauge.log_gain(usual.unwrap_or([typical[0] - 0.6, typical[0] + 0.6])).unwrap_or(0.0);
+        // A terrain that shakes only the accelerometer moves the ratio too, but leaves the gyroscope's level.
+        let is_gyro_off = usual.is_some() || (angular + log_gain - typical[1]).abs() < LOG_DEGREES / 2.0;
+        if log_gain != 0.0 && is_gyro_off {
+            observer.notice(Notice::Note(Error::in_file(recording.file(), units::gyro_note(log_gain))));
+            recording.rescale(channels, channels.layout.gyro_axes(), log_gain.exp());
+        }
+    }
+}
+
+impl Dataset {
+    /// Reads `data` for a new model.
+    pub fn load(data: &Data, options: &TrainOptions, observer: &dyn Observer) -> Result<Self> {
+        let mut dataset = Self::read(data, merged(data)?, Vec::new(), options, observer)?;
+        fingerprints::join(&mut dataset.pieces, observer);
+        Ok(dataset)
+    }
+
+    /// Reads `data` as one class, whatever labels it has.
+    pub fn load_unlabelled(data: &Data, options: &TrainOptions, observer: &dyn Observer) -> Result<Self> {
+        let mut entries = merged(data)?;
+        for span in entries.iter_mut().flat_map(|entry| &mut entry.spans) {
+            (span.label, span.fold) = (Some(NAMELESS.into()), None);
+        }
+        Self::read(data, entries, vec![NAMELESS.into()], options, observer)
+    }
+
+    fn read(
+        data: &Data,
+        mut entries: Vec<Entry>,
+        classes: Vec<String>,
+        options: &TrainOptions,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        options.check()?;
+        observer.progress("reading", 0, 1);
+        let offers =
+            read_each(&mut entries, observer, |entry, _| Offer::read(entry, data.reading(), &options.channels))?;
+        let mut channels = Channels::choose(&offers, &options.channels, observer)?;
+        if options.preset == Preset::Paper && options.channels.is_empty() {
+            channels = channels.lateral_only().map_err(|cause| Error::in_file(&entries[0].name, cause))?;
+        }
+        let read =
+            |entry: &Entry, observer: &dyn Observer| Recording::read(data, entry, &channels, options.window, observer);
+        let recordings = read_each(&mut entries, observer, read)?;
+        let rate = common_rate(&recordings, options, observer)?;
+        let window = (rate * options.window + 1e-3) as usize;
+        let shows_gravity =
+            |recording: &&Recording| recording.gravity.as_ref().is_some_and(|gauge| gauge.unit().is_some());
+        let senses_gravity = 2 * recordings.iter().filter(shows_gravity).count() >= recordings.len();
+        let empty = Self { rate, window, channels, classes, senses_gravity, entries: Vec::new(), pieces: Vec::new() };
+        empty.fill(data, recordings, None, observer)
+    }
+
+    /// Reads `data` as `model` would.
+    pub fn load_for(model: &Model, data: &Data, observer: &dyn Observer) -> Result<Self> {
+        let (chain, owned) = (model.chain(), |names: Vec<&str>| names.into_iter().map(str::to_owned).collect());
+        let channels = Channels { names: owned(model.channels()), layout: chain.layout };
+        let (rate, window) = (f64::from(chain.rate), chain.window());
+        let mut entries = merged(data)?;
+        let read = |entry: &Entry, observer: &dyn Observer| {
+            Recording::read(data, entry, &channels, window as f64 / rate, observer)
+        };
+        let recordings = read_each(&mut entries, observer, read)?;
+        let (classes, senses_gravity) = (owned(model.classes()), chain.norms.senses_gravity);
+        let empty = Self { rate, window, channels, classes, senses_gravity, entries: Vec::new(), pieces: Vec::new() };
+        empty.fill(data, recordings, chain.norms.gyro_ratios, observer)
+    }
+
+    fn fill(
+        mut self,
+        data: &Data,
+        mut recordings: Vec<Recording>,
+        gyro_ratios: Option<[f32; 2]>,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
+        let notices: Vec<Notices> = recordings.iter().map(|_| Notices::default()).collect();
+        let resample =
+            |(recording, notices): (&mut Recording, &Notices)| recording.resample(self.rate, &self.channels, notices);
+        let outcomes: Vec<_> = recordings.par_iter_mut().zip(&notices).map(resample).collect();
+        notices.iter().flat_map(Notices::take).for_each(|notice| observer.notice(notice));
+        outcomes.into_iter().collect::<Result<()>>()?;
+        if self.senses_gravity {
+            convert_accelerometers(&mut recordings, &self.channels, observer)?;
+        }
+        convert_gyroscopes(&mut recordings, &self.channels, self.window, gyro_ratios, observer);
+        pieces::cut(&mut self, data, recordings, observer)?;
+        Ok(self)
+    }
+
+    /// Drops the slow channels if `preset` reads none, so that its model does not ask for them.
+    pub fn without_unread_channels(mut self, preset: Preset) -> Self {
+        let (width, layout) = (self.width(), &mut self.channels.layout);
+        if preset == Preset::Paper {
+            (layout.held, layout.pairs) = (0, 0);
+            self.channels.names.truncate(layout.width());
+            for piece in &mut self.pieces {
+                piece.frames =
+                    piece.frames.chunks_exact(width).flat_map(|frame| &frame[..layout.width()]).copied().collect();
+            }
+        }
+        self
+    }
+
+    /// Values in a frame.
+    pub fn width(&self) -> usize {
+        self.channels.layout.width()
+    }
+
+    /// The frames in `seconds`, and at least one.
+    pub fn frames_in(&self, seconds: f64) -> usize {
+        ((seconds * self.rate).round() as usize).max(1)
+    }
+}
