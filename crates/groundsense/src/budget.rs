@@ -74,11 +74,13 @@ impl Diet {
         diet.map_or(usize::MAX, |diet| diet.features)
     }
 
-    pub fn ensemble(diet: Option<&Self>, kinds: &[Kind], grid: Grid, examples: &Examples, seed: u64) -> Ensemble {
-        let Some(diet) = diet else { return Ensemble::search(kinds, grid, examples, seed) };
-        let searched = kinds.iter().filter(|_| diet.main.is_empty()).map(|&kind| search(kind, grid, examples, seed));
-        let settings: Vec<_> = searched.map(|found| found.settings).chain(diet.main.iter().copied()).collect();
-        Ensemble::fit_narrow(&settings, grid, examples, diet.features, seed)
+    /// The diet's classifiers, or else the best of one `kind`.
+    pub fn ensemble(diet: Option<&Self>, &[kind]: &[Kind; 1], grid: Grid, examples: &Examples, seed: u64) -> Ensemble {
+        let settings = match diet {
+            Some(diet) if !diet.main.is_empty() => &diet.main[..],
+            _ => &[search(kind, grid, examples, seed).settings],
+        };
+        Ensemble::fit_narrow(settings, grid, examples, Self::features(diet), seed)
     }
 
     /// The clusters of each class, by which the unfamiliar is told. On a diet, all fill one stored panel.

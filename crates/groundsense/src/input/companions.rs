@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use groundsense_data::{Entry, Reading, Sensor};
+use groundsense_data::{Channel, Entry, Reading, Sensor};
+use groundsense_formats::export::Export;
 use groundsense_formats::recording::RecordingReader;
 use groundsense_formats::{bag, container};
 
@@ -16,10 +17,14 @@ fn run_of(path: &Path) -> (PathBuf, String) {
     (folder.into(), stem.split_once(['_', '-']).map_or("", |(_, run)| run).into())
 }
 
-/// The file's IMU axes; `None` if it is not a recording, or is a bag, which holds its own companions.
-fn imu_axes(path: &Path, reading: &Reading) -> Option<Vec<String>> {
+/// The file's channels; `None` if it is not a recording, or is a bag, which holds its own companions.
+fn channels(path: &Path, reading: &Reading) -> Option<Vec<Channel>> {
     let reader = (path.is_file() && !bag::is_bag(path)).then(|| RecordingReader::open(path, reading).ok())??;
-    Some(reader.channels().filter(|channel| channel.sensor < Sensor::Unknown).map(|own| own.name.clone()).collect())
+    Some(reader.channels().cloned().collect())
+}
+
+fn imu_axes(channels: &[Channel]) -> Vec<String> {
+    channels.iter().filter(|channel| channel.sensor < Sensor::Unknown).map(|own| own.name.clone()).collect()
 }
 
 /// Joins the entries of each run into one, that of the accelerometer. Files that have an axis in common,
@@ -29,7 +34,7 @@ pub fn join(entries: Vec<Entry>, reading: &Reading) -> Vec<Entry> {
     entries.iter().enumerate().for_each(|(at, entry)| runs.entry(run_of(&entry.path)).or_default().push(at));
     let mut entries: Vec<Option<Entry>> = entries.into_iter().map(Some).collect();
     for members in runs.into_values().filter(|members| members.len() > 1) {
-        let with_axes = |at: usize| Some((at, imu_axes(&entries[at].as_ref()?.path, reading)?));
+        let with_axes = |at: usize| Some((at, imu_axes(&channels(&entries[at].as_ref()?.path, reading)?)));
         let members: Vec<_> = members.into_iter().filter_map(with_axes).collect();
         let mut axes: Vec<_> = members.iter().flat_map(|(at, axes)| axes.iter().map(move |axis| (axis, *at))).collect();
         axes.sort();
@@ -43,27 +48,49 @@ pub fn join(entries: Vec<Entry>, reading: &Reading) -> Vec<Entry> {
     entries.into_iter().flatten().collect()
 }
 
-/// Finds the companions that nobody named. Each folder is listed once.
+/// The recordings among `paths` that can only be parts of one run. Where two have an IMU's axis in common, or else
+/// all their channels, as `acc1.csv` and `acc2.csv` have, nothing tells which goes with which.
+fn unmistakable(paths: &[PathBuf], folder: &Path, reading: &Reading) -> Vec<PathBuf> {
+    let marks = |path: &PathBuf| {
+        let all = channels(path, reading)?;
+        let axes = Some(imu_axes(&all)).filter(|axes| !axes.is_empty());
+        Some(axes.unwrap_or_else(|| vec![all.into_iter().map(|own| own.name + ",").collect()]))
+    };
+    let mut marked: Vec<_> = paths.iter().filter_map(|path| Some((path, marks(path)?))).collect();
+    let mut counts = HashMap::new();
+    marked.iter().flat_map(|own| &own.1).for_each(|mark| *counts.entry(mark.clone()).or_insert(0) += 1);
+    // A phone's export has several accelerometers, and knows which is the one.
+    let export = counts.values().any(|&count| count > 1).then(|| Export::at(folder, reading)).flatten();
+    let chosen = export.map_or(Vec::new(), |own| [vec![own.accelerometer], own.companions].concat());
+    marked.retain(|(path, marks)| chosen.contains(path) || marks.iter().all(|mark| counts[mark] == 1));
+    marked.into_iter().map(|own| own.0.clone()).collect()
+}
+
+/// The files whose names make them one run's, and those of them that are [`unmistakable`].
+type Namesakes = (Vec<PathBuf>, Option<Vec<PathBuf>>);
+
+/// Finds the companions that nobody named. Each folder is listed once, and each file opened once.
 #[derive(Debug, Default)]
-pub struct Finder(Mutex<HashMap<PathBuf, HashMap<String, Vec<PathBuf>>>>);
+pub struct Finder(Mutex<HashMap<PathBuf, HashMap<String, Namesakes>>>);
 
 impl Finder {
-    /// The recordings of the same run beside `path`, which have none of its axes.
+    /// The other recordings of the same run beside `path`.
     pub fn beside(&self, path: &Path, reading: &Reading) -> Vec<PathBuf> {
-        let ((folder, run), Some(own)) = (run_of(path), imu_axes(path, reading)) else { return Vec::new() };
+        if !path.is_file() || bag::is_bag(path) {
+            return Vec::new();
+        }
         let list = |folder: &PathBuf| {
-            let mut runs: HashMap<_, Vec<_>> = HashMap::new();
+            let mut runs: HashMap<_, Namesakes> = HashMap::new();
             for path in folder.read_dir().into_iter().flatten().flatten().map(|found| found.path()) {
-                runs.entry(run_of(&path).1).or_default().push(path);
+                runs.entry(run_of(&path).1).or_default().0.push(path);
             }
             runs
         };
-        let mut folders = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut found = folders.entry(folder).or_insert_with_key(list).get(&run).cloned().unwrap_or_default();
-        drop(folders);
-        found.retain(|other| other.file_name() != path.file_name());
-        found.retain(|other| imu_axes(other, reading).is_some_and(|axes| axes.iter().all(|axis| !own.contains(axis))));
-        found.sort();
-        found
+        let ((folder, run), mut folders) = (run_of(path), self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        let (all, parts) = folders.entry(folder.clone()).or_insert_with_key(list).entry(run).or_default();
+        let parts = parts.get_or_insert_with(|| unmistakable(all, &folder, reading)).iter().cloned();
+        let (own, mut others): (Vec<_>, Vec<_>) = parts.partition(|part| part.file_name() == path.file_name());
+        others.sort();
+        if own.is_empty() { Vec::new() } else { others }
     }
 }

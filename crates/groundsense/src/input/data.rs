@@ -5,7 +5,7 @@ use groundsense_data::{Entry, Error, Notice, Reading, Result, Sensor, Span};
 use groundsense_formats::container::{self, file_of};
 use groundsense_formats::export::Export;
 use groundsense_formats::recording::{RecordingReader, Row};
-use groundsense_formats::{bag, held, manifest, sound};
+use groundsense_formats::{audacity, bag, held, manifest, sound};
 
 use super::companions;
 use super::folders::{self, Medium};
@@ -116,14 +116,15 @@ impl Data {
         self.entries.iter().any(|entry| is_stream(&entry.path))
     }
 
-    /// Refuses an `output` that is one of the inputs, one of `others`, or any recording or manifest.
+    /// Refuses an `output` that is one of the inputs, one of `others`, or any recording, manifest or label file.
     pub fn check_output(&self, output: &Path, others: &[&Path]) -> Result<()> {
         let recordings = self.entries.iter().flat_map(|entry| entry.with.iter().chain(&entry.map).chain([&entry.path]));
         let inputs = recordings.chain(&self.lists).map(|path| path.as_path()).chain(others.iter().copied());
         refuse_overwriting(output, inputs)?;
         // After `-o`, a wildcard puts the first recording where the output's name was meant to go.
         if output.is_file() && holds_users_data(output, &self.reading) {
-            return Err(Error::in_file(output.display(), "is a recording or a manifest, and will not be overwritten"));
+            let cause = "is a recording or a manifest, or holds labels, and will not be overwritten";
+            return Err(Error::in_file(output.display(), cause));
         }
         Ok(())
     }
@@ -180,5 +181,7 @@ fn holds_users_data(path: &Path, reading: &Reading) -> bool {
         is_table || *reading == Reading::default() || reader.channels().any(|own| own.sensor < Sensor::Unknown)
     };
     RecordingReader::open(path, reading).ok().filter(is_plain).is_some_and(has_a_sample)
-        || matches!(manifest::read(path), Ok(Some(_)))
+        // A manifest with a faulty row is somebody's work too.
+        || !matches!(manifest::read(path), Ok(None))
+        || audacity::read(path).is_ok_and(|spans| !spans.is_empty())
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
+use groundsense_core::MAX_CLASSES;
 use groundsense_data::{Error, Notice, Reading, Result, Sensor, key};
 use groundsense_formats::channel_named;
 use groundsense_formats::recording::{RecordingReader, Row};
@@ -15,6 +16,8 @@ use crate::Observer;
 
 /// A companion's value is held for this many seconds, or five of its own intervals if that is longer.
 pub const LONGEST_HOLD: f64 = 1.0;
+/// Of the labels in one file. Several may name one class.
+const MOST_SPELLINGS: usize = 4 * MAX_CLASSES;
 
 /// A stream whose latest values are added to each of the recording's samples.
 struct Companion<'a> {
@@ -208,8 +211,11 @@ impl<'a> Source<'a> {
             let label = self.rows.reader.label()?;
             let known = names.iter().position(|name| name == label);
             if known.is_none() && !label.is_empty() {
-                if names.len() > 4 * groundsense_core::MAX_CLASSES {
-                    return Err(self.rows.reader.error("the label column holds hundreds of different labels"));
+                if names.len() == MOST_SPELLINGS {
+                    return Err(self.rows.reader.error(format!(
+                        "the label column holds over {MOST_SPELLINGS} different labels, \
+                         and a model has at most {MAX_CLASSES} classes"
+                    )));
                 }
                 names.push(label.to_owned());
             }

@@ -1,6 +1,6 @@
 //! What `inspect` found, as tables.
 
-use super::tables::{Table, or_dash, percent};
+use super::tables::{Table, counted, or_dash, percent, printable_lines};
 use crate::inspect::{Cloud, Contents, Inspection, Map, Stream};
 
 /// More of a stream's channels are counted, not named.
@@ -91,7 +91,7 @@ pub fn inspection_tables(inspection: &Inspection) -> Vec<Table> {
         Contents::Cloud(cloud) => vec![cloud_table(&title("a cloud"), cloud)],
         Contents::List { recordings, classes } => {
             let rows = classes.iter().map(|(class, count)| vec![class.clone(), count.to_string()]);
-            vec![Table::new(&title(&format!("{recordings} recordings")), &["class", "stretches"], 1, rows)]
+            vec![Table::new(&title(&counted(*recordings, "recording")), &["class", "stretches"], 1, rows)]
         }
         Contents::Model { job, bytes, chain, tables, .. } => {
             let kept = chain.get("kept_samples").map(|count| format!("{count}, with no positions"));
@@ -105,8 +105,8 @@ pub fn inspection_tables(inspection: &Inspection) -> Vec<Table> {
     let usable = inspection.terrain_channels.iter().map(|names| format!("`terrain` would use {}.", names.join(" ")));
     if let Some(last) = tables.last_mut() {
         let lines = (!last.note.is_empty()).then(|| last.note.clone()).into_iter().chain(usable);
-        last.note =
-            lines.chain(inspection.warnings.iter().map(|own| format!("! {own}"))).collect::<Vec<_>>().join("\n");
+        let lines: Vec<_> = lines.chain(inspection.warnings.iter().map(|own| format!("! {own}"))).collect();
+        last.note = printable_lines(&lines.join("\n"));
     }
     tables
 }

@@ -38,7 +38,8 @@ fn render(template: &str, context: Value) -> String {
         ("count.html", include_str!("templates/count.html")),
     ];
     let page = templates.into_iter().try_for_each(|(name, source)| environment.add_template(name, source));
-    page.and_then(|()| environment.get_template(template)?.render(context)).expect("the templates are tested")
+    let page = page.and_then(|()| environment.get_template(template)?.render(context));
+    tables::printable_lines(&page.expect("the templates are tested")) + "\n"
 }
 
 /// What an exported model needs, and its files.

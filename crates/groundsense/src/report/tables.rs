@@ -29,13 +29,29 @@ impl Table {
         text_columns: usize,
         rows: impl IntoIterator<Item = Vec<String>>,
     ) -> Self {
-        let header = header.iter().map(|&name| name.into()).collect();
-        Self { title: title.into(), header, rows: rows.into_iter().collect(), text_columns, note: String::new() }
+        let header = header.iter().map(|name| printable(name)).collect();
+        let rows = rows.into_iter().map(|row| row.iter().map(|cell| printable(cell)).collect()).collect();
+        Self { title: printable(title), header, rows, text_columns, note: String::new() }
     }
 
     pub(super) fn noting(self, note: impl Into<String>) -> Self {
-        Self { note: note.into(), ..self }
+        Self { note: printable_lines(&note.into()), ..self }
     }
+}
+
+/// A control character in a user's name would steer a terminal, or begin a row of its own.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
+
+/// As [`printable`], for text of several lines.
+pub fn printable_lines(text: &str) -> String {
+    text.lines().map(printable).collect::<Vec<_>>().join("\n")
+}
+
+/// So many of a `thing`, in words.
+pub fn counted(count: usize, thing: &str) -> String {
+    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
 }
 
 pub fn or_dash<T>(value: Option<T>, show: impl Fn(T) -> String) -> String {
@@ -58,8 +74,9 @@ pub fn duration(seconds: f64) -> String {
     }
 }
 
+/// Its star comes first, so that a column's digits line up.
 pub fn p_value(p: f64) -> String {
-    format!("{p:.4}{}", if p < Comparison::SIGNIFICANCE { " *" } else { "  " })
+    format!("{}{p:.4}", if p < Comparison::SIGNIFICANCE { "* " } else { "" })
 }
 
 /// What a budget cost, in the `score` that its job is trained for.

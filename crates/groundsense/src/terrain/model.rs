@@ -13,6 +13,7 @@ use crate::model_file;
 pub struct Model {
     file: Words,
     summary: Summary,
+    pub(super) gravity: Option<[f32; 2]>,
     pub(super) fitting: Option<crate::Fitting>,
     pub(super) suspects: Vec<Suspect>,
 }
@@ -40,13 +41,23 @@ pub struct Summary {
     pub calibration_error: f64,
 }
 
+/// The JSON of a model file.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Notes {
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// The range of gravity's size in training, in m/s², by which another gain is told.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gravity: Option<[f32; 2]>,
+}
+
 impl Model {
     /// Checks and copies the bytes of a model file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let file = model_file::aligned(bytes, Job::Terrain)?;
         let view = TerrainModel::from_body(&file.bytes()[HEADER_BYTES..]).map_err(Error::new)?;
-        let summary = model_file::summary(view.summary)?;
-        Ok(Self { file, fitting: None, summary, suspects: Vec::new() })
+        let Notes { summary, gravity } = model_file::summary(view.summary)?;
+        Ok(Self { file, fitting: None, summary, gravity, suspects: Vec::new() })
     }
 
     /// Reads a model file.

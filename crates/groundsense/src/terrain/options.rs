@@ -1,3 +1,4 @@
+use groundsense_core::signal::MAX_FFT;
 use groundsense_data::{Error, Result};
 use groundsense_learn::Kind;
 use groundsense_learn::search::Grid;
@@ -69,6 +70,9 @@ impl TrainOptions {
         ];
         match limits.into_iter().find(|&(_, value, most)| value.is_some_and(|value| !(value > 0.0 && value <= most))) {
             Some((name, _, most)) => Err(Error::new(format!("the {name} must be above 0 and at most {most}"))),
+            None if self.model_rate.is_some_and(|rate| rate * self.window + 1e-3 >= MAX_FFT as f64 + 1.0) => {
+                Err(Error::new(format!("a window holds at most {MAX_FFT} samples; lower --window or --model-rate")))
+            }
             None => Ok(()),
         }
     }

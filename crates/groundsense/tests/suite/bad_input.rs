@@ -1,6 +1,7 @@
 //! Input that is wrong gets a message with its file, line and cause, or a sound result.
 
-use groundsense::terrain::{Model, TrainOptions};
+use groundsense::terrain::{self, Model, SegmentOptions, TrainOptions};
+use groundsense::{report, simulate};
 
 use crate::support::*;
 
@@ -116,9 +117,9 @@ fn nothing_is_left_out_of_a_folder_in_silence() {
     site.write("logs/ice/run.txt", "uhr,ax\n0,1\n");
     site.train("logs", &quick())
         .noting("logs/ice: holds no recordings, so it is no class (logs/ice/run.txt, line 1: found no header");
-    site.write("logs/grass/slow.csv", csv(&groundsense::simulate::drive(&[GRASS.driven(6.0)], 10.0, 1)));
+    site.write("logs/grass/slow.csv", csv(&simulate::drive(&[GRASS.driven(6.0)], 10.0, 1)));
     site.train("logs", &quick()).fails_with("slow.csv: the samples come at 10.0 Hz, too slowly");
-    site.write("logs/grass/slow.csv", groundsense::simulate::to_csv(&tour(100.0), true));
+    site.write("logs/grass/slow.csv", simulate::to_csv(&tour(100.0), true));
     site.train("logs", &quick())
         .noting("damaged: logs/grass/slow.csv: its folder says \"grass\", and its label column gravel, asphalt, grass");
 }
@@ -134,4 +135,58 @@ fn stretches_shorter_than_a_window_are_counted() {
         .noting("list.csv, line 4: labelled stretches of tour.csv that are shorter than a window were left out: 2");
     site.classify(&MODEL, "list.csv")
         .noting("list.csv, line 4: stretches of tour.csv that are too short for one window of 1.28 s: 2");
+}
+
+#[test]
+fn a_folder_gives_the_same_rows_and_notices_on_any_number_of_threads() {
+    let site = Site::with_plain_logs();
+    site.write("logs/asphalt/torn.csv", csv(&tour(100.0)).replacen("\n5.0000,", "\n5.0000,x", 1));
+    site.write("logs/grass/empty.csv", "");
+    site.write("logs/grass/short.csv", csv(&tour(100.0)[..50]));
+    // More files than are read ahead at once.
+    (0..130).for_each(|run| drop(site.write(&format!("logs/grass/{run}.csv"), csv(&drive(&[GRASS.driven(1.4)], run)))));
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| site.classify(&MODEL, "logs"))
+    });
+    assert_eq!((one.notices.lines().count(), &one.notices), (4, &three.notices));
+    let rows = one.done();
+    assert!(rows.len() == 9 * 138 + 288 + 130 * 2 && rows == three.done());
+}
+
+#[test]
+fn a_result_that_lacks_a_recording_says_so_itself() {
+    let site = Site::with_plain_logs();
+    site.write("logs/grass/empty.csv", "");
+    let evaluation = site.run("logs", |data, notices| terrain::evaluate(data, &quick(), notices)).done();
+    assert!(report::evaluation_page(&evaluation).contains("; 1 of 10 recordings could not be read"));
+    let found = site.run("logs", |data, notices| terrain::segment(data, &SegmentOptions::default(), notices)).done();
+    assert!(report::segmentation_page(&found).contains("Recordings that could not be read: 1."));
+}
+
+#[test]
+fn no_output_replaces_labels() {
+    let site = Site::new();
+    site.write("monday.csv", csv(&tour(100.0)));
+    let check =
+        |name: &str, text: &str| site.run("monday.csv", |data, _| data.check_output(&site.write(name, text), &[]));
+    check("monday.txt", "0\t10\tgravel\n").fails_with("will not be overwritten");
+    check("monday.labels.csv", "start,end,label\n0,10,gravel\n").fails_with("will not be overwritten");
+    check("list.csv", "file,label,start\nmonday.csv,gravel,noon\n").fails_with("will not be overwritten");
+    check("monday.txt", "file,start,end,label,confidence,raw_label\nmonday.csv,0,1.28,gravel,1,gravel\n").done();
+}
+
+#[test]
+fn what_is_past_a_limit_is_refused_by_name() {
+    let site = Site::new();
+    let rows = |each: usize| (0..3000).map(move |row| format!("{},{},{}\n", row as f64 / 100.0, row % 7, row / each));
+    site.write("labels.csv", "time,az,label\n".to_owned() + &rows(1).collect::<String>());
+    site.train("labels.csv", &quick()).fails_with("line 258: the label column holds over 256 different labels");
+    site.write("labels.csv", "time,az,label\n".to_owned() + &rows(30).collect::<String>());
+    site.train("labels.csv", &quick()).fails_with("one class too many: a model has at most 64");
+    site.write("wide.csv", (0..13).fold("time".to_owned(), |names, at| format!("{names},c{at}")) + "\n");
+    site.train("wide.csv", &quick()).fails_with("found 13 vibration channels");
+    // These come before any file is opened.
+    site.train("none.csv", &TrainOptions { window: 601.0, ..quick() }).fails_with("at most 600");
+    site.train("none.csv", &TrainOptions { model_rate: Some(4000.0), ..quick() }).fails_with("at most 4096 samples");
 }

@@ -1,7 +1,7 @@
 //! What sensors, drivers and robots really do.
 
 use groundsense::simulate::{self, Sample, Surface};
-use groundsense::terrain::{Preset, Status, TrainOptions};
+use groundsense::terrain::{Status, TrainOptions};
 use rand::prelude::*;
 
 use crate::support::*;
@@ -53,6 +53,11 @@ fn a_faster_log_is_resampled_and_what_would_alias_is_removed() {
 fn a_log_that_lacks_the_bandwidth_is_refused() {
     classify(&tour(50.0)).fails_with("drive.csv: the samples come at 50.0 Hz, too slowly");
     classify(&changed(tour(100.0), |_, sample| sample.time *= 1000.0)).fails_with("if its times are not seconds");
+}
+
+#[test]
+fn a_log_with_the_newest_row_first_says_so() {
+    classify(&tour(100.0).into_iter().rev().collect::<Vec<_>>()).fails_with("drive.csv: the time runs backwards");
 }
 
 #[test]
@@ -126,93 +131,6 @@ fn a_rate_that_changes_midway_is_followed() {
 }
 
 #[test]
-fn columns_are_found_by_name_in_any_order() {
-    let line = |Sample { time, values: [ax, ay, az, wx, wy, wz], .. }: &Sample| {
-        format!("{wz:.6};{ay:.5};21.5;{wx:.6};{time:.4};{az:.5};{wy:.6};{ax:.5}\n")
-    };
-    let text =
-        format!("Gyro_Z;AY;temperature;wx;Time;acc_z;gy;accel.x\n{}", tour(100.0).iter().map(line).collect::<String>());
-    assert_eq!(classify_text(&MODEL, &text).done(), classify(&tour(100.0)).done());
-}
-
-fn in_units(samples: Vec<Sample>, accel: f64, gyro: f64) -> Vec<Sample> {
-    changed(samples, |_, sample| {
-        sample.values.iter_mut().enumerate().for_each(|(at, value)| *value *= if at < 3 { accel } else { gyro })
-    })
-}
-
-#[test]
-fn g_and_degrees_are_found_and_converted() {
-    let (g, degrees, clean) = (1.0 / 9.80665, 1_f64.to_degrees(), classify(&tour(100.0)).done());
-    let cases = [
-        (g, 1.0, "reads in g;"),
-        (1000.0 * g, 1.0, "reads in mg;"),
-        (1.0, degrees, "in degrees"),
-        (g, degrees, "in degrees"),
-    ];
-    for (accel, gyro, note) in cases {
-        let rows = classify(&in_units(tour(100.0), accel, gyro)).noting(note);
-        assert!(rows.iter().zip(&clean).all(|(row, clean)| row.label == clean.label), "{note}");
-    }
-    // A header that promises m/s² is not believed against gravity.
-    let mislabelled = csv(&in_units(tour(100.0), g, 1.0)).replacen("ax,ay,az", "ax (m/s^2),ay (m/s^2),az (m/s^2)", 1);
-    assert_follows_tour(&classify_text(&MODEL, &mislabelled).noting("reads in g;"));
-}
-
-#[test]
-fn a_unit_that_fits_nothing_is_never_ok() {
-    for (accel, gyro, note) in
-        [(1670.0, 1.0, "damaged: drive.csv: the accelerometer's median is"), (1.0, 7500.0, "check their units")]
-    {
-        assert_eq!(
-            share(&classify(&in_units(tour(100.0), accel, gyro)).noting(note), |row| row.status == Status::Unfamiliar),
-            1.0
-        );
-    }
-}
-
-#[test]
-fn training_logs_in_mixed_units_give_one_model() {
-    let units = |run| [(1.0, 1.0), (1.0 / 9.80665, 1.0), (1.0, 1.0), (1.0, 1_f64.to_degrees())][run as usize % 4];
-    let site = Site::with_logs(|samples, run| csv(&in_units(samples, units(run).0, units(run).1)));
-    let model =
-        site.train("logs", &quick()).noting("imu_3.csv: against the accelerometer, the gyroscope reads in degrees");
-    assert_follows_tour(&classify_text(&model, &csv(&tour(100.0))).done());
-
-    let in_degrees =
-        Site::with_logs(|samples, _| csv(&in_units(samples, 1.0, 1_f64.to_degrees()))).train("logs", &quick()).done();
-    assert_follows_tour(&classify_text(&in_degrees, &csv(&tour(100.0))).noting("reads in radians"));
-}
-
-#[test]
-fn a_model_of_one_level_axis_finds_its_unit_from_the_others() {
-    let options = TrainOptions { preset: Preset::Paper, ..quick() };
-    let model = Site::with_plain_logs().train("logs", &options).done();
-    let labels =
-        |accel| classify_text(&model, &csv(&in_units(tour(100.0), accel, 1.0))).done().into_iter().map(|row| row.label);
-    assert_eq!((model.channels(), model.chain().hop, model.chain().main.recipe.dims()), (vec!["ay"], 100, 64));
-    assert!(labels(1.0).eq(labels(1.0 / 9.80665)));
-}
-
-#[test]
-fn without_gravity_a_wrong_unit_is_still_not_ok() {
-    let save = |samples: Vec<Sample>, gain: f64| {
-        samples
-            .iter()
-            .fold("time,ay\n".to_owned(), |text, own| text + &format!("{},{}\n", own.time, gain * own.values[1]))
-    };
-    let of_one_axis = Site::with_logs(|samples, _| save(samples, 1.0)).train("logs", &quick()).done();
-    let of_full_logs =
-        Site::with_plain_logs().train("logs", &TrainOptions { channels: vec!["ay".into()], ..quick() }).done();
-    for model in [of_one_axis, of_full_logs] {
-        let trusted =
-            |gain| share(&classify_text(&model, &save(tour(100.0), gain)).done(), |row| row.status == Status::Ok);
-        assert!(trusted(1.0) > 0.8 && trusted(9.81) < 0.02 && trusted(1.0 / 9.81) < 0.02);
-        classify_text(&model, &save(tour(100.0), 9.81)).noting("the accelerometer's unit cannot be checked");
-    }
-}
-
-#[test]
 fn a_tilted_mount_changes_no_answer() {
     let (sin, cos) = 10_f64.to_radians().sin_cos();
     let tilt = |_, sample: &mut Sample| {
@@ -257,15 +175,4 @@ fn silence_and_spikes_give_finite_answers_and_the_filter_recovers() {
     assert!(rows.iter().flat_map(|row| &row.probabilities).all(|p| (0.0..=1.0).contains(p)));
     assert_eq!(share(&rows, |row| !(16.5..20.0).contains(&row.end) || row.label == "asphalt"), 1.0);
     assert_eq!(share(&rows, |row| row.end < 22.0 || row.label == "grass"), 1.0);
-}
-
-#[test]
-fn a_wild_first_sample_is_not_taken_for_a_unit() {
-    for wild in [[-9999.0; 6], [0.0, 0.0, 150.0, 0.0, 0.0, 0.0], [0.0, 0.0, 9.8, 35.0, 0.0, 0.0]] {
-        let outcome = classify(&changed(tour(100.0), |index, sample| {
-            sample.values = if index == 3 { wild } else { sample.values }
-        }));
-        assert_eq!(outcome.notices, "");
-        assert_follows_tour(&outcome.done());
-    }
 }

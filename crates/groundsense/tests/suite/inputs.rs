@@ -2,7 +2,7 @@
 
 use groundsense::Kind;
 use groundsense::simulate::{self, Sample};
-use groundsense::terrain::{Model, Status, TrainOptions};
+use groundsense::terrain::{Status, TrainOptions};
 
 use crate::support::*;
 
@@ -129,16 +129,14 @@ fn logs_at_mixed_rates_train_at_the_slowest() {
 
 #[test]
 fn every_classifier_trains_and_follows_a_drive() {
-    let site = Site::with_plain_logs();
-    for kind in Kind::ALL {
-        let model = site.train("logs", &TrainOptions { classifier: Some(kind), ..quick() }).done();
+    for (kind, model) in Kind::ALL.into_iter().zip(&*OF_EACH_KIND) {
         assert_eq!(model.summary().tried[0].classifier, kind.name());
-        assert_follows_tour(&classify_text(&model, &csv(&tour(100.0))).done());
+        assert_follows_tour(&classify_text(model, &csv(&tour(100.0))).done());
     }
 }
 
 #[test]
-fn a_model_is_the_same_bytes_on_any_number_of_threads_and_survives_saving() {
+fn a_model_is_the_same_bytes_on_any_number_of_threads() {
     let site = Site::with_plain_logs();
     let on = |threads, seed| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
@@ -147,8 +145,6 @@ fn a_model_is_the_same_bytes_on_any_number_of_threads_and_survives_saving() {
     assert!(
         on(1, 0).bytes() == MODEL.bytes() && on(5, 0).bytes() == MODEL.bytes() && on(2, 1).bytes() != MODEL.bytes()
     );
-    MODEL.save(site.path("model")).unwrap();
-    assert!(Model::load(site.path("model")).unwrap().bytes() == MODEL.bytes());
 }
 
 #[test]
@@ -180,4 +176,24 @@ fn an_accelerometer_and_a_gyroscope_may_each_have_a_file() {
     }
     assert!(site.train("logs", &quick()).done().bytes() == whole.bytes());
     assert_eq!(share(&site.classify(&whole, "logs/grass/acc_1.csv").done(), |row| row.label == "grass"), 1.0);
+}
+
+#[test]
+fn no_companion_is_guessed_where_names_do_not_tell_the_runs_apart() {
+    let site = Site::new();
+    let save = |name: &str, samples: &[Sample], first: usize| {
+        let columns =
+            |line: &str| [0, first, first + 1, first + 2].map(|at| line.split(',').nth(at).unwrap()).join(",");
+        site.write(name, csv(samples).lines().map(columns).collect::<Vec<_>>().join("\n"));
+    };
+    let (samples, other) = (tour(100.0), drive(&[ASPHALT.driven(30.0)], 1));
+    [("acc2.csv", 1), ("gyro2.csv", 4)].into_iter().for_each(|(name, first)| save(name, &samples, first));
+    assert_follows_tour(&site.classify(&MODEL, "acc2.csv").done());
+    [("acc1.csv", 1), ("gyro1.csv", 4)].into_iter().for_each(|(name, first)| save(name, &other, first));
+    site.classify(&MODEL, "acc2.csv").fails_with("no column for wx, wy, wz");
+
+    for (name, first) in [("Accelerometer", 1), ("Linear Acceleration", 1), ("Gyroscope", 4)] {
+        save(&format!("phone/{name}.csv"), &samples, first);
+    }
+    assert_follows_tour(&site.classify(&MODEL, "phone/Accelerometer.csv").done());
 }

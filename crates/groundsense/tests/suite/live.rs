@@ -1,13 +1,9 @@
 use groundsense::simulate::Sample;
-use groundsense::terrain::{Answers, CsvAnswers, Tracker};
+use groundsense::terrain::{Answer, Answers, CsvAnswers, LiveTracker, Status, Tracker};
 
 use rand::prelude::*;
 
 use crate::support::*;
-
-fn push(tracker: &mut Tracker<'_>, sample: &Sample) {
-    tracker.push(sample.time, &sample.values.map(|value| value as f32)).unwrap();
-}
 
 #[test]
 fn each_window_is_answered_by_its_last_sample_and_as_from_a_file() {
@@ -103,4 +99,53 @@ fn any_stamps_give_an_error_or_sound_windows() {
         });
     }
     assert!(answers > 5000, "{answers}");
+}
+
+/// A `sensor_msgs/Imu` in CDR.
+fn imu_message(Sample { time, values, .. }: &Sample) -> Vec<u8> {
+    let words = [0x100, *time as u32, (time.fract() * 1e9) as u32, 1, 0].map(u32::to_le_bytes);
+    let numbers = [&[0.0; 13][..], &values[3..], &[0.0; 9], &values[..3], &[0.0; 9]];
+    words.into_iter().flatten().chain(numbers.into_iter().flatten().flat_map(|own| own.to_le_bytes())).collect()
+}
+
+/// Feeds a tracker and a live one tours for so many `seconds`, with epoch stamps that jitter, a clock that is 80 ppm
+/// off, and four gaps. Checks each answer's times, and that the memory is no larger at the end than after the start.
+fn assert_endures(seconds: usize, rate: usize) {
+    let (lap, count, period) = (tour(rate as f64), seconds * rate, 1.000_08 / rate as f64);
+    let (mut tracker, mut live) =
+        (Tracker::new(&MODEL), LiveTracker::new(&MODEL, "/imu", &Default::default()).unwrap());
+    let (random, mut answers, mut gaps, mut worst) = (&mut groundsense_learn::Random::seed_from_u64(1), 0, 0, 0.0_f64);
+    let mut feed = |indices: std::ops::Range<usize>| {
+        for index in indices {
+            let time = 1.76e9 + index as f64 * period + 7.0 * (5 * index / count) as f64;
+            let sample = Sample { time: time + period * random.random_range(-0.2..0.2), ..lap[index % lap.len()] };
+            // A window ends one of the model's periods after the sample that completes it.
+            let mut check = |answer: &Answer<'_>| {
+                worst = worst.max((answer.end - 0.01 - time).abs()).max((answer.end - answer.start - 1.28).abs());
+                (answers, gaps) = (answers + 1, gaps + usize::from(answer.status == Status::Gap));
+            };
+            push(&mut tracker, &sample);
+            tracker.answer(&mut check);
+            live.push(LiveTracker::IMU, &imu_message(&sample), 0.0).unwrap();
+            live.answer(check);
+        }
+    };
+    feed(0..count / 4);
+    let memory = allocation_counter::measure(|| feed(count / 4..count));
+    assert!(memory.bytes_current < 1000 && worst < 0.003, "{memory:?}, and times off by {worst} s");
+    assert!(gaps == 2 * 4 && answers > 2 * 10 * (seconds - 7), "{answers} answers, and {gaps} gaps");
+    println!("{answers} answers, off by at most {worst:.5} s; {memory:?}");
+}
+
+#[test]
+fn a_long_stream_keeps_its_times_and_its_memory() {
+    assert_endures(600, 100);
+    assert_endures(100, 1000);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn so_does_a_day() {
+    assert_endures(86_400, 100);
+    assert_endures(86_400, 1000);
 }

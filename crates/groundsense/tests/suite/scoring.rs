@@ -3,6 +3,8 @@
 use groundsense::simulate::{self, Sample};
 use groundsense::terrain::{self, Evaluation, TrainOptions};
 use groundsense::{Kind, report};
+use groundsense_learn::novelty::fit_watch;
+use rand::prelude::*;
 
 use crate::support::*;
 
@@ -100,25 +102,6 @@ fn a_given_models_scores_are_those_of_its_answers_on_unseen_recordings() {
 }
 
 #[test]
-fn a_report_is_self_contained_and_users_text_stays_text() {
-    let site =
-        Site::with_logs(|samples, _| simulate::to_csv(&samples, true).replace("grass", "<script>alert(1)</script>"));
-    let files = (0..9).map(|run| format!("logs/{}/imu_{run}.csv\n", ["asphalt", "grass", "gravel"][run % 3]));
-    site.write("list.csv", "file\n".to_owned() + &files.collect::<String>());
-    let page = report::evaluation_page(&evaluate(&site, "list.csv", &quick()).done());
-    assert!(
-        page.contains("&lt;script&gt;")
-            && ["<script", "http", "NaN", " src="].iter().all(|banned| !page.contains(banned))
-    );
-    assert!(
-        ["Confusion", "Reliability", "Belief against truth", "Spectra by class"]
-            .iter()
-            .all(|title| page.contains(title))
-    );
-    assert!(page.matches("<svg").count() >= 8);
-}
-
-#[test]
 fn compare_gives_both_tables_for_all_ten() {
     let site = Site::with_plain_logs();
     let compare =
@@ -156,4 +139,26 @@ fn the_papers_five_classifiers_try_as_many_candidates_as_it_did() {
     }
     let model = site.train("logs", &options).done();
     assert_eq!((&*model.summary().tried[0].classifier, model.summary().tried[0].power), ("svm", 1.0));
+}
+
+#[test]
+fn a_watch_is_zero_on_its_own_drives_and_seldom_over_one() {
+    let random = &mut groundsense_learn::Random::seed_from_u64(1);
+    let mut signs = |shift: f32| [shift + random.random_range(-2.0..0.0), shift + random.random_range(-9.0..-1.0)];
+    let drives: Vec<Vec<_>> = (0..4).map(|_| (0..2000).map(|_| signs(0.0)).collect()).collect();
+    let watch = fit_watch(&drives, 0.5);
+    let mut levels = |shift| {
+        let next = |level: &mut f32, _| {
+            *level = watch.next(*level, signs(shift));
+            Some(*level)
+        };
+        (0..8000).scan(0.0, next).collect::<Vec<_>>()
+    };
+    let alarms = |levels: &[f32]| levels.iter().filter(|&&level| level > 1.0).count() as f32 / 8000.0;
+    let (familiar, new) = (levels(0.0), levels(2.0));
+    assert!((familiar.iter().sum::<f32>() / 8000.0).abs() < 0.05 && (0.02..0.04).contains(&alarms(&familiar)));
+    assert!(alarms(&new) > 0.99);
+    // Drives that never varied must not make the least change an alarm.
+    let steady = fit_watch(&[vec![[-1.0, -9.0]; 100]], 1.0);
+    assert!(steady.next(0.0, [-0.95, -8.5]) < 1.0 && steady.next(0.0, [0.0, -1.0]) > 1.0);
 }

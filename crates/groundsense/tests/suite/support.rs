@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use groundsense::simulate::{self, Leg, SURFACES, Sample, Surface};
-use groundsense::terrain::{self, Answer, Model, Status, TrainOptions};
+use groundsense::terrain::{self, Answer, Model, Status, Tracker, TrainOptions};
 use groundsense::{Data, Kind, Notice, Notices, Result};
 
 pub const ASPHALT: Surface = SURFACES[0];
@@ -122,6 +122,12 @@ impl Row {
 pub static MODEL: LazyLock<Model> =
     LazyLock::new(|| Site::with_plain_logs().train("logs", &TrainOptions::default()).done());
 
+/// A model of the same for each of [`Kind::ALL`].
+pub static OF_EACH_KIND: LazyLock<[Model; 10]> = LazyLock::new(|| {
+    let site = Site::with_plain_logs();
+    Kind::ALL.map(|kind| site.train("logs", &TrainOptions { classifier: Some(kind), ..quick() }).done())
+});
+
 /// For tests that are not about the classifier.
 pub fn quick() -> TrainOptions {
     TrainOptions { classifier: Some(Kind::Lda), ..TrainOptions::default() }
@@ -153,6 +159,10 @@ pub fn classify_text(model: &Model, text: &str) -> Outcome<Vec<Row>> {
 
 pub fn classify(samples: &[Sample]) -> Outcome<Vec<Row>> {
     classify_text(&MODEL, &csv(samples))
+}
+
+pub fn push(tracker: &mut Tracker<'_>, sample: &Sample) {
+    tracker.push(sample.time, &sample.values.map(|value| value as f32)).unwrap();
 }
 
 pub fn share(rows: &[Row], holds: impl Fn(&Row) -> bool) -> f64 {

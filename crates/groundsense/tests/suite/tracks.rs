@@ -119,6 +119,15 @@ fn positions_that_are_missing_or_no_degrees_are_an_error_before_any_answer() {
 }
 
 #[test]
+fn a_recording_that_cannot_be_read_costs_only_its_own_track() {
+    let site = Site::new();
+    site.write("logs/empty.csv", "");
+    site.write("logs/good.csv", tour_with("lat,lon", |row| fix(row as f64 / 100.0)));
+    let map = draw(&site, "logs").noting("damaged: logs/empty.csv: the file is empty");
+    assert!(check(&map, on_the_meridian, 0.002 * METRE) > 29.9);
+}
+
+#[test]
 fn the_pages_show_the_track() {
     let site = Site::new();
     let cells = |row: usize| format!("{},{}", fix(row as f64 / 100.0), ["gravel", "asphalt", "grass"][row / 1000]);

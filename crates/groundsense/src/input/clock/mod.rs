@@ -211,6 +211,9 @@ impl Clock {
     fn stuck(&self) -> Error {
         let (first, rows, steps) = (self.waiting_stamps[0], self.waiting_stamps.len(), self.waiting_steps);
         Error::new(match steps {
+            0 if self.waiting_stamps[rows - 1] < first => {
+                format!("the time runs backwards from {first}; sort the rows with the oldest first")
+            }
             0 => format!("the time does not advance from {first} over {rows} rows"),
             _ => format!(
                 "the time takes only {} values over {rows} rows, too few to tell the rate; save more digits",

@@ -81,6 +81,8 @@ pub fn comparison_plots(comparison: &Comparison) -> [Plot; 2] {
     let plot = |title, name, value: fn(&DwellScores) -> f64| {
         let (x, y) = ((&*dwell, span(all.clone().map(|at| at.dwell))), (name, span(all.clone().map(value))));
         let mut plot = Plot::new(title, [495.0, 340.0], 0, x, y);
+        let dwells = comparison.contenders.iter().take(1).flat_map(|own| &own.dwells);
+        plot.label(dwells.map(|at| (at.dwell, at.dwell.to_string())));
         for (index, own) in comparison.contenders.iter().enumerate() {
             plot.line(own.classifier, colour(index), Style::Dotted, own.dwells.iter().map(|at| (at.dwell, value(at))));
         }

@@ -30,9 +30,12 @@ pub fn segmentation_tables(segmentation: &Segmentation) -> Vec<Table> {
         ]
     };
     let header = ["label", "longest stretch", "share %", "seconds", "stretches", "recordings", "level"];
+    let unread = (left_out.unread > 0).then(|| format!("\nRecordings that could not be read: {}.", left_out.unread));
     vec![Table::new("Groups, from the smoothest", &header, 2, groups.iter().enumerate().map(row)).noting(format!(
-        "Left out: {:.0} s of standing still, and {:.0} s at changes or unlike the rest.",
-        left_out.still, left_out.unsorted
+        "Left out: {:.0} s of standing still, and {:.0} s at changes or unlike the rest.{}",
+        left_out.still,
+        left_out.unsorted,
+        unread.unwrap_or_default()
     ))]
 }
 

@@ -2,7 +2,9 @@
 
 use groundsense_learn::scores::Spread;
 
-use crate::report::tables::{Table, classifiers, duration, fitting, or_dash, p_value, percent, percent_spread};
+use crate::report::tables::{
+    Table, classifiers, counted, duration, fitting, or_dash, p_value, percent, percent_spread,
+};
 use crate::terrain::{Comparison, Contender, Evaluation, Model, Scores, Suspect};
 
 const SUSPECTS_SHOWN: usize = 20;
@@ -24,13 +26,13 @@ pub fn model_tables(model: &Model) -> Vec<Table> {
         .zip(&summary.recall)
         .map(|(class, &recall)| vec![class.into(), or_dash(recall, percent)]);
     let scores = format!(
-        "Accuracy {} %, macro-F1 {} %, calibration error {:.3}, over {} windows of {} groups.\n\
+        "Accuracy {} %, macro-F1 {} %, calibration error {:.3}, over {} windows of {}.\n\
          These folds also chose the parameters; `terrain evaluate` holds out groups that had no say.",
         percent(summary.accuracy),
         percent(summary.macro_f1),
         summary.calibration_error,
         summary.windows,
-        summary.groups,
+        counted(summary.groups, "group"),
     );
     let recalls = Table::new("Single windows, on held-out folds", &["class", "recall %"], 1, recall).noting(scores);
     [classifiers(&summary.tried, &choice), recalls]

@@ -70,6 +70,9 @@ pub fn plots(map: &SurfaceMap, remark: &str, is_alone: bool) -> Vec<Plot> {
             let style = if *status == Status::Ok { Style::Thick } else { Style::Plain };
             plot.line(&name, colour(*class), style, points.iter().map(place));
         }
+        for first in site.chunk_by(|a, b| a.file == b.file).map(|own| own[0]) {
+            plot.line(&format!("{} begins", first.file), "#1c2430".into(), Style::Marks, [place(&first.points[0])]);
+        }
         plot
     };
     sites.iter().map(plot).collect()

@@ -2,7 +2,7 @@
 
 use groundsense_core::sound::{RATE, Recipe};
 
-use crate::report::tables::{Table, classifiers, duration, or_dash, p_value, percent, percent_spread};
+use crate::report::tables::{Table, classifiers, counted, duration, or_dash, p_value, percent, percent_spread};
 use crate::scores::{Confusion, Spread};
 use crate::vehicle::{Check, Comparison, Contender, Count, Evaluation, Interval, Model};
 
@@ -32,13 +32,13 @@ pub fn model_tables(model: &Model) -> Vec<Table> {
         if columns.is_empty() { String::new() } else { format!(", and a trigger's {}", columns.join(", ")) },
     );
     let scores = format!(
-        "Macro-F1 {} %, accuracy {} %, calibration error {:.3}, over {} clips of {} groups.\n\
+        "Macro-F1 {} %, accuracy {} %, calibration error {:.3}, over {} clips of {}.\n\
          These folds also chose the parameters; `vehicle evaluate` holds out groups that had no say.",
         percent(summary.macro_f1),
         percent(summary.accuracy),
         summary.calibration_error,
         summary.clips,
-        summary.groups,
+        counted(summary.groups, "group"),
     );
     let classes: Vec<String> = model.classes().into_iter().map(String::from).collect();
     let clips = by_class("Held-out clips, by the answer given", &classes, &summary.confusion).noting(scores);
@@ -183,10 +183,10 @@ pub fn count_tables(count: &Count) -> Vec<Table> {
     };
     let rows = all.chain(others.into_iter().filter_map(|(name, count)| Some((name, count?)))).map(row);
     let note = format!(
-        "{} of sound in {recordings} recording{}{}.{}",
+        "{} of sound in {}{}.{}",
         elapsed(tally.recorded),
-        if *recordings == 1 { "" } else { "s" },
-        count.began.as_ref().map(|began| format!(", from {began}")).unwrap_or_default(),
+        counted(*recordings, "recording"),
+        count.began.as_ref().map(|began| format!(", from {}", began.replace('T', " "))).unwrap_or_default(),
         if count.counted_before > 0.0 {
             format!("\nThe database already held another {}.", elapsed(count.counted_before))
         } else {
@@ -194,7 +194,7 @@ pub fn count_tables(count: &Count) -> Vec<Table> {
         },
     );
     let checks = count.check.iter().flat_map(check_tables).filter(|table| !table.rows.is_empty());
-    [Table::new("Vehicles", &["", "count", "an hour"], 1, rows).noting(note)].into_iter().chain(checks).collect()
+    [Table::new("Vehicles", &["", "count", "per hour"], 1, rows).noting(note)].into_iter().chain(checks).collect()
 }
 
 /// Each interval's counts, with their ranges.

@@ -10,7 +10,7 @@ use groundsense_formats::recording::RecordingReader;
 use crate::{Data, Notices, Observer};
 
 /// The channels of a frame.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Channels {
     pub names: Vec<String>,
     pub layout: Layout,

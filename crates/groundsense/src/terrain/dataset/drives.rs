@@ -3,8 +3,11 @@
 use groundsense_learn::Random;
 use rand::prelude::*;
 
-use super::folds::Slice;
+use super::Dataset;
+use super::folds::{Slice, Split};
 
+/// Seconds on one terrain, in the spliced drives that the filter is fitted to.
+pub const DWELLS: [f64; 4] = [6.0, 10.0, 16.0, 30.0];
 /// Recordings need this many changes of terrain to be used as they are.
 const LEAST_CHANGES: usize = 20;
 
@@ -66,4 +69,26 @@ pub fn splice<'a>(slices: &[Slice<'a>], dwells: &[usize], classes: usize, random
         last = Some(class);
     }
     order
+}
+
+/// Drives that each fold's twin has not seen: the recordings themselves where their terrain changes, else splices.
+pub fn held_out(dataset: &Dataset, split: &Split<'_>, most_frames: usize, seed: u64) -> Vec<(usize, Drive)> {
+    let share = (most_frames as f64 / split.frame_count() as f64).min(1.0);
+    let shortened = |len: usize| ((len as f64 * share) as usize).max(4 * dataset.window).min(len);
+    if has_changes(&split.slices) {
+        return split
+            .slices
+            .iter()
+            .map(|own| (own.fold as usize, Drive::of([own.part(0..shortened(own.range.len()))])))
+            .collect();
+    }
+    let random = &mut Random::seed_from_u64(seed);
+    let dwells =
+        DWELLS.map(|seconds| dataset.frames_in(seconds).max((seconds / 1.28 * dataset.window as f64) as usize));
+    let spliced = |fold| {
+        let order = splice(&split.part(fold).0, &dwells, dataset.classes.len(), random);
+        let kept = (order.len() as f64 * share).ceil() as usize;
+        (fold, Drive::of(order.into_iter().take(kept)))
+    };
+    (0..split.fold_count()).map(spliced).collect()
 }

@@ -9,28 +9,30 @@ mod fingerprints;
 pub(super) mod folds;
 pub(super) mod pieces;
 mod recording;
+pub(super) mod room;
+mod sensors;
 
 use std::collections::HashMap;
 
 use groundsense_core::features::MIN_WINDOW;
 use groundsense_core::signal::MAX_FFT;
 use groundsense_data::{Entry, Error, Notice, Result};
-use groundsense_learn::scores::quantile;
 use rayon::prelude::*;
 
 use crate::input::is_stream;
 use crate::input::rate::{SAME_RATE, TIME_UNIT_HINT};
-use crate::input::units::{self, GyroGauge, LOG_DEGREES};
 use crate::terrain::{Model, Preset, TrainOptions};
 use crate::{Data, Notices, Observer};
 use channels::{Channels, Offer};
 use pieces::Piece;
 use recording::Recording;
+use room::Room;
 
 const PAPER_RATE: f64 = 100.0;
 /// The one class of a data set whose labels are not read. No user's label is empty.
 pub const NAMELESS: &str = "";
 
+#[derive(Default)]
 pub struct Dataset {
     pub rate: f64,
     /// Frames in a window.
@@ -38,8 +40,12 @@ pub struct Dataset {
     pub channels: Channels,
     pub classes: Vec<String>,
     pub senses_gravity: bool,
+    /// The range of its size, in m/s².
+    pub gravity: Option<[f32; 2]>,
     /// The recordings that could be read.
     pub entries: Vec<Entry>,
+    /// The number that could not.
+    pub unread: usize,
     pub pieces: Vec<Piece>,
 }
 
@@ -84,6 +90,23 @@ fn read_each<T: Send>(
     Data::report_failures(failures, total, observer).map(|()| found)
 }
 
+/// As [`read_each`], for whole recordings. Running out of room is no one file's fault, and ends the job.
+fn read_recordings(
+    data: &Data,
+    mut entries: Vec<Entry>,
+    channels: &Channels,
+    window: f64,
+    observer: &dyn Observer,
+) -> Result<Vec<Recording>> {
+    let room = Room::default();
+    let read = |entry: &Entry, observer: &dyn Observer| {
+        let read = room.check().and_then(|()| Recording::read(data, entry, channels, window, &room, observer));
+        if room.check().is_ok() { read.map(Some) } else { Ok(None) }
+    };
+    let recordings = read_each(&mut entries, observer, read)?;
+    room.check().map(|()| recordings.into_iter().flatten().collect())
+}
+
 /// The rate of the slowest recordings, which all others can be brought to.
 fn common_rate(recordings: &[Recording], options: &TrainOptions, observer: &dyn Observer) -> Result<f64> {
     let mut rates: Vec<(f64, &Recording)> = recordings.iter().filter_map(|own| Some((own.rate()?, own))).collect();
@@ -111,9 +134,6 @@ fn common_rate(recordings: &[Recording], options: &TrainOptions, observer: &dyn 
         );
         return Err(Error::in_file(slowest.file(), cause));
     }
-    if rate * options.window >= MAX_FFT as f64 + 1.0 {
-        return Err(Error::new(format!("a window holds at most {MAX_FFT} samples; lower --window or --model-rate")));
-    }
     let resampled = rates.iter().filter(|(own, _)| (own / rate - 1.0).abs() > SAME_RATE).count();
     if resampled > 0 {
         let why =
@@ -123,46 +143,6 @@ fn common_rate(recordings: &[Recording], options: &TrainOptions, observer: &dyn 
         ))));
     }
     Ok(f64::from(rate as f32))
-}
-
-fn convert_accelerometers(recordings: &mut [Recording], channels: &Channels, observer: &dyn Observer) -> Result<()> {
-    for recording in recordings.iter_mut().filter(|recording| !recording.runs.is_empty()) {
-        let Some(gauge) = &recording.gravity else { continue };
-        let unit = gauge
-            .unit()
-            .ok_or_else(|| Error::in_file(recording.file(), units::no_gravity(gauge, "most recordings")))?;
-        if unit.1 != 1.0 {
-            observer.notice(Notice::Note(Error::in_file(recording.file(), units::accel_note(unit))));
-            recording.rescale(channels, 0..channels.layout.accel, unit.1);
-        }
-    }
-    Ok(())
-}
-
-/// Converts the gyroscopes that are 57 times off: from the `usual` ratios, or without them, from most recordings'.
-fn convert_gyroscopes(
-    recordings: &mut [Recording],
-    channels: &Channels,
-    window: usize,
-    usual: Option<[f32; 2]>,
-    observer: &dyn Observer,
-) {
-    let levels: Vec<_> = recordings.par_iter().map(|recording| recording.gyro_levels(channels, window)).collect();
-    let typical = [0, 1]
-        .map(|which| quantile(levels.iter().flatten().map(|levels| levels[which]).collect(), 0.49).unwrap_or(0.0));
-    for (recording, [ratio, angular]) in
-        recordings.iter_mut().zip(levels).filter_map(|(own, levels)| Some((own, levels?)))
-    {
-        let mut gauge = GyroGauge::default();
-        gauge.see(ratio);
-        let log_gain = gauge.log_gain(usual.unwrap_or([typical[0] - 0.6, typical[0] + 0.6])).unwrap_or(0.0);
-        // A terrain that shakes only the accelerometer moves the ratio too, but leaves the gyroscope's level.
-        let is_gyro_off = usual.is_some() || (angular + log_gain - typical[1]).abs() < LOG_DEGREES / 2.0;
-        if log_gain != 0.0 && is_gyro_off {
-            observer.notice(Notice::Note(Error::in_file(recording.file(), units::gyro_note(log_gain))));
-            recording.rescale(channels, channels.layout.gyro_axes(), log_gain.exp());
-        }
-    }
 }
 
 impl Dataset {
@@ -191,21 +171,28 @@ impl Dataset {
     ) -> Result<Self> {
         options.check()?;
         observer.progress("reading", 0, 1);
+        let given = entries.len();
         let offers =
             read_each(&mut entries, observer, |entry, _| Offer::read(entry, data.reading(), &options.channels))?;
         let mut channels = Channels::choose(&offers, &options.channels, observer)?;
         if options.preset == Preset::Paper && options.channels.is_empty() {
             channels = channels.lateral_only().map_err(|cause| Error::in_file(&entries[0].name, cause))?;
         }
-        let read =
-            |entry: &Entry, observer: &dyn Observer| Recording::read(data, entry, &channels, options.window, observer);
-        let recordings = read_each(&mut entries, observer, read)?;
+        let recordings = read_recordings(data, entries, &channels, options.window, observer)?;
         let rate = common_rate(&recordings, options, observer)?;
         let window = (rate * options.window + 1e-3) as usize;
         let shows_gravity =
             |recording: &&Recording| recording.gravity.as_ref().is_some_and(|gauge| gauge.unit().is_some());
         let senses_gravity = 2 * recordings.iter().filter(shows_gravity).count() >= recordings.len();
-        let empty = Self { rate, window, channels, classes, senses_gravity, entries: Vec::new(), pieces: Vec::new() };
+        let empty = Self {
+            rate,
+            window,
+            channels,
+            classes,
+            senses_gravity,
+            unread: given - recordings.len(),
+            ..Self::default()
+        };
         empty.fill(data, recordings, None, observer)
     }
 
@@ -214,21 +201,27 @@ impl Dataset {
         let (chain, owned) = (model.chain(), |names: Vec<&str>| names.into_iter().map(str::to_owned).collect());
         let channels = Channels { names: owned(model.channels()), layout: chain.layout };
         let (rate, window) = (f64::from(chain.rate), chain.window());
-        let mut entries = merged(data)?;
-        let read = |entry: &Entry, observer: &dyn Observer| {
-            Recording::read(data, entry, &channels, window as f64 / rate, observer)
-        };
-        let recordings = read_each(&mut entries, observer, read)?;
+        let entries = merged(data)?;
+        let given = entries.len();
+        let recordings = read_recordings(data, entries, &channels, window as f64 / rate, observer)?;
         let (classes, senses_gravity) = (owned(model.classes()), chain.norms.senses_gravity);
-        let empty = Self { rate, window, channels, classes, senses_gravity, entries: Vec::new(), pieces: Vec::new() };
-        empty.fill(data, recordings, chain.norms.gyro_ratios, observer)
+        let empty = Self {
+            rate,
+            window,
+            channels,
+            classes,
+            senses_gravity,
+            unread: given - recordings.len(),
+            ..Self::default()
+        };
+        empty.fill(data, recordings, Some(model), observer)
     }
 
     fn fill(
         mut self,
         data: &Data,
         mut recordings: Vec<Recording>,
-        gyro_ratios: Option<[f32; 2]>,
+        model: Option<&Model>,
         observer: &dyn Observer,
     ) -> Result<Self> {
         let notices: Vec<Notices> = recordings.iter().map(|_| Notices::default()).collect();
@@ -238,9 +231,11 @@ impl Dataset {
         notices.iter().flat_map(Notices::take).for_each(|notice| observer.notice(notice));
         outcomes.into_iter().collect::<Result<()>>()?;
         if self.senses_gravity {
-            convert_accelerometers(&mut recordings, &self.channels, observer)?;
+            let usual = model.and_then(|model| model.gravity);
+            self.gravity = sensors::convert_accelerometers(&mut recordings, &self.channels, usual, observer)?;
         }
-        convert_gyroscopes(&mut recordings, &self.channels, self.window, gyro_ratios, observer);
+        let gyro_ratios = model.and_then(|model| model.chain().norms.gyro_ratios);
+        sensors::convert_gyroscopes(&mut recordings, &self.channels, self.window, gyro_ratios, observer);
         pieces::cut(&mut self, data, recordings, observer)?;
         Ok(self)
     }
@@ -257,6 +252,14 @@ impl Dataset {
             }
         }
         self
+    }
+
+    /// What a result must say of itself if it lacks recordings; else nothing.
+    pub fn unread_in_words(&self) -> String {
+        match self.unread {
+            0 => String::new(),
+            unread => format!("; {unread} of {} recordings could not be read", unread + self.entries.len()),
+        }
     }
 
     /// Values in a frame.

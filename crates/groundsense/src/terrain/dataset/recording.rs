@@ -10,12 +10,16 @@ use groundsense_learn::scores::quantile;
 
 use super::NAMELESS;
 use super::channels::Channels;
+use super::room::Room;
 use crate::input::clock::{Clock, Runs};
 use crate::input::rate::ToRate;
 use crate::input::source::{Next, Source};
 use crate::input::units::{self, GravityGauge};
 use crate::input::{MARKS, spans};
 use crate::{Data, Observer};
+
+/// So many samples are read between two looks at the room that is left.
+const BLOCK: usize = 1 << 14;
 
 /// An unbroken run of evenly spaced frames, with their marks.
 #[derive(Default)]
@@ -71,7 +75,14 @@ fn check_folder_label(entry: &Entry, folder_label: &str, own: &[String], observe
 
 impl Recording {
     /// `window` is in seconds.
-    pub fn read(data: &Data, entry: &Entry, channels: &Channels, window: f64, observer: &dyn Observer) -> Result<Self> {
+    pub fn read(
+        data: &Data,
+        entry: &Entry,
+        channels: &Channels,
+        window: f64,
+        room: &Room,
+        observer: &dyn Observer,
+    ) -> Result<Self> {
         let (layout, names) = (channels.layout, channels.names.iter().map(String::as_str).collect::<Vec<_>>());
         let mut source = Source::open(&entry.path, || data.companions(entry), &names, data.reading(), observer)?;
         let needs_labels = entry.spans.iter().any(|span| span.label.is_none());
@@ -82,17 +93,23 @@ impl Recording {
         let mut clock = Clock::new(layout.width() + MARKS, layout.vibration(), window);
         let (mut runs, mut gravity, mut first_stamp) = (Vec::<Run>::new(), GravityGauge::default(), None);
         let located = |error| Error::in_file(entry.path.display(), error);
+        let (mut samples, bytes) = (0, size_of::<f64>() + size_of_val(source.frame()));
         loop {
             match source.next()? {
                 Next::Sample(time) => {
                     first_stamp.get_or_insert(time);
                     gravity.see(time, source.accelerometer());
                     clock.push(time, source.frame(), &mut runs).map_err(located)?;
+                    samples += 1;
+                    if samples == BLOCK {
+                        room.take(std::mem::take(&mut samples), bytes, source.name())?;
+                    }
                 }
                 Next::Drained => {}
                 Next::End => break,
             }
         }
+        room.take(samples, bytes, source.name())?;
         for cause in clock.finish(&mut runs).map_err(located)? {
             observer.notice(Notice::Note(Error::in_file(entry.path.display(), cause)));
         }

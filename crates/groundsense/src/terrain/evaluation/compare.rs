@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use groundsense_core::classify::Blend;
 use groundsense_core::simd::argmax;
-use groundsense_data::Result;
+use groundsense_data::{Error, Result};
 use groundsense_learn::filter::{self, FittedFilter, Stream, Tuning};
 use groundsense_learn::scores::{Confusion, Spread, judged, paired_t_test};
 use groundsense_learn::search::{Grid, search};
@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::terrain::dataset::Dataset;
 use crate::terrain::dataset::folds::{Split, Window};
+use crate::terrain::dataset::room::has_room_for;
 use crate::terrain::training::design::Design;
 use crate::terrain::{TrainOptions, training};
 use crate::training::Cost;
@@ -219,8 +220,12 @@ pub fn compare(data: &Data, kinds: &[Kind], options: &TrainOptions, observer: &d
     let (places, seconds) = (dataset.channels.speed(), stride as f64 / dataset.rate);
     let advance = |window| if places.is_empty() { seconds } else { seconds * speed(&dataset, &places, window) };
     let advances: Vec<f64> = windows.iter().map(advance).collect();
-    let (examples, _) =
-        Design::new(&dataset, &split, dataset.window, options.preset).examples(&windows, dataset.classes.len());
+    let design = Design::new(&dataset, &split, dataset.window, options.preset);
+    // The folds take copies of the features.
+    if !has_room_for((2 * size_of::<f32>() * design.recipe().dims()).saturating_mul(windows.len())) {
+        return Err(Error::new(format!("the memory is too small for {} windows; raise --hop", windows.len())));
+    }
+    let examples = design.course(&windows, dataset.classes.len()).examples;
     let contest = Contest {
         stretches: stretches(&examples, &advances),
         examples,

@@ -110,13 +110,14 @@ pub struct Evaluation {
 /// How `split` holds groups out, in words.
 pub(crate) fn describe(dataset: &Dataset, split: &Split<'_>) -> String {
     let (groups, folds) = (split.group_count(), split.fold_count());
-    match &split.lone_class_names(dataset)[..] {
+    let method = match &split.lone_class_names(dataset)[..] {
         [] => format!("{groups} groups in {folds} folds, each group held out whole"),
         lone => format!(
             "{folds} folds; the only group of {} was held out in blocks, so expect less on another drive",
             lone.join(", ")
         ),
-    }
+    };
+    method + &dataset.unread_in_words()
 }
 
 /// Cross-validates all of training: each fold is scored by a model that was trained, search included, without it.
@@ -161,5 +162,6 @@ pub fn evaluate_model(model: &Model, data: &Data, observer: &dyn Observer) -> Re
     let mut trials = Trials::new(&dataset);
     trials.add(model, slices);
     let noun = if groups == 1 { "group" } else { "groups" };
-    Ok(trials.finish(format!("the given model, on {groups} {noun} that it was not trained on"), data, observer))
+    let method = format!("the given model, on {groups} {noun} that it was not trained on");
+    Ok(trials.finish(method + &dataset.unread_in_words(), data, observer))
 }

@@ -7,9 +7,9 @@ use groundsense_core::signal::Windower;
 use groundsense_core::track::Signs;
 use groundsense_data::{Error, Notice, Result};
 
+use super::sensors::Sensors;
 use crate::input::clock::Runs;
 use crate::input::rate::ToRate;
-use crate::input::units::{self, GravityGauge, GyroGauge};
 use crate::input::{MARKS, REAL};
 
 /// What is known of a window before it is classified.
@@ -28,12 +28,9 @@ pub struct Cutter<'m> {
     frames_seen: usize,
     runs: usize,
     follows_gap: bool,
-    pub gravity: GravityGauge,
+    pub sensors: Sensors,
     /// While there is odometry: when it last showed the robot standing.
     pub stood_at: Option<f64>,
-    gyro: GyroGauge,
-    /// The gains that were last reported; `None` stands for a unit that fits nothing.
-    reported_gains: [Option<f32>; 2],
     reported_rate: bool,
     pub notices: Vec<Notice>,
     pub windows: Vec<f32>,
@@ -77,7 +74,7 @@ impl Runs for Cutter<'_> {
 }
 
 impl<'m> Cutter<'m> {
-    pub fn new(chain: TerrainModel<'m>) -> Self {
+    pub fn new(chain: TerrainModel<'m>, sensors: Sensors) -> Self {
         let (width, window) = (chain.layout.width(), chain.window());
         Self {
             chain,
@@ -87,10 +84,8 @@ impl<'m> Cutter<'m> {
             frames_seen: 0,
             runs: 0,
             follows_gap: false,
-            gravity: GravityGauge::default(),
+            sensors,
             stood_at: None,
-            gyro: GyroGauge::default(),
-            reported_gains: [Some(1.0), Some(0.0)],
             reported_rate: false,
             notices: Vec::new(),
             windows: Vec::new(),
@@ -117,27 +112,8 @@ impl<'m> Cutter<'m> {
 
     /// Converts the newest window's units, and notes what its samples show.
     fn describe(&mut self, end: f64, period: f64) {
-        let TerrainModel { layout, norms, .. } = self.chain;
-        let first = self.windows.len() - self.chain.window() * layout.width();
-        let window = &mut self.windows[first..];
-        let accel_unit = if norms.senses_gravity { self.gravity.unit() } else { Some(("", 1.0)) };
-        let (accel_gain, is_silent) = (accel_unit.map(|unit| unit.1), self.gravity.size() == 0.0);
-        let (mut signs, log_gain) = Signs::read(&self.chain, window, accel_gain, is_silent, &mut self.gyro);
-
-        let gains = [accel_gain, log_gain];
-        if gains[0] != self.reported_gains[0] && !is_silent {
-            self.reported_gains[0] = gains[0];
-            self.notices.push(match accel_unit {
-                Some(unit) => Notice::Note(Error::new(units::accel_note(unit))),
-                None => Notice::Damage(Error::new(units::no_gravity(&self.gravity, "the training data"))),
-            });
-        }
-        if gains[1] != self.reported_gains[1] && log_gain != Some(0.0) {
-            self.reported_gains[1] = log_gain;
-            let strange =
-                || "the gyroscope is out of all proportion to the accelerometer; check their units".to_owned();
-            self.notices.push(Notice::Note(Error::new(log_gain.map_or_else(strange, units::gyro_note))));
-        }
+        let first = self.windows.len() - self.chain.window() * self.chain.layout.width();
+        let mut signs = self.sensors.read(&self.chain, &mut self.windows[first..], &mut self.notices);
         let start = end - self.chain.window() as f64 * period;
         signs.follows_gap = std::mem::take(&mut self.follows_gap);
         signs.is_patched = self.stand_ins.len() * 10 > self.chain.window();

@@ -6,6 +6,7 @@
 mod cutter;
 mod governor;
 mod messages;
+mod sensors;
 mod tracker;
 
 pub use governor::{Caution, Governor, Speeds};

@@ -8,6 +8,7 @@ use groundsense_data::{Error, Notice, Result};
 use rayon::prelude::*;
 
 use super::cutter::Cutter;
+use super::sensors::Sensors;
 use crate::input::clock::{Clock, LONGEST_LAG};
 use crate::input::units::UNIT_DOUBT;
 use crate::input::{MARKS, REAL};
@@ -71,7 +72,7 @@ impl<'m> Tracker<'m> {
         let (width, window, classes) = (chain.layout.width(), chain.window(), chain.filter.classes());
         Self {
             clock: Clock::new(width + MARKS, chain.layout.vibration(), window as f64 / f64::from(chain.rate)),
-            cutter: Cutter::new(chain),
+            cutter: Cutter::new(chain, Sensors::new(model.gravity)),
             judge: Judge::new(&chain, vec![0.0; chain.filter.storage_len()]),
             reported_doubt: false,
             axes: ["ax", "ay", "az"].map(|axis| chain.channels().position(|name| name == axis)),
@@ -99,14 +100,14 @@ impl<'m> Tracker<'m> {
         if self.axes[2].is_none() {
             self.trust_accelerometer();
         }
-        self.cutter.gravity.see(time, self.axes.map(|place| place.map_or(0.0, |place| values[place])));
+        self.cutter.sensors.gravity.see(time, self.axes.map(|place| place.map_or(0.0, |place| values[place])));
         self.clock.push(time, &self.frame, &mut self.cutter)
     }
 
     /// Takes a frame with its marks. `accelerometer` may hold axes that the model does not read.
     #[inline]
     pub(crate) fn push_marked(&mut self, time: f64, frame: &[f32], accelerometer: [f32; 3]) -> Result<()> {
-        self.cutter.gravity.see(time, accelerometer);
+        self.cutter.sensors.gravity.see(time, accelerometer);
         self.clock.push(time, frame, &mut self.cutter)
     }
 

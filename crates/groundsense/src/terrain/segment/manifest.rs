@@ -78,6 +78,13 @@ fn relative(file: &Path, folder: &Path) -> Result<String> {
     let name = path
         .to_str()
         .ok_or_else(|| Error::in_file(file.display(), "a manifest cannot hold a name that is not Unicode"))?;
+    // A manifest's reader trims a name, and takes a backslash for Windows's separator.
+    if name.replace(std::path::MAIN_SEPARATOR, "/").contains(|own: char| own == '\\' || own.is_control())
+        || name.ends_with(char::is_whitespace)
+    {
+        let cause = "a manifest cannot hold a name with a backslash, a control character or a closing space";
+        return Err(Error::in_file(file.display(), cause));
+    }
     // A leading sign would be escaped for spreadsheets, and `#` would begin a comment.
     let name = if name.is_empty() { "." } else { name };
     let is_plain = path.is_absolute() || name.starts_with(|first: char| first.is_alphanumeric() || first == '.');
@@ -92,7 +99,11 @@ impl Segmentation {
         rows.begin(COLUMNS.map(String::from).to_vec());
         for Survey { path, with, stretches, .. } in &self.recordings {
             let file = relative(path, &folder)?;
-            let with = with.iter().map(|other| relative(other, &folder)).collect::<Result<Vec<_>>>()?.join(";");
+            let with = with.iter().map(|other| relative(other, &folder)).collect::<Result<Vec<_>>>()?;
+            if let Some(name) = with.iter().find(|name| name.contains([';', '|'])) {
+                return Err(Error::in_file(name, "a manifest's `with` cannot hold a name with `;` or `|`"));
+            }
+            let with = with.join(";");
             for own in stretches {
                 let [start, end] = [own.start, own.end].map(|time| Cell::Number(time, 3));
                 let [label, side] = [&self.groups[own.group].label, own.side.as_ref().unwrap_or(&file)].map(Cell::text);

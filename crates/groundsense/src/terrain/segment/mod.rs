@@ -91,13 +91,15 @@ pub struct Survey {
     with: Vec<PathBuf>,
 }
 
-/// The seconds that are in no stretch.
+/// What is in no stretch.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct LeftOut {
-    /// The robot stood.
+    /// Seconds in which the robot stood.
     pub still: f64,
-    /// They lie at a change or a stop, or feel like too little else.
+    /// Seconds that lie at a change or a stop, or feel like too little else.
     pub unsorted: f64,
+    /// Recordings that could not be read.
+    pub unread: usize,
 }
 
 /// The outcome of [`segment`].
@@ -201,7 +203,8 @@ pub fn segment(data: &Data, options: &SegmentOptions, observer: &dyn Observer) -
     let slice = |own: &Found| Slice::whole(&dataset.pieces[own.piece]).part(own.frames.clone());
     let spectra = Spectra::of(&dataset, &found.iter().flat_map(|own| &own.1).map(slice).collect::<Vec<_>>());
     let all = dataset.pieces.iter().map(|piece| piece.times.len()).sum::<usize>() as f64 / dataset.rate;
-    let left_out = LeftOut { still: windows.still_seconds, unsorted: (all - sorted - windows.still_seconds).max(0.0) };
+    let still = windows.still_seconds;
+    let left_out = LeftOut { still, unsorted: (all - sorted - still).max(0.0), unread: dataset.unread };
     let mut lines = Vec::new();
     for (track, survey) in tracks_for_page(&dataset.entries, data, observer).iter().zip(&recordings) {
         for (track, own) in track.iter().flat_map(|track| survey.stretches.iter().map(move |own| (track, own))) {

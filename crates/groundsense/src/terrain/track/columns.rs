@@ -69,9 +69,9 @@ impl Columns {
     }
 
     /// All that `entry`, its companions and its bag have, degrees first. It is an error if there are none.
-    pub fn find(entry: &Entry, data: &Data) -> Result<Vec<Self>> {
-        let main = RecordingReader::open(&entry.path, data.reading())?;
-        let mut found: Vec<Self> = Self::in_table(Holder::Recording, &entry.path, &main, entry).collect();
+    /// `main` reads the recording itself.
+    pub fn find(main: &RecordingReader, entry: &Entry, data: &Data) -> Result<Vec<Self>> {
+        let mut found: Vec<Self> = Self::in_table(Holder::Recording, &entry.path, main, entry).collect();
         let mut unreadable = None;
         for path in data.companions(entry) {
             match main.open_companion(&path, data.reading()) {

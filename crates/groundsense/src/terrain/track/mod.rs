@@ -9,6 +9,7 @@ mod pen;
 use std::io;
 
 use groundsense_data::{Entry, Error, Notice, Result};
+use groundsense_formats::recording::RecordingReader;
 
 use super::{Answer, Answers, Model, Status, classify};
 use crate::input::is_stream;
@@ -60,25 +61,31 @@ pub struct SurfaceMap {
 pub(super) fn tracks_for_page(entries: &[Entry], data: &Data, observer: &dyn Observer) -> Vec<Option<Track>> {
     let note = |what| observer.notice(Notice::Note(what));
     let track = |entry: &Entry| {
-        let found = Columns::find(entry, data).ok()?;
+        let found = Columns::find(&RecordingReader::open(&entry.path, data.reading()).ok()?, entry, data).ok()?;
         found.iter().find_map(|columns| Track::read(columns, entry, data, &note).map_err(note).ok())
     };
     entries.iter().map(track).collect()
 }
 
-/// The track of every recording, all in degrees or else all in metres.
-fn tracks(data: &Data, observer: &dyn Observer) -> Result<Vec<Track>> {
+/// The track of every recording that can be read, all in degrees or else all in metres.
+fn tracks(data: &Data, observer: &dyn Observer) -> Result<Vec<Option<Track>>> {
     if let Some(live) = data.entries().iter().find(|entry| is_stream(&entry.path)) {
         return Err(Error::in_file(&live.name, "a track is drawn from files, not from a live stream"));
     }
-    let offers =
-        data.entries().iter().map(|entry| Ok((entry, Columns::find(entry, data)?))).collect::<Result<Vec<_>>>()?;
+    // Classifying names a recording that cannot be read at all.
+    let offer = |entry: &Entry| {
+        let reader = RecordingReader::open(&entry.path, data.reading()).ok();
+        reader.map(|reader| Columns::find(&reader, entry, data)).transpose()
+    };
+    let offers = data.entries().iter().map(|entry| Ok((entry, offer(entry)?))).collect::<Result<Vec<_>>>()?;
     // The outer error is a recording that has no such columns.
-    let read = |kind| -> std::result::Result<Result<Vec<Track>>, &Entry> {
-        let chosen = offers.iter().map(|(entry, found)| found.iter().find(|own| own.coordinates == kind).ok_or(*entry));
+    let read = |kind| -> std::result::Result<Result<Vec<Option<Track>>>, &Entry> {
+        let chosen = offers.iter().map(|(entry, found)| {
+            found.as_ref().map(|found| found.iter().find(|own| own.coordinates == kind).ok_or(*entry)).transpose()
+        });
         let complain = |what| observer.notice(Notice::Damage(what));
         let chosen = chosen.collect::<std::result::Result<Vec<_>, _>>()?.into_iter().zip(data.entries());
-        Ok(chosen.map(|(columns, entry)| Track::read(columns, entry, data, &complain)).collect())
+        Ok(chosen.map(|(own, entry)| own.map(|own| Track::read(own, entry, data, &complain)).transpose()).collect())
     };
     match read(Coordinates::Degrees) {
         Ok(Ok(tracks)) => Ok(tracks),
@@ -96,7 +103,7 @@ fn tracks(data: &Data, observer: &dyn Observer) -> Result<Vec<Track>> {
 
 /// Draws answers, and passes them on.
 struct Drawing<'a> {
-    pens: Vec<Pen<'a>>,
+    pens: Vec<Option<Pen<'a>>>,
     current: usize,
     out: &'a mut dyn Answers,
 }
@@ -108,7 +115,9 @@ impl Answers for Drawing<'_> {
     }
 
     fn answer(&mut self, file: &str, answer: &Answer<'_>) -> io::Result<()> {
-        self.pens[self.current].add(answer.start..answer.end, answer.label, answer.status, answer.confidence());
+        if let Some(pen) = &mut self.pens[self.current] {
+            pen.add(answer.start..answer.end, answer.label, answer.status, answer.confidence());
+        }
         self.out.answer(file, answer)
     }
 
@@ -119,7 +128,7 @@ impl Answers for Drawing<'_> {
 
 /// As [`classify`], and draws the filtered classes along each recording's track.
 ///
-/// Before anything is classified, it is an error if a recording has no positions.
+/// Before anything is classified, it is an error if a recording that can be read has no positions.
 pub fn classify_along_track(
     model: &Model,
     data: &Data,
@@ -128,11 +137,16 @@ pub fn classify_along_track(
 ) -> Result<SurfaceMap> {
     let (tracks, chain) = (tracks(data, observer)?, model.chain());
     let hop = chain.hop as f64 / f64::from(chain.rate);
-    let pens = tracks.iter().zip(data.entries()).map(|(track, entry)| Pen::new(track, &entry.name, hop)).collect();
+    let pens = tracks
+        .iter()
+        .zip(data.entries())
+        .map(|(track, entry)| Some(Pen::new(track.as_ref()?, &entry.name, hop)))
+        .collect();
     let mut drawing = Drawing { pens, current: 0, out };
     classify(model, data, &mut drawing, observer)?;
     let mut lines = Vec::new();
     for (pen, entry) in drawing.pens.into_iter().zip(data.entries()) {
+        let Some(pen) = pen else { continue };
         let (answered, drawn) = (pen.seconds(), pen.lines());
         let lost = answered - drawn.iter().map(|line| line.end - line.start).sum::<f64>();
         if drawn.is_empty() && answered > 0.0 {

@@ -45,8 +45,15 @@ impl<'a> Copier<'a> {
     }
 }
 
+/// The scaled features of a data set's windows, and how they were made.
+pub struct Course {
+    pub design: Design,
+    pub scaling: Scaling,
+    pub examples: Examples,
+}
+
 /// What a [`Recipe`] borrows.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Design {
     preset: Preset,
     #[serde(with = "StoredLayout")]
@@ -166,14 +173,14 @@ impl Design {
         Examples { dims: self.recipe().dims(), classes, rows, labels, folds }
     }
 
-    /// The scaled features of `windows`, and the scaling that was fitted to them.
-    pub fn examples(&self, windows: &[Window<'_>], classes: usize) -> (Examples, Scaling) {
+    /// The features of `windows`, with a scaling that is fitted to them.
+    pub fn course(self, windows: &[Window<'_>], classes: usize) -> Course {
         let mut examples = self.labelled(self.rows(windows), windows, classes);
         let scaling = match self.preset {
             Preset::Paper => Scaling::standard(&examples),
             Preset::Default => Scaling::weighted(&examples, self.recipe().held_dims()),
         };
         scaling.scaler().apply(&mut examples.rows);
-        (examples, scaling)
+        Course { design: self, scaling, examples }
     }
 }

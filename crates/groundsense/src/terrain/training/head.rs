@@ -8,7 +8,7 @@ use groundsense_learn::terrain_model::HeadParts;
 use groundsense_learn::{Ensemble, Examples, calibration};
 use rayon::prelude::*;
 
-use super::design::{CHUNK, Design};
+use super::design::{CHUNK, Course, Design};
 use crate::input::units::rescale;
 use crate::terrain::dataset::folds::Window;
 
@@ -19,6 +19,10 @@ pub struct Head {
 }
 
 impl Head {
+    pub fn new(course: &Course, ensemble: Ensemble) -> Self {
+        Self { design: course.design.clone(), scaling: course.scaling.clone(), ensemble }
+    }
+
     pub fn scaled_rows(&self, windows: &[Window<'_>]) -> Vec<f32> {
         let mut rows = self.design.rows(windows);
         self.scaling.scaler().apply(&mut rows);
@@ -36,7 +40,7 @@ impl Head {
     }
 
     /// The log-posteriors of scaled `rows`, from the classifiers that never saw `fold`.
-    pub fn logs_without(&self, fold: usize, rows: &[f32]) -> Vec<f32> {
+    fn logs_without(&self, fold: usize, rows: &[f32]) -> Vec<f32> {
         let mut logs = self.ensemble.posteriors_without(fold, rows);
         Blend::to_logs(&mut logs);
         logs
@@ -80,11 +84,11 @@ impl Quick {
         Self { head, powers: [powers[0], powers[1]] }
     }
 
-    /// Turns the main head's `logs` of `windows` into the joint ones, and returns those of the last look.
-    pub fn add_without(&self, fold: usize, windows: &[Window<'_>], logs: &mut Vec<f32>) -> Vec<f32> {
+    /// Turns the main head's `posteriors` of `windows` into the joint ones, and returns the logs of the last look.
+    pub fn add_without(&self, fold: usize, windows: &[Window<'_>], posteriors: &mut Vec<f32>) -> Vec<f32> {
         let [sums, last] = Self::look(&self.head, fold, windows);
-        *logs = calibration::blend(&[logs, &sums], &self.powers, (logs.len() / windows.len().max(1)).max(1));
-        Blend::to_logs(logs);
+        Blend::to_logs(posteriors);
+        *posteriors = calibration::blend(&[posteriors, &sums], &self.powers, sums.len() / windows.len());
         last
     }
 

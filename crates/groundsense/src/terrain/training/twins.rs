@@ -1,7 +1,7 @@
 //! Answers held-out drives as the model would, with the classifiers that never saw them.
 
+use groundsense_core::classify::Blend;
 use groundsense_core::features::{Levels, Norms};
-use groundsense_core::simd::exp_in_place;
 use groundsense_core::track::Watch;
 use groundsense_learn::filter::Stream;
 use groundsense_learn::novelty::FittedNovelty;
@@ -29,14 +29,14 @@ impl Twins<'_> {
         let windows: Vec<_> = folds::windows(frames, labels, window, hop, 0).collect();
         let of_chunk = |windows: &[Window<'_>]| {
             let rows = self.main.scaled_rows(windows);
-            let mut logs = self.main.logs_without(fold, &rows);
-            let quick_logs = self.quick.map(|quick| quick.add_without(fold, windows, &mut logs));
+            let mut posteriors = self.main.ensemble.posteriors_without(fold, &rows);
+            let quick_logs = self.quick.map(|quick| quick.add_without(fold, windows, &mut posteriors));
+            let mut logs = posteriors.clone();
+            Blend::to_logs(&mut logs);
             let novelty = self.novelty.scores_without(fold, &narrowed(self.main.ensemble.kept(), recipe.dims(), rows));
             let has_stopped =
                 |own: &Window<'_>| self.norms.has_stopped(layout, own.frames, &Levels::of(layout, own.frames));
             let stopped: Vec<_> = windows.iter().map(has_stopped).collect();
-            let mut posteriors = logs.clone();
-            exp_in_place(&mut posteriors);
             let moving = novelty.into_iter().zip(posteriors.chunks(logs.len() / windows.len())).zip(&stopped);
             let signs: Vec<_> =
                 moving.filter(|own| !own.1).map(|((novelty, own), _)| Watch::signs(novelty, own)).collect();
