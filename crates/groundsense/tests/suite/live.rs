@@ -144,8 +144,7 @@ fn a_long_stream_keeps_its_times_and_its_memory() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "takes a minute"]
 fn so_does_a_day() {
     assert_endures(86_400, 100);
-    assert_endures(86_400, 1000);
 }

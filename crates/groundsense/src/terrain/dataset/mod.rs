@@ -8,19 +8,17 @@ pub(super) mod drives;
 mod fingerprints;
 pub(super) mod folds;
 pub(super) mod pieces;
+mod rate;
 mod recording;
 pub(super) mod room;
 mod sensors;
 
 use std::collections::HashMap;
 
-use groundsense_core::features::MIN_WINDOW;
-use groundsense_core::signal::MAX_FFT;
-use groundsense_data::{Entry, Error, Notice, Result};
+use groundsense_data::{Entry, Error, Result};
 use rayon::prelude::*;
 
 use crate::input::is_stream;
-use crate::input::rate::{SAME_RATE, TIME_UNIT_HINT};
 use crate::terrain::{Model, Preset, TrainOptions};
 use crate::{Data, Notices, Observer};
 use channels::{Channels, Offer};
@@ -28,7 +26,6 @@ use pieces::Piece;
 use recording::Recording;
 use room::Room;
 
-const PAPER_RATE: f64 = 100.0;
 /// The one class of a data set whose labels are not read. No user's label is empty.
 pub const NAMELESS: &str = "";
 
@@ -107,44 +104,6 @@ fn read_recordings(
     room.check().map(|()| recordings.into_iter().flatten().collect())
 }
 
-/// The rate of the slowest recordings, which all others can be brought to.
-fn common_rate(recordings: &[Recording], options: &TrainOptions, observer: &dyn Observer) -> Result<f64> {
-    let mut rates: Vec<(f64, &Recording)> = recordings.iter().filter_map(|own| Some((own.rate()?, own))).collect();
-    rates.sort_by(|a, b| a.0.total_cmp(&b.0));
-    // A stray slow recording must not cost all the others their bandwidth. It is refused later, by name.
-    let total: f64 = rates.iter().map(|(_, own)| own.seconds()).sum();
-    let mut slower = 0.0;
-    rates.retain(|(_, own)| {
-        slower += own.seconds();
-        slower >= 0.1 * total
-    });
-    let Some(&(least, slowest)) = rates.first() else {
-        return Err(Error::in_file(recordings[0].file(), format!("too short for one window of {} s", options.window)));
-    };
-    let alike = rates.partition_point(|&(rate, _)| rate <= least * (1.0 + 1.5 * SAME_RATE));
-    let typical = rates[alike / 2].0;
-    let most = if options.preset == Preset::Paper { PAPER_RATE } else { f64::MAX }
-        .min((MAX_FFT as f64 / options.window).floor());
-    let own = if (typical / typical.round() - 1.0).abs() < 0.003 { typical.round() } else { typical };
-    let rate = options.model_rate.unwrap_or(own.min(most));
-    if rate < 1.0 || rate * options.window < MIN_WINDOW as f64 {
-        let cause = format!(
-            "at {rate:.4} Hz a window of {} s holds under {MIN_WINDOW} samples; raise --window, or, {TIME_UNIT_HINT}",
-            options.window
-        );
-        return Err(Error::in_file(slowest.file(), cause));
-    }
-    let resampled = rates.iter().filter(|(own, _)| (own / rate - 1.0).abs() > SAME_RATE).count();
-    if resampled > 0 {
-        let why =
-            if rate == own { format!(", the rate of {}; --model-rate chooses", slowest.file()) } else { String::new() };
-        observer.notice(Notice::Note(Error::new(format!(
-            "{resampled} of the recordings were resampled to {rate:.1} Hz{why}"
-        ))));
-    }
-    Ok(f64::from(rate as f32))
-}
-
 impl Dataset {
     /// Reads `data` for a new model.
     pub fn load(data: &Data, options: &TrainOptions, observer: &dyn Observer) -> Result<Self> {
@@ -179,7 +138,7 @@ impl Dataset {
             channels = channels.lateral_only().map_err(|cause| Error::in_file(&entries[0].name, cause))?;
         }
         let recordings = read_recordings(data, entries, &channels, options.window, observer)?;
-        let rate = common_rate(&recordings, options, observer)?;
+        let rate = rate::common(&recordings, options, observer)?;
         let window = (rate * options.window + 1e-3) as usize;
         let shows_gravity =
             |recording: &&Recording| recording.gravity.as_ref().is_some_and(|gauge| gauge.unit().is_some());
