@@ -6,52 +6,74 @@
 //! [`segment`] sorts unlabelled recordings into stretches for a person to name, and
 //! [`classify_along_track`] draws the classes where the robot drove. On a robot, a [`LiveTracker`] takes ROS 2
 //! messages, and a [`Governor`] turns answers into a speed limit.
+//!
+//! ```
+//! use groundsense::terrain::{self, Answer, Model, Tracker, TrainOptions};
+//! use groundsense::{Data, Kind, Notices, simulate};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! // Three simulated runs on each of two surfaces, as `logs/<class>/<run>.csv`.
+//! let folder = tempfile::tempdir()?;
+//! let [logs, saved, drive] = ["logs", "robot.model", "drive.csv"].map(|name| folder.path().join(name));
+//! let [asphalt, _, gravel, _] = simulate::SURFACES;
+//! for (run, surface) in (0..6).zip([asphalt, gravel].into_iter().cycle()) {
+//!     let samples = simulate::drive(&[surface.driven(10.0)], 100.0, run);
+//!     std::fs::create_dir_all(logs.join(surface.name))?;
+//!     std::fs::write(logs.join(surface.name).join(format!("{run}.csv")), simulate::to_csv(&samples, false))?;
+//! }
+//!
+//! // Train, save and load. Without a classifier named, training blends several.
+//! let notices = Notices::default();
+//! let options = TrainOptions { classifier: Some(Kind::Lda), ..TrainOptions::default() };
+//! terrain::train(&Data::open(&[logs], &notices)?, &options, &notices)?.save(&saved)?;
+//! let model = Model::load(&saved)?;
+//! assert_eq!(model.classes(), ["asphalt", "gravel"]);
+//!
+//! // Classify a file.
+//! let samples = simulate::drive(&[asphalt.driven(4.0), gravel.driven(4.0)], 100.0, 7);
+//! std::fs::write(&drive, simulate::to_csv(&samples, false))?;
+//! let mut ground = Vec::new();
+//! let mut keep = |_file: &str, answer: &Answer<'_>| ground.push(model.classes()[answer.label]);
+//! terrain::classify(&model, &Data::open(&[drive], &notices)?, &mut keep, &notices)?;
+//! ground.dedup();
+//! assert_eq!(ground, ["asphalt", "gravel"]);
+//!
+//! // On the robot, each sample goes in as it arrives, in the order of `model.channels()`.
+//! let (mut tracker, mut latest) = (Tracker::new(&model), None);
+//! for sample in samples {
+//!     tracker.push(sample.time, &sample.values.map(|value| value as f32))?;
+//!     tracker.answer(|answer| latest = Some((model.classes()[answer.label], answer.status.name())));
+//! }
+//! assert_eq!(latest, Some(("gravel", "ok")));
+//! # Ok(())
+//! # }
+//! ```
 
-mod answers;
-mod auto;
-mod channels;
 mod classify;
-mod compare;
-mod copies;
-mod cutter;
 mod dataset;
-mod drives;
-mod evaluate;
-mod folds;
-mod head;
+mod evaluation;
 mod live;
 mod model;
 mod options;
-mod pieces;
-mod recording;
 mod segment;
-mod spectra;
-mod speed;
-mod suspects;
-mod trace;
 mod track;
-mod tracker;
-mod train;
-mod trials;
-mod twins;
+mod training;
 
-pub use answers::{AnswerRows, Answers, CsvAnswers, JsonAnswers};
-pub(crate) use channels::{Channels, usual_channels};
+pub use classify::answers::{AnswerRows, Answers, CsvAnswers, JsonAnswers};
 pub use classify::classify;
-pub use compare::{Comparison, Contender, DwellScores, compare};
-pub use evaluate::{Delay, Evaluation, RecordingScore, SplicedScores, Timeline, evaluate, evaluate_model};
-pub(crate) use head::Design;
-pub use live::LiveTracker;
+pub(crate) use dataset::channels::{Channels, usual_channels};
+pub(crate) use dataset::drives::DWELLS;
+pub use evaluation::compare::{Comparison, Contender, DwellScores, compare};
+pub use evaluation::spectra::Spectra;
+pub use evaluation::{Delay, Evaluation, RecordingScore, SplicedScores, Timeline, evaluate, evaluate_model};
+pub use live::{Answer, Caution, Governor, LiveTracker, Speeds, Status, Tracker};
 pub use model::{Model, Summary};
 pub use options::TrainOptions;
 pub use segment::{Group, LeftOut, SegmentOptions, Segmentation, Stretch, Survey, check_manifest, segment};
-pub use spectra::Spectra;
-pub use speed::{Caution, Governor, Speeds};
-pub use suspects::Suspect;
 pub use track::{Coordinates, SurfaceMap, TrackLine, classify_along_track};
-pub use tracker::{Answer, Status, Tracker};
-pub(crate) use train::DWELLS;
-pub use train::train;
+pub(crate) use training::design::Design;
+pub use training::suspects::Suspect;
+pub use training::train;
 
 pub use crate::scores::Scores;
 pub use crate::training::{Preset, Tried};
