@@ -75,7 +75,7 @@ impl Diet {
     }
 
     /// The diet's classifiers, or else the best of one `kind`.
-    pub fn ensemble(diet: Option<&Self>, &[kind]: &[Kind; 1], grid: Grid, examples: &Examples, seed: u64) -> Ensemble {
+    pub fn ensemble(diet: Option<&Self>, kind: Kind, grid: Grid, examples: &Examples, seed: u64) -> Ensemble {
         let settings = match diet {
             Some(diet) if !diet.main.is_empty() => &diet.main[..],
             _ => &[search(kind, grid, examples, seed).settings],

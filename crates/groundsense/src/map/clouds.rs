@@ -80,6 +80,6 @@ impl Clouds {
         for file in raster::side_files(output).iter().map(PathBuf::as_path).chain([output]) {
             refuse_overwriting(file, inputs.clone())?;
         }
-        OutputFile::create(output).map(drop)
+        OutputFile::check(output)
     }
 }

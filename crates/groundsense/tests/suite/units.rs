@@ -94,11 +94,13 @@ fn a_wild_first_sample_is_not_taken_for_a_unit() {
 }
 
 #[test]
-fn another_gain_is_never_ok() {
+fn another_gain_changes_no_class_and_is_never_ok() {
     let clean = classify(&tour(100.0)).done();
     for gain in [0.6, 0.85, 1.15, 1.5, 1.25 / 9.80665] {
         let rows = classify(&in_units(tour(100.0), gain, 1.0)).noting("and 9.8 in the training data");
         assert_eq!((rows.len(), share(&rows, |row| row.status == Status::Unfamiliar)), (clean.len(), 1.0), "{gain}");
+        let changed = rows.iter().zip(&clean).filter(|(own, clean)| own.raw_label != clean.raw_label).count();
+        assert!(changed * 50 <= clean.len(), "{gain}: {changed} of {}", clean.len());
     }
     // So little may be a cheap sensor's offset, which does no harm.
     let offset = |offset: f64| classify(&changed(tour(100.0), |_, sample| sample.values[2] += offset));

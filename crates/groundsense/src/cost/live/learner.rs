@@ -71,7 +71,7 @@ impl Learner {
     pub fn open(original: Model, path: PathBuf) -> Result<Self> {
         let afresh = |error: Error| Error { cause: format!("{}; remove it to learn afresh", error.cause), ..error };
         let first = Arc::new(if path.exists() { Model::load(&path).map_err(afresh)? } else { original });
-        OutputFile::create(&path)?;
+        OutputFile::check(&path)?;
         let (memory, own) = (Memory::new(first.chain().recipe.shape().values()), vec![crc32fast::hash(first.bytes())]);
         Ok(Self { model: first.clone(), first, path, memory, teachers: Vec::new(), own, last_round: (0, false) })
     }

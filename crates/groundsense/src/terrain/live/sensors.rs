@@ -41,13 +41,15 @@ impl Sensors {
     pub fn read(&mut self, chain: &TerrainModel<'_>, window: &mut [f32], notices: &mut Vec<Notice>) -> Signs {
         let (size, is_checked) = (self.gravity.size(), chain.norms.senses_gravity);
         let unit = if is_checked { units::accel_unit(size) } else { Some(("", 1.0)) };
-        let (gain, is_silent) = (unit.map(|unit| unit.1), size == 0.0);
-        let (mut signs, log_gain) = Signs::read(chain, window, gain, is_silent, &mut self.gyro);
-
-        let size = size * gain.unwrap_or(1.0);
+        let (size, is_silent) = (size * unit.map_or(1.0, |unit| unit.1), size == 0.0);
         let shows_gain = is_checked && unit.is_some() && self.gravity.shows_gain();
         let missed =
             |factor| self.usual_gravity.filter(|&usual| shows_gain && units::is_other_gain(size, usual, factor));
+        // A wrong gain is undone, but still doubted, since nothing shows whether the gyroscope shares it.
+        let undoing = missed(WRONG_GAIN).map_or(1.0, |[least, most]| least.midpoint(most) / size);
+        let gain = unit.map(|unit| unit.1 * undoing);
+        let (mut signs, log_gain) = Signs::read(chain, window, gain, is_silent, &mut self.gyro);
+
         self.probation = self.probation.saturating_sub(1);
         if log_gain.is_none() {
             // A wild stretch must not weigh on the mean for ever.

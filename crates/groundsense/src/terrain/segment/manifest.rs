@@ -40,7 +40,7 @@ pub fn check_manifest(path: &Path, data: &Data) -> Result<()> {
     let lists = data.entries().iter().flat_map(|entry| &entry.spans).filter_map(|span| span.origin.as_ref());
     refuse_overwriting(path, lists.map(|(file, _)| Path::new(file)))?;
     refuse_edited(path)?;
-    if path.is_file() || path.is_dir() || !path.exists() { output::OutputFile::create(path).map(drop) } else { Ok(()) }
+    output::OutputFile::check(path)
 }
 
 /// The companions that training should read too. It reads every column of those that a manifest names, so of

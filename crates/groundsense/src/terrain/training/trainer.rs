@@ -96,7 +96,7 @@ impl<'a> Trainer<'a> {
         let (TrainOptions { classifier, preset, seed, .. }, course) = (self.options, &self.course);
         let Some(auto) = &self.auto else {
             let kind = classifier.unwrap_or(Kind::Svm);
-            return (Head::new(course, Diet::ensemble(diet, &[kind], preset.grid(), &course.examples, *seed)), None);
+            return (Head::new(course, Diet::ensemble(diet, kind, preset.grid(), &course.examples, *seed)), None);
         };
         let has_quick_head = diet.map_or(self.has_halves(), |diet| diet.quick.is_some());
         rayon::join(|| auto.main(diet, course), || has_quick_head.then(|| auto.quick(diet)))

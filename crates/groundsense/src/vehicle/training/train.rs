@@ -124,7 +124,7 @@ fn fit_on(diet: Option<&Diet>, split: &Split<'_>, options: &TrainOptions) -> Res
     }
     let blend = || match (options.classifier, options.preset, diet) {
         (None, Preset::Default, None) => usual_blend(split, &examples, options.seed),
-        (kind, ..) => Diet::ensemble(diet, &[kind.unwrap_or(Kind::Mlp)], options.grid(), &examples, options.seed),
+        (kind, ..) => Diet::ensemble(diet, kind.unwrap_or(Kind::Mlp), options.grid(), &examples, options.seed),
     };
     let novelty = || FittedNovelty::fit(&examples.thinned(NOVELTY_ROWS), &[], Diet::clusters(diet, examples.classes));
     let (ensemble, novelty) = rayon::join(blend, novelty);
