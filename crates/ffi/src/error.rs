@@ -27,7 +27,7 @@ pub extern "C" fn gs_error_text(error: i32) -> *const c_char {
         c"a pointer is misaligned; use GS_ALIGNED",
         c"the memory is too small for the model",
         c"there is no groundsense model",
-        c"the model is from a newer groundsense",
+        c"the model is in the format of another release of groundsense",
         c"the model was trained for another job",
         c"the model is cut short or damaged",
         c"a sample is not a finite number",
@@ -46,7 +46,9 @@ impl From<ModelError> for Error {
             ModelError::OtherJob => Self::OtherJob,
             ModelError::LeftOut => Self::LeftOut,
             ModelError::Misaligned => Self::Alignment,
-            ModelError::Cut { .. } | ModelError::Checksum | ModelError::Malformed(_) => Self::Damaged,
+            ModelError::Cut { .. } | ModelError::TooLarge | ModelError::Checksum | ModelError::Malformed(_) => {
+                Self::Damaged
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::simd::{ln_in_place, softmax_rows};
 /// The most classifiers in a blend.
 pub const MAX_MEMBERS: usize = 4;
 /// Added to a probability before its logarithm is taken, so that no answer rules a class out for good.
-pub const PROBABILITY_FLOOR: f32 = 1e-4;
+const PROBABILITY_FLOOR: f32 = 1e-4;
 
 /// The normalised product of its members' posteriors, each raised to a power.
 ///
@@ -33,7 +33,7 @@ impl<'a> Blend<'a> {
     }
 
     /// Whether any member needs the feature `neighbours`.
-    pub fn searches_neighbours(&self) -> bool {
+    pub(crate) fn searches_neighbours(&self) -> bool {
         self.members.iter().flatten().any(|(_, member)| member.searches_neighbours())
     }
 

@@ -1,5 +1,7 @@
 //! Gradient-boosted trees whose leaves hold a score for every class.
 
+use core::ops::Range;
+
 use super::{Predict, Shape};
 use crate::model::{ModelError, Reader};
 use crate::simd::softmax_rows;
@@ -15,7 +17,7 @@ pub struct Node {
     pub feature: u32,
     /// Values above it take the second link.
     pub threshold: f32,
-    /// Each leads to a leaf or to a later node.
+    /// Each leads to a leaf or to a later node of the same tree.
     pub links: [u32; 2],
 }
 
@@ -29,16 +31,22 @@ pub(super) struct Boosted<'a> {
 impl<'a> Boosted<'a> {
     pub fn read(reader: &mut Reader<'a>, shape: Shape) -> Result<Self, ModelError> {
         let (roots, nodes, leaves) = (reader.array::<u32>()?, reader.array::<Node>()?, reader.array::<f32>()?);
-        // Links that only lead onward cannot loop.
-        let leads_on = |link: u32, from: usize| match link & LEAF {
-            0 => (from..nodes.len()).contains(&(link as usize)),
+        // Each tree has its own stretch of the nodes, where links only lead onward, so a row meets no node twice.
+        let leads_into = |link: u32, open: Range<usize>| match link & LEAF {
+            0 => open.contains(&(link as usize)),
             _ => ((link ^ LEAF) as usize) < leaves.len() / shape.classes,
         };
-        let is_sound = |(index, node): (usize, &Node)| {
-            (node.feature as usize) < shape.dims && node.links.iter().all(|&link| leads_on(link, index + 1))
-        };
-        let sound = roots.iter().all(|&root| leads_on(root, 0)) && nodes.iter().enumerate().all(is_sound);
-        ModelError::check(sound, "trees").map(|()| Self { roots, nodes, leaves })
+        let mut end = nodes.len();
+        for &root in roots.iter().rev() {
+            ModelError::check(leads_into(root, 0..end), "trees")?;
+            let start = end.min(root as usize);
+            for (node, next) in nodes[start..end].iter().zip(start + 1..) {
+                let leads_on = node.links.iter().all(|&link| leads_into(link, next..end));
+                ModelError::check(leads_on && (node.feature as usize) < shape.dims, "trees")?;
+            }
+            end = start;
+        }
+        Ok(Self { roots, nodes, leaves })
     }
 }
 

@@ -13,7 +13,7 @@ mod scaler;
 pub mod svm;
 mod svm_knn;
 
-pub use blend::{Blend, MAX_MEMBERS, PROBABILITY_FLOOR};
+pub use blend::{Blend, MAX_MEMBERS};
 pub use boosted::{LEAF, Node};
 pub use network::Activation;
 pub use novelty::Novelty;
@@ -91,7 +91,7 @@ impl<'a> Classifier<'a> {
     }
 
     /// Whether it needs the feature `neighbours`.
-    pub fn searches_neighbours(&self) -> bool {
+    fn searches_neighbours(&self) -> bool {
         matches!(self.kind, Kind::Knn(_) | Kind::Pnn(_) | Kind::SvmKnn(_))
     }
 

@@ -15,6 +15,9 @@ pub struct Novelty<'a> {
 }
 
 impl<'a> Novelty<'a> {
+    /// No squared distance that is divided by counts as less.
+    pub const LEAST_DISTANCE: f32 = 1e-3;
+
     pub(crate) fn read(reader: &mut Reader<'a>, dims: usize) -> Result<Self, ModelError> {
         let (limit, prototypes) = (reader.float()?, Points::read(reader, dims)?);
         let decoys = if reader.flag()? { Some((Points::read(reader, dims)?, reader.float()?)) } else { None };
@@ -41,7 +44,7 @@ impl<'a> Novelty<'a> {
         };
         decoys.distances(rows, distances);
         for (own, all) in out.iter_mut().zip(distances.chunks_exact(decoys.places())) {
-            *own /= self.limit.min(margin * least(all));
+            *own /= self.limit.min(margin * least(all).max(Self::LEAST_DISTANCE));
         }
     }
 }

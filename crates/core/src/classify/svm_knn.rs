@@ -55,7 +55,8 @@ impl<'a> SvmKnn<'a> {
         let k = reader.count_in(1..=examples.labels.len().min(MAX_NEIGHBOURS), "number of neighbours")?;
         let (c, gamma) = (reader.float()?, reader.float()?);
         let folds = reader.matrix::<u32>(1, examples.labels.len())?;
-        ModelError::check(c > 0.0 && folds.iter().all(|&fold| fold < MAX_FOLDS), "folds")?;
+        ModelError::check(c > 0.0 && gamma >= 0.0, "kernel")?;
+        ModelError::check(folds.iter().all(|&fold| fold < MAX_FOLDS), "folds")?;
         Ok(Self { examples, folds, k, c, gamma })
     }
 

@@ -7,12 +7,12 @@ use super::{FLOOR, Features, LARGEST, MAX_VIBRATION, Recipe, coherence, held, st
 use crate::Scratch;
 use crate::signal::raised_cosine;
 use crate::simd::step::STEP;
-use crate::simd::{LANES, Lanes, blocks, level, transpose, turned};
+use crate::simd::{LANES, Lanewise, blocks, level, transpose, turned};
 
 /// Where the next feature goes.
-pub struct Row<'a, V: Lanes>(core::slice::IterMut<'a, V::Cell>);
+pub struct Row<'a, V: Lanewise>(core::slice::IterMut<'a, V::Cell>);
 
-impl<V: Lanes> Row<'_, V> {
+impl<V: Lanewise> Row<'_, V> {
     #[inline(always)]
     pub fn push(&mut self, feature: V) {
         if let Some(cell) = self.0.next() {
@@ -82,7 +82,7 @@ pub fn extract<'w>(
 }
 
 #[inline(always)]
-fn bounded<V: Lanes>(sample: V) -> V::Cell {
+fn bounded<V: Lanewise>(sample: V) -> V::Cell {
     sample.at_least(sample.same(-LARGEST)).at_most(sample.same(LARGEST)).cell()
 }
 
@@ -119,7 +119,7 @@ fn sixteen<S: Simd>(
 }
 
 #[inline(always)]
-fn measure<V: Lanes>(zero: V, recipe: &Recipe<'_>, taper: &[f32], cells: &mut [V::Cell], out: &mut [V::Cell]) {
+fn measure<V: Lanewise>(zero: V, recipe: &Recipe<'_>, taper: &[f32], cells: &mut [V::Cell], out: &mut [V::Cell]) {
     let Features::Bands { energy_edges, coherence_edges, up, held_floors } = recipe.features else { return };
     let (layout, samples, stride, row) = (recipe.layout, recipe.samples, stride(recipe), &mut Row(out.iter_mut()));
     let (channels, rest) = cells.split_at_mut(layout.vibration() * stride);

@@ -4,7 +4,7 @@
 //! body's mode of shaking (pitching, rolling, bouncing) apart from its strength.
 
 use super::{FLOOR, MAX_VIBRATION, Row};
-use crate::simd::Lanes;
+use crate::simd::Lanewise;
 
 /// Added to the diagonal, since a band may hold fewer bins than there are channels.
 const RIDGE: f32 = 0.05;
@@ -19,13 +19,13 @@ pub fn count(channels: usize) -> usize {
 
 /// `a` times the conjugate of `b`.
 #[inline(always)]
-fn against<V: Lanes>(a: [V; 2], b: [V; 2]) -> [V; 2] {
+fn against<V: Lanewise>(a: [V; 2], b: [V; 2]) -> [V; 2] {
     [a[0] * b[0] + a[1] * b[1], a[1] * b[0] - a[0] * b[1]]
 }
 
 /// Scales the pairs as if the diagonal, times `sign`, were ones. Returns each channel's scale.
 #[inline(always)]
-fn to_unit_diagonal<V: Lanes>(zero: V, matrix: &mut Matrix<V>, size: usize, sign: f32) -> [V; MAX_VIBRATION] {
+fn to_unit_diagonal<V: Lanewise>(zero: V, matrix: &mut Matrix<V>, size: usize, sign: f32) -> [V; MAX_VIBRATION] {
     let mut scales = [zero; MAX_VIBRATION];
     for a in (0..size).rev() {
         scales[a] = (matrix[a][a][0] * sign + FLOOR).root().inverse();
@@ -39,7 +39,7 @@ fn to_unit_diagonal<V: Lanes>(zero: V, matrix: &mut Matrix<V>, size: usize, sign
 
 /// Leaves minus the inverse, by Goodnight's sweeps. The matrix is positive definite, so it needs no pivoting.
 #[inline(always)]
-fn sweep<V: Lanes>(zero: V, matrix: &mut Matrix<V>, size: usize) {
+fn sweep<V: Lanewise>(zero: V, matrix: &mut Matrix<V>, size: usize) {
     let mut column = [[zero; 2]; MAX_VIBRATION];
     for pivot in 0..size {
         let scale = matrix[pivot][pivot][0].inverse();
@@ -60,7 +60,7 @@ fn sweep<V: Lanes>(zero: V, matrix: &mut Matrix<V>, size: usize) {
 
 /// `spectra` has a row of `stride` for each channel: a real and an imaginary part for each bin.
 #[inline(always)]
-pub fn measure<V: Lanes>(zero: V, spectra: &[V::Cell], stride: usize, edges: &[u32], row: &mut Row<'_, V>) {
+pub fn measure<V: Lanewise>(zero: V, spectra: &[V::Cell], stride: usize, edges: &[u32], row: &mut Row<'_, V>) {
     let (size, matrix) = (spectra.len() / stride, &mut [[[zero; 2]; MAX_VIBRATION]; MAX_VIBRATION]);
     for band in edges.windows(2).filter(|_| size > 1) {
         let bins = |channel: usize| &spectra[channel * stride..].as_chunks::<2>().0[band[0] as usize..band[1] as usize];

@@ -4,7 +4,7 @@
 //! driving backward looks like driving forward.
 
 use super::{FLOOR, Layout, Row};
-use crate::simd::Lanes;
+use crate::simd::Lanewise;
 
 const OF_CHANNEL: usize = 5;
 const OF_PAIR: usize = 6;
@@ -17,7 +17,7 @@ pub fn count(layout: Layout) -> usize {
 
 /// The mean size, the largest and the smallest, the deviation, and the mean step.
 #[inline(always)]
-fn summarise<V: Lanes>(zero: V, values: &[V::Cell]) -> [V; 5] {
+fn summarise<V: Lanewise>(zero: V, values: &[V::Cell]) -> [V; 5] {
     let (mean, each, mut last) = (zero.mean(values), 1.0 / values.len() as f32, zero.get(&values[0]));
     let [mut sizes, mut squares, mut steps, mut largest, mut smallest] = [zero, zero, zero, zero, last.size()];
     for value in values {
@@ -31,7 +31,7 @@ fn summarise<V: Lanes>(zero: V, values: &[V::Cell]) -> [V; 5] {
 
 /// `channel` gives each slow channel's samples, which fill `spare`. `turning` is the size of the gyroscope's mean.
 #[inline(always)]
-pub fn measure<'c, V: Lanes>(
+pub fn measure<'c, V: Lanewise>(
     turning: V,
     channel: impl Fn(usize) -> &'c [V::Cell],
     pairs: usize,

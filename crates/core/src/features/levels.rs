@@ -1,5 +1,5 @@
-use super::{FLOOR, Layout, MAX_VIBRATION, MIN_WINDOW, bounded};
-use crate::simd::{LANES, ln_in_place};
+use super::{FLOOR, LARGEST, Layout, MAX_VIBRATION, MIN_WINDOW};
+use crate::simd::{LANES, Lanewise, ln_in_place};
 
 /// How strongly a window shakes, as natural logarithms of root-mean-square values.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -9,7 +9,7 @@ pub struct Levels {
     /// The deviation of the gyroscope's axes.
     pub angular: f32,
     /// The gyroscope's steps between samples against the accelerometer's. It differs little between
-    /// terrains, and degrees for radians add ln 57.3 to it. `None` if either is missing, frozen or spiked.
+    /// terrains, and degrees for radians add ln 57.3 to it. `None` if either is missing, frozen, spiked or off the scale.
     pub gyro_ratio: Option<f32>,
 }
 
@@ -42,9 +42,10 @@ impl Levels {
         let parts = [&variances[linear], &variances[gyro.clone()], &steps[accel], &steps[gyro]];
         let mut logs = [1.0; LANES];
         for (log, part) in logs.iter_mut().zip(parts) {
-            *log = bounded(part.iter().sum::<f32>() / part.len().max(1) as f32);
+            // A sum that has overflowed is NaN, and must not pass for a robot that stands.
+            *log = (part.iter().sum::<f32>() / part.len().max(1) as f32).at_most(LARGEST);
         }
-        let both_move = is_steady && logs[2] > FLOOR && logs[3] > FLOOR;
+        let both_move = is_steady && logs[2..4].iter().all(|&steps| FLOOR < steps && steps < LARGEST);
         ln_in_place(&mut logs);
         Self { linear: logs[0] / 2.0, angular: logs[1] / 2.0, gyro_ratio: both_move.then(|| (logs[3] - logs[2]) / 2.0) }
     }

@@ -26,6 +26,8 @@ pub const MAX_VIBRATION: usize = 12;
 pub const MAX_HELD: usize = 32;
 /// The shortest window, in samples.
 pub const MIN_WINDOW: usize = 8;
+/// The most bands of energy, and of coherence.
+const MOST_BANDS: usize = 64;
 /// The share of the spectrum that bands cover. Above it lies the edge of whichever anti-aliasing
 /// filter the signal has passed, which differs between sensors and rates.
 pub const USED_BANDWIDTH: f32 = 0.93;
@@ -34,13 +36,7 @@ pub const USED_BANDWIDTH: f32 = 0.93;
 const FLOOR: f32 = 1e-14;
 
 /// Samples are limited to this size, so that sums of their powers stay finite.
-const LARGEST: f32 = 1e9;
-
-/// Not-a-number becomes the lower limit.
-#[inline(always)]
-fn bounded(sample: f32) -> f32 {
-    limited(sample, LARGEST)
-}
+pub const LARGEST: f32 = 1e9;
 
 /// The channels of a frame, in this order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -121,7 +117,8 @@ impl<'a> Recipe<'a> {
         let (up, held_floors) = (reader.array()?, reader.matrix(1, layout.held)?);
         let bins = Self::bins(samples) as u32;
         let rising = |edges: &[u32]| {
-            edges.is_sorted_by(|a, b| a < b) && edges.last().is_some_and(|end| (2..=bins).contains(end))
+            let ends_within = edges.last().is_some_and(|end| (2..=bins).contains(end));
+            ends_within && edges.len() <= MOST_BANDS + 1 && edges.is_sorted_by(|a, b| a < b)
         };
         let up_fits = up.is_empty() || (up.len() == 3 && layout.accel == 3);
         ModelError::check(rising(energy_edges) && rising(coherence_edges) && up_fits, "feature recipe")?;
@@ -176,7 +173,7 @@ impl<'a> Recipe<'a> {
 #[inline(always)]
 fn pick(frames: &[f32], width: usize, index: usize, channel: &mut [f32]) {
     for (sample, frame) in channel.iter_mut().zip(frames.chunks_exact(width)) {
-        *sample = bounded(frame[index]);
+        *sample = limited(frame[index], LARGEST);
     }
     channel[frames.len() / width..].fill(0.0);
 }

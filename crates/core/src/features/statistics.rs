@@ -1,13 +1,13 @@
 //! Statistics of one channel in the time domain.
 
 use super::{FLOOR, Row};
-use crate::simd::Lanes;
+use crate::simd::Lanewise;
 
 /// Variance, range, mean step, the kurtosis of the samples and of the steps, skewness, and zero crossings.
 pub const COUNT: usize = 7;
 
 #[inline(always)]
-pub fn remove_mean<V: Lanes>(zero: V, samples: &mut [V::Cell]) -> V {
+pub fn remove_mean<V: Lanewise>(zero: V, samples: &mut [V::Cell]) -> V {
     // Taking out the first sample first makes a frozen channel exactly zero.
     let (first, mut sum) = (zero.get(&samples[0]), zero);
     for sample in &*samples {
@@ -21,7 +21,7 @@ pub fn remove_mean<V: Lanes>(zero: V, samples: &mut [V::Cell]) -> V {
 }
 
 #[inline(always)]
-pub fn measure<V: Lanes>(zero: V, samples: &[V::Cell], row: &mut Row<'_, V>) {
+pub fn measure<V: Lanewise>(zero: V, samples: &[V::Cell], row: &mut Row<'_, V>) {
     let (mut high, mut low) = (zero, zero);
     for sample in samples {
         (high, low) = (high.at_least(zero.get(sample)), low.at_most(zero.get(sample)));

@@ -6,7 +6,7 @@
 use core::ops::Range;
 
 use super::{FLOOR, Row};
-use crate::simd::Lanes;
+use crate::simd::Lanewise;
 
 const FLATNESS_BANDS: usize = 3;
 const LAG_BANDS: usize = 4;
@@ -28,7 +28,7 @@ fn octave(band: usize, count: usize, end: usize, first: usize) -> Range<usize> {
 
 /// The slow rise and fall of the steps between `samples`: its share of power in each band.
 #[inline(always)]
-pub fn envelope<V: Lanes>(zero: V, samples: &[V::Cell], spare: &mut [V::Cell], row: &mut Row<'_, V>) {
+pub fn envelope<V: Lanewise>(zero: V, samples: &[V::Cell], spare: &mut [V::Cell], row: &mut Row<'_, V>) {
     // The envelope is summed over pairs of steps, since only its slower half tells anything.
     let (pairs, len) = ((samples.len() - 1) / 2, (samples.len().next_power_of_two() / 2).max(8));
     let (sizes, mut sum) = (&mut spare[..len], zero + FLOOR);
@@ -55,7 +55,7 @@ pub fn envelope<V: Lanes>(zero: V, samples: &[V::Cell], spare: &mut [V::Cell], r
 /// The floor under the peaks in every two bands, the flatness of each third, and the highest autocorrelation in
 /// each band of lags. The first half of `spare` holds each bin's power.
 #[inline(always)]
-pub fn periodicity<V: Lanes>(zero: V, spare: &mut [V::Cell], edges: &[u32], row: &mut Row<'_, V>) {
+pub fn periodicity<V: Lanewise>(zero: V, spare: &mut [V::Cell], edges: &[u32], row: &mut Row<'_, V>) {
     let (bins, top) = (spare.len() / 2, edges[edges.len() - 1] as usize);
     let (powers, logs) = spare.split_at_mut(bins);
     powers[0] = zero.cell();

@@ -1,10 +1,10 @@
 //! Turns a window so that gravity points as it did in training, which undoes a tilted mount.
 
-use crate::simd::Lanes;
+use crate::simd::Lanewise;
 
 /// The shortest rotation that takes the direction of `from` to the unit vector `to`.
 #[inline(always)]
-pub fn rotation<V: Lanes>(zero: V, from: [V; 3], to: [f32; 3]) -> [[V; 3]; 3] {
+pub fn rotation<V: Lanewise>(zero: V, from: [V; 3], to: [f32; 3]) -> [[V; 3]; 3] {
     let length = (from[0] * from[0] + from[1] * from[1] + from[2] * from[2]).root();
     let from = [from[0] / length, from[1] / length, from[2] / length];
     let cosine = from[0] * to[0] + from[1] * to[1] + from[2] * to[2];
@@ -22,13 +22,13 @@ pub fn rotation<V: Lanes>(zero: V, from: [V; 3], to: [f32; 3]) -> [[V; 3]; 3] {
 }
 
 #[inline(always)]
-fn along<V: Lanes>(axis: &[V; 3], vector: [V; 3]) -> V::Cell {
+fn along<V: Lanewise>(axis: &[V; 3], vector: [V; 3]) -> V::Cell {
     (axis[0] * vector[0] + axis[1] * vector[1] + axis[2] * vector[2]).cell()
 }
 
 /// Rotates the first `samples` of three channels that lie one after the other.
 #[inline(always)]
-pub fn rotate<V: Lanes>(zero: V, rotation: &[[V; 3]; 3], channels: &mut [V::Cell], samples: usize) {
+pub fn rotate<V: Lanewise>(zero: V, rotation: &[[V; 3]; 3], channels: &mut [V::Cell], samples: usize) {
     let (xs, rest) = channels.split_at_mut(channels.len() / 3);
     let (ys, zs) = rest.split_at_mut(xs.len());
     for ((x, y), z) in xs[..samples].iter_mut().zip(ys).zip(zs) {

@@ -9,7 +9,9 @@ use crate::model::{ModelError, Reader};
 use crate::simd::LANES;
 
 /// The most layers of a network.
-pub const MOST_LAYERS: usize = 8;
+const MOST_LAYERS: usize = 8;
+/// The most channels that a layer writes.
+const MOST_OUTPUTS: usize = 1024;
 /// A layer's stored outputs are a multiple of this.
 pub const OUTPUT_BLOCK: usize = 8;
 
@@ -103,7 +105,8 @@ impl<'a> Network<'a> {
     pub fn read(reader: &mut Reader<'a>, input: Shape) -> Result<Self, ModelError> {
         let (mut layers, mut shape) = ([None; MOST_LAYERS], input);
         for layer in &mut layers[..reader.count_in(1..=MOST_LAYERS, "layers")?] {
-            let (pools, rectifies, outputs) = (reader.flag()?, reader.flag()?, reader.count_in(1..=1024, "layer")?);
+            let (pools, rectifies, outputs) =
+                (reader.flag()?, reader.flag()?, reader.count_in(1..=MOST_OUTPUTS, "layer")?);
             let kernel = reader.count_in(1..=if pools { 1 } else { shape.side }, "kernel")?;
             ModelError::check(!pools || shape.side.is_multiple_of(2), "pooling")?;
             let (step, blocks) = (Step { kernel, outputs, pools, rectifies }, outputs.div_ceil(OUTPUT_BLOCK));

@@ -29,9 +29,6 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// The features that describe heights come first, and there are so many by default.
-    pub const HEIGHT_FEATURES: usize = features::OF_HEIGHT;
-
     pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Self, ModelError> {
         let (is_paper, has_colour) = (reader.flag()?, reader.flag()?);
         let (footprint, cell) = ([reader.float()?, reader.float()?], reader.float()?);

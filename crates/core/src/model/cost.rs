@@ -7,10 +7,10 @@ use super::{Job, ModelError, Reader};
 use crate::classify::Scaler;
 use crate::ground::network::Network;
 use crate::ground::{Lanes, Recipe};
-use crate::simd::{exp, level, load};
+use crate::simd::{Lanewise, exp, level, load};
 
 /// The most networks of a model.
-pub const MOST_NETWORKS: usize = 8;
+const MOST_NETWORKS: usize = 8;
 
 /// What turns features into costs.
 #[derive(Clone, Copy)]
@@ -78,13 +78,14 @@ fn predict<S: Simd>(simd: S, own: &Regression<'_>, features: &mut [Lanes], work:
         (sum, squares, count) = (sum + cost, cost.mul_add(cost, squares), count + 1.0);
     }
     let mean = sum / count;
-    let cost = mean.max(own.range[0]).min(own.range[1]);
-    let disagreement = (squares / count - mean * mean).max(0.0);
+    // Where the sums have overflowed, the ground counts as the dearest, and the cost as unknown.
+    let cost = mean.at_most(zero + own.range[1]).max(own.range[0]);
+    let disagreement = (squares / count - mean * mean).at_most(zero + f32::MAX).max(0.0);
     let usual = (cost - own.range[0]).mul_add(own.variance[1], own.variance[0]).max(0.0);
     // Off the known ground, an error as large as the whole range of costs becomes likely.
     let excess = (strangeness * (1.0 / (features.len() as f32 * own.familiar))).max(1.0);
     let unknown = ((excess - 1.0) / excess) * ((own.range[1] - own.range[0]) / 2.0).max(own.range[0]);
-    [cost.into(), (usual + disagreement + unknown * unknown).sqrt().into()]
+    [cost.into(), (usual + disagreement + unknown * unknown).at_most(zero + f32::MAX).sqrt().into()]
 }
 
 /// A cost model, read in place.

@@ -7,7 +7,7 @@ mod reader;
 mod terrain;
 mod vehicle;
 
-pub use cost::{CostModel, MOST_NETWORKS, Regression};
+pub use cost::{CostModel, Regression};
 pub use reader::Reader;
 pub use terrain::{Head, Observation, QuickHead, TerrainModel};
 pub use vehicle::{MAX_COLUMNS, VehicleModel};
@@ -18,6 +18,8 @@ pub const MAGIC: [u8; 8] = *b"GSMODEL\0";
 pub const VERSION: u32 = 2;
 /// Bytes before the body: magic, version, job, the body's length, its CRC-32, and zeros.
 pub const HEADER_BYTES: usize = 64;
+/// The largest model file: 1 GiB.
+pub const MOST_BYTES: usize = 1 << 30;
 
 /// What a model is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +47,8 @@ pub enum ModelError {
     OtherJob,
     #[error("the model file is cut short: it ends at byte {found}, and needs {expected}")]
     Cut { found: usize, expected: usize },
+    #[error("the model's header claims more than the 1 GiB that a model may have")]
+    TooLarge,
     #[error("the model file is damaged: its checksum does not match")]
     Checksum,
     #[error("the model's bytes must start at a multiple of 4 in memory")]
@@ -84,20 +88,40 @@ pub fn header(job: Job, body: &[u8]) -> [u8; HEADER_BYTES] {
     header
 }
 
+/// What the first bytes of a model file claim.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Claim {
+    /// `None` if this release knows no such job.
+    pub job: Option<Job>,
+    /// The file's length, which is at most [`MOST_BYTES`].
+    pub len: usize,
+}
+
+impl Claim {
+    /// Checks the header, for which the first [`HEADER_BYTES`] of `file` are enough.
+    pub fn of(file: &[u8]) -> Result<Self, ModelError> {
+        if file.is_empty() || !MAGIC.starts_with(&file[..file.len().min(MAGIC.len())]) {
+            return Err(ModelError::NotAModel);
+        }
+        let cut = ModelError::Cut { found: file.len(), expected: HEADER_BYTES };
+        let head = file.first_chunk::<HEADER_BYTES>().ok_or(cut)?;
+        let [version, job, body_len] = [2, 3, 4].map(|word| u32::from_le_bytes(head.as_chunks().0[word]));
+        if version != VERSION {
+            return Err(ModelError::Version(version));
+        } else if body_len as usize > MOST_BYTES - HEADER_BYTES {
+            return Err(ModelError::TooLarge);
+        }
+        let job = [Job::Terrain, Job::Vehicle, Job::Cost].into_iter().find(|&known| known as u32 == job);
+        Ok(Self { job, len: HEADER_BYTES + body_len as usize })
+    }
+}
+
 /// Checks the header and checksum of `file`, and returns its body. Bytes after the body are ignored.
 pub fn open(file: &[u8], job: Job) -> Result<&[u8], ModelError> {
-    if file.is_empty() || !MAGIC.starts_with(&file[..file.len().min(MAGIC.len())]) {
-        return Err(ModelError::NotAModel);
-    }
-    let cut = |expected| ModelError::Cut { found: file.len(), expected };
-    let (head, rest) = file.split_first_chunk::<HEADER_BYTES>().ok_or(cut(HEADER_BYTES))?;
-    let [version, stored_job, len] = [2, 3, 4].map(|word| u32::from_le_bytes(head.as_chunks().0[word]));
-    if version != VERSION {
-        return Err(ModelError::Version(version));
-    }
-    if stored_job != job as u32 {
+    let claim = Claim::of(file)?;
+    if claim.job != Some(job) {
         return Err(ModelError::OtherJob);
     }
-    let body = rest.get(..len as usize).ok_or(cut(HEADER_BYTES.saturating_add(len as usize)))?;
-    if *head == header(job, body) { Ok(body) } else { Err(ModelError::Checksum) }
+    let body = file.get(HEADER_BYTES..claim.len).ok_or(ModelError::Cut { found: file.len(), expected: claim.len })?;
+    if file.starts_with(&header(job, body)) { Ok(body) } else { Err(ModelError::Checksum) }
 }

@@ -45,7 +45,8 @@ impl<'a> VehicleModel<'a> {
         ModelError::check(columns <= MAX_COLUMNS, "columns")?;
         let dims = recipe.dims() + columns;
         let (scaler, blend) = (Scaler::read(reader, dims)?, Blend::read(reader, dims, classes)?);
-        let (class_weights, novelty) = (reader.matrix(1, classes)?, Novelty::read(reader, dims)?);
+        let (class_weights, novelty) = (reader.matrix::<f32>(1, classes)?, Novelty::read(reader, dims)?);
+        ModelError::check(class_weights.iter().all(|&weight| weight >= 0.0), "weights of classes")?;
         let (fingerprints, summary) = (reader.array()?, reader.text()?);
         Ok(Self { recipe, scaler, blend, class_weights, novelty, fingerprints, summary, class_names, column_names })
     }

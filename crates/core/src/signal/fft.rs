@@ -1,10 +1,5 @@
 //! The Fourier transform of real samples: rustfft's with the standard library, and a small one of our own without.
 
-use fearless_simd::{Simd, dispatch};
-use fearless_simd_macros::simd;
-
-use crate::simd::level;
-
 /// The longest transform, and so the longest window, in samples.
 pub const MAX_FFT: usize = 4096;
 
@@ -93,19 +88,4 @@ pub(crate) fn raised_cosine(rise: f32) -> f32 {
     let terms = [1.0 / 156.0, 1.0 / 110.0, 1.0 / 72.0, 1.0 / 42.0, 1.0 / 20.0, 1.0 / 6.0];
     let sine = angle * terms.iter().fold(1.0, |rest, term| 1.0 - angle * angle * term * rest);
     sine * sine
-}
-
-/// The squared size of each bin of `samples` times `window`. `work` is as long as they are, and `power` half that.
-pub fn power_spectrum(samples: &[f32], window: &[f32], work: &mut [f32], power: &mut [f32]) {
-    #[simd]
-    fn run<S: Simd>(_: S, samples: &[f32], window: &[f32], work: &mut [f32], power: &mut [f32]) {
-        for (to, (sample, weight)) in work.iter_mut().zip(samples.iter().zip(window)) {
-            *to = sample * weight;
-        }
-        real_fft(work);
-        for (power, [real, imaginary]) in power.iter_mut().zip(work.as_chunks().0) {
-            *power = real * real + imaginary * imaginary;
-        }
-    }
-    dispatch!(level(), simd => run(simd, samples, window, work, power));
 }

@@ -9,8 +9,8 @@ mod portable;
 mod resample;
 mod window;
 
-pub(crate) use fft::raised_cosine;
-pub use fft::{MAX_FFT, fill_hann, power_spectrum, real_fft};
+pub use fft::{MAX_FFT, real_fft};
+pub(crate) use fft::{fill_hann, raised_cosine};
 pub use polyphase::Polyphase;
 pub(crate) use portable::fft_of_lanes;
 pub use portable::portable_fft;

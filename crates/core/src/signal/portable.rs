@@ -2,7 +2,7 @@
 //! twiddles, since flash is what a microcontroller lacks.
 
 use super::MAX_FFT;
-use crate::simd::Lanes;
+use crate::simd::Lanewise;
 
 type Complex<V = f32> = [V; 2];
 
@@ -22,12 +22,12 @@ const SINES: [f32; MAX_FFT.ilog2() as usize + 1] = {
 };
 
 #[inline(always)]
-fn times<V: Lanes>([a, b]: Complex<V>, [c, d]: Complex) -> Complex<V> {
+fn times<V: Lanewise>([a, b]: Complex<V>, [c, d]: Complex) -> Complex<V> {
     [a * c - b * d, a * d + b * c]
 }
 
 #[inline(always)]
-fn sum_and_difference<V: Lanes>([a, b]: Complex<V>, [c, d]: Complex<V>) -> [Complex<V>; 2] {
+fn sum_and_difference<V: Lanewise>([a, b]: Complex<V>, [c, d]: Complex<V>) -> [Complex<V>; 2] {
     [[a + c, b + d], [a - c, b - d]]
 }
 
@@ -43,18 +43,18 @@ fn twiddles(period: usize) -> impl FnMut() -> Complex {
 }
 
 #[inline(always)]
-fn get<V: Lanes>(zero: V, [real, imaginary]: &Complex<V::Cell>) -> Complex<V> {
+fn get<V: Lanewise>(zero: V, [real, imaginary]: &Complex<V::Cell>) -> Complex<V> {
     [zero.get(real), zero.get(imaginary)]
 }
 
 #[inline(always)]
-fn cells<V: Lanes>([[a, b], [c, d]]: [Complex<V>; 2]) -> [Complex<V::Cell>; 2] {
+fn cells<V: Lanewise>([[a, b], [c, d]]: [Complex<V>; 2]) -> [Complex<V::Cell>; 2] {
     [[a.cell(), b.cell()], [c.cell(), d.cell()]]
 }
 
 /// Joins the transforms of the quarters of each block of `4 * quarter` values.
 #[inline(always)]
-fn join_quarters<V: Lanes>(zero: V, values: &mut [Complex<V::Cell>], quarter: usize) {
+fn join_quarters<V: Lanewise>(zero: V, values: &mut [Complex<V::Cell>], quarter: usize) {
     let mut twiddle = twiddles(4 * quarter);
     for k in 0..quarter {
         let once = twiddle();
@@ -81,7 +81,7 @@ pub fn portable_fft(samples: &mut [f32]) {
 }
 
 #[inline(always)]
-pub(crate) fn fft_of_lanes<V: Lanes>(zero: V, samples: &mut [V::Cell]) {
+pub(crate) fn fft_of_lanes<V: Lanewise>(zero: V, samples: &mut [V::Cell]) {
     // The samples are taken in pairs as complex numbers.
     let values = samples.as_chunks_mut::<2>().0;
     let (bins, bits) = (values.len(), values.len().ilog2());

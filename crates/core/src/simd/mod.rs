@@ -4,8 +4,9 @@
 //! the same bits.
 
 mod elementwise;
-mod lanes;
+mod lanewise;
 mod panels;
+mod transposition;
 // Lets one kernel serve processors with vectors and those without.
 #[cfg_attr(any(target_feature = "sse2", target_arch = "aarch64", target_feature = "simd128"), path = "step/wide.rs")]
 #[cfg_attr(
@@ -17,10 +18,11 @@ pub(crate) mod step;
 pub use elementwise::{
     all_below, argmax, dot, exp_in_place, ln_in_place, normalise, softmax_rows, sqrt_in_place, tanh_in_place,
 };
-pub(crate) use lanes::{Lanes, blocks};
-pub use lanes::{transpose, turned};
+pub(crate) use lanewise::Lanewise;
 pub use panels::{Points, pack_row, panel_dots};
 pub(crate) use step::{exp, ln};
+pub(crate) use transposition::blocks;
+pub use transposition::{transpose, turned};
 
 use fearless_simd::{Level, f32x16, prelude::*};
 

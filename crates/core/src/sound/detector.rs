@@ -58,10 +58,6 @@ enum Verdict {
     Wait,
 }
 
-fn sample_of(step: usize) -> u64 {
-    (step * FRAMES_IN_STEP) as u64 * FRAME as u64 + FRAME as u64 / 2
-}
-
 impl Detector {
     /// Seconds of sound that a finding may depend on.
     pub const MEMORY: f64 = (STEPS * FRAMES_IN_STEP * FRAME) as f64 / RATE as f64;
@@ -98,6 +94,10 @@ impl Detector {
                 self.history.add_frame(power);
                 if self.history.add_step() && self.history.len.is_multiple_of(2) {
                     self.look(&mut found);
+                    if self.history.shift() {
+                        (self.last, self.open) =
+                            (self.last.and_then(|last| last.checked_sub(STEPS)), self.open - STEPS);
+                    }
                 }
             }
         }
@@ -108,13 +108,13 @@ impl Detector {
         self.history.has_ended = true;
         while self.history.add_step() {}
         self.look(&mut found);
-        self.history.has_ended = false;
-        (self.history.frames, self.history.len, self.filled, self.last, self.open) = (0, 0, 0, None, 0);
+        self.history.restart();
+        (self.filled, self.last, self.open) = (0, None, 0);
     }
 
     /// The newest smoothed level of the tyre bands, in decibels of no fixed reference, and its time.
     pub fn level(&self) -> Option<(u64, f32)> {
-        self.history.len.checked_sub(1).map(|step| (sample_of(step), self.history.level(step)))
+        self.history.len.checked_sub(1).map(|step| (self.history.sample_of(step), self.history.level(step)))
     }
 
     fn look(&mut self, found: &mut impl FnMut(PassBy)) {
@@ -206,13 +206,7 @@ impl Detector {
         let others = all.map(|other| other.step).chain(last).chain((history.level(now) > level).then_some(now));
         let overlaps = others.filter(|&other| other != peak.step).any(|other| self.intrudes(other, peak.step));
         (self.last, self.open) = (Some(peak.step), peak.step + 1);
-        PassBy {
-            time: sample_of(step),
-            start: sample_of(start),
-            end: sample_of(end),
-            level,
-            height: level - floor,
-            overlaps,
-        }
+        let [time, start, end] = [step, start, end].map(|step| history.sample_of(step));
+        PassBy { time, start, end, level, height: level - floor, overlaps }
     }
 }

@@ -76,13 +76,15 @@ pub struct History {
     /// Whether the sound comes in bursts, of a recorder that keeps only what is loud.
     pub is_gated: bool,
     pub has_ended: bool,
+    /// The steps that [`Self::shift`] has taken off the two counts below.
+    shifted: u64,
     /// The frames so far.
     pub frames: usize,
     /// The steps so far.
     pub len: usize,
     taper: [f32; FRAME],
-    /// Room for a frame's transform and its powers, which on the stack would be cleared for each frame.
-    work: [f32; FRAME + FRAME / 2],
+    /// Room for a frame's transform, which on the stack would be cleared for each frame.
+    work: [f32; FRAME],
     smoothing: [f32; 2 * REACH + 2],
     bang: Option<Bang>,
     powers: [Bands; 5],
@@ -101,6 +103,7 @@ impl History {
             tyres: FIRST_TYRE_BAND..(0..BANDS).take_while(holds).count().max(MIDDLE.end),
             is_gated: false,
             has_ended: false,
+            shifted: 0,
             frames: 0,
             len: 0,
             taper: hann(),
@@ -113,6 +116,30 @@ impl History {
             smooth: [[0.0; _]; _],
             level: [0.0; _],
         }
+    }
+
+    /// Forgets all sound so far.
+    pub fn restart(&mut self) {
+        (self.has_ended, self.shifted, self.frames, self.len) = (false, 0, 0, 0);
+    }
+
+    /// Lowers the number of every step by [`STEPS`], if they have grown enough, so that none overflows on a 32-bit
+    /// processor. Returns whether it did.
+    pub fn shift(&mut self) -> bool {
+        const FRAMES: usize = STEPS * FRAMES_IN_STEP;
+        const { assert!(FRAMES.is_multiple_of(RECENT) && FRAMES.is_multiple_of(5), "no ring may turn") };
+        let is_due = self.len >= 3 * STEPS;
+        if is_due {
+            (self.shifted, self.frames, self.len) =
+                (self.shifted + STEPS as u64, self.frames - FRAMES, self.len - STEPS);
+            self.bang.iter_mut().for_each(|bang| bang.frame -= FRAMES);
+        }
+        is_due
+    }
+
+    /// The time of `step`, in samples.
+    pub fn sample_of(&self, step: usize) -> u64 {
+        (self.shifted + step as u64) * (FRAMES_IN_STEP * FRAME) as u64 + FRAME as u64 / 2
     }
 
     /// The smoothed level of each band at `step`, in decibels.

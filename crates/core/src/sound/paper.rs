@@ -49,7 +49,7 @@ impl Feature {
         [Energy, Bandwidth, RollOff, Cepstrum, MiddleBand, HighBand, ZeroCrossings, Centroid, Flux]
     };
     /// How many of them it uses.
-    pub const USED: usize = 6;
+    pub(super) const USED: usize = 6;
 }
 
 /// Sums the features block by block, so it can run while the sound is being recorded.

@@ -18,7 +18,7 @@ pub const HOP: usize = 512;
 /// The most bins that are read: up to 7 kHz, above which codecs and resamplers differ.
 pub const MOST_BINS: usize = 448;
 /// The fewest.
-pub const LEAST_BINS: usize = 96;
+pub(super) const LEAST_BINS: usize = 96;
 /// The most frames of a pass-by.
 pub const MOST_FRAMES: usize = 92;
 /// The features that come first and give the shape of the mean spectrum.

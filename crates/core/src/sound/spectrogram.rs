@@ -43,7 +43,7 @@ impl<'a> Spectrogram<'a> {
 
     /// The scratch that [`Self::of`] needs.
     pub fn scratch_len() -> usize {
-        Scratch::needed(&[FRAME, 2 * FRAME, (LANES + 1) * HOP])
+        Scratch::needed(&[FRAME, FRAME, (LANES + 1) * HOP])
     }
 
     /// It has at least one frame.
@@ -56,7 +56,7 @@ impl<'a> Spectrogram<'a> {
     /// The first `bins` bins of each frame of `samples`.
     pub fn of<'s>(samples: impl Into<Samples<'s>>, bins: usize, memory: &'a mut [f32], scratch: &mut [f32]) -> Self {
         let (samples, mut scratch) = (samples.into(), Scratch::new(scratch));
-        let (count, [taper, work]) = (frames(samples.len()), [FRAME, 2 * FRAME].map(|len| scratch.take(len)));
+        let (count, [taper, work]) = (frames(samples.len()), [FRAME; 2].map(|len| scratch.take(len)));
         let (spare, own) = (scratch.take((AT_ONCE + 1) * HOP), Self::silent(bins, count, memory));
         fill_hann(taper);
         let Some(taper) = taper.as_array::<FRAME>() else { return own };

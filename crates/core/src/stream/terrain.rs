@@ -2,7 +2,7 @@ use super::{StreamError, take};
 use crate::model::{Observation, TerrainModel};
 use crate::signal::Windower;
 use crate::simd::argmax;
-use crate::track::units::{GyroGauge, accel_unit, rescale};
+use crate::track::units::{AccelGauge, GyroGauge, rescale};
 use crate::track::{Judge, Signs, Status};
 
 /// What is known when a window ends. Classes are places in [`TerrainModel::classes`].
@@ -30,8 +30,7 @@ pub struct TerrainStream<'a> {
     /// The filtered probabilities, the raw ones, and the evidence.
     rows: &'a mut [f32],
     scratch: &'a mut [f32],
-    /// To m/s², once a window has shown gravity.
-    accel_gain: Option<f32>,
+    accel: AccelGauge,
     gyro: GyroGauge,
     frames: u64,
     is_due: bool,
@@ -58,14 +57,14 @@ impl<'a> TerrainStream<'a> {
             judge: Judge::new(model, belief?),
             rows: rows?,
             scratch: scratch?,
-            accel_gain: None,
+            accel: AccelGauge::default(),
             gyro: GyroGauge::default(),
             frames: 0,
             is_due: false,
             follows_gap: false,
         };
         stream.model.norms.senses_gravity &= model.channels().any(|name| name == "az");
-        stream.accel_gain = (!stream.model.norms.senses_gravity).then_some(1.0);
+        stream.accel.gain = (!stream.model.norms.senses_gravity).then_some(1.0);
         Ok(stream)
     }
 
@@ -113,18 +112,22 @@ impl<'a> TerrainStream<'a> {
         }
         let (model, layout, window) = (&self.model, self.model.layout, self.windower.newest());
         let mut is_silent = false;
-        if self.accel_gain.is_none() {
+        if model.norms.senses_gravity {
             let mean = |axis| window[axis..].iter().step_by(layout.width()).sum::<f32>() / model.window() as f32;
             let size = libm::sqrtf((0..layout.accel).map(mean).map(|mean| mean * mean).sum());
-            (self.accel_gain, is_silent) = (accel_unit(size).map(|unit| unit.1), size == 0.0);
+            if self.accel.see(size) {
+                // It was judged against the accelerometer.
+                self.gyro = GyroGauge::default();
+            }
+            is_silent = self.accel.gain.is_none() && size == 0.0;
         }
-        let (mut signs, log_gain) = Signs::read(model, window, self.accel_gain, is_silent, &mut self.gyro);
+        let (mut signs, log_gain) = Signs::read(model, window, self.accel.gain, is_silent, &mut self.gyro);
         signs.follows_gap = core::mem::take(&mut self.follows_gap);
         let (probabilities, rest) = self.rows.split_at_mut(model.filter.classes());
         let ((posteriors, evidence), mut novelty) = (rest.split_at_mut(model.filter.classes()), [0.0]);
         model.observe(window, Observation { posteriors, evidence, novelty: &mut novelty }, self.scratch);
         // The next window shares these frames, and there is no room for a copy.
-        rescale(window, layout.width(), 0..layout.accel, 1.0 / self.accel_gain.unwrap_or(1.0));
+        rescale(window, layout.width(), 0..layout.accel, 1.0 / self.accel.gain.unwrap_or(1.0));
         rescale(window, layout.width(), layout.gyro_axes(), libm::expf(-log_gain.unwrap_or(0.0)));
         let status = self.judge.see(model, signs, [posteriors, evidence], novelty[0], probabilities);
         let (label, raw_label) = (self.judge.label(), argmax(posteriors));

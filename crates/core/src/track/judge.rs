@@ -53,8 +53,9 @@ impl Signs {
     ) -> (Self, Option<f32>) {
         rescale(window, layout.width(), 0..layout.accel, accel_gain.unwrap_or(1.0));
         let mut levels = Levels::of(layout, window);
-        if let Some(ratio) = levels.gyro_ratio.filter(|_| levels.linear > norms.still_linear && accel_gain.is_some()) {
-            gyro.see(ratio);
+        let is_telling = levels.linear > norms.still_linear && accel_gain.is_some();
+        if let Some((ratio, usual)) = levels.gyro_ratio.zip(norms.gyro_ratios).filter(|_| is_telling) {
+            gyro.see_unless_wild(ratio, usual);
         }
         let log_gain = norms.gyro_ratios.map_or(Some(0.0), |usual| gyro.log_gain(usual));
         rescale(window, layout.width(), layout.gyro_axes(), libm::expf(log_gain.unwrap_or(0.0)));

@@ -1,4 +1,4 @@
-use crate::simd::{Lanes, larger};
+use crate::simd::{Lanewise, larger};
 
 /// Tells unfamiliar ground by its last few seconds.
 ///

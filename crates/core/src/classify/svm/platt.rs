@@ -17,7 +17,7 @@ pub struct Sigmoid {
 
 impl Sigmoid {
     /// For when there is nothing to fit to: the margin stands for odds of about 7 to 1.
-    pub const UNFITTED: Self = Self { slope: 2.0, offset: 0.0 };
+    const UNFITTED: Self = Self { slope: 2.0, offset: 0.0 };
 
     /// For a pair of which a class, or both, had no rows to train on.
     pub fn without_contest(has_positives: bool, has_negatives: bool) -> Self {

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use crate::signal::power_spectrum;
+use crate::signal::real_fft;
 
 pub const AT_ONCE: usize = 1;
 
@@ -13,7 +13,12 @@ pub fn band_powers<const LEN: usize>(
     bands: impl Iterator<Item = Range<usize>>,
     mut put: impl FnMut(usize, [f32; AT_ONCE]),
 ) {
-    let (work, power) = work.split_at_mut(LEN);
-    power_spectrum(frame, taper, work, power);
-    bands.enumerate().for_each(|(band, bins)| put(band, [power[bins].iter().sum()]));
+    let work = &mut work[..LEN];
+    for (to, (sample, weight)) in work.iter_mut().zip(frame.iter().zip(taper)) {
+        *to = sample * weight;
+    }
+    real_fft(work);
+    for (band, bins) in bands.enumerate() {
+        put(band, [work.as_chunks().0[bins].iter().map(|[re, im]| re * re + im * im).sum()]);
+    }
 }

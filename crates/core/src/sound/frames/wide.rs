@@ -124,7 +124,7 @@ fn transform<S: Simd>(simd: S, points: &mut [Point], turns: &[[f32; 2]; FRAME]) 
 }
 
 /// Gives `put` the place of each of `bands`, with the summed power of its bins in each of the tapered `frames`.
-/// They have 512 or 1024 samples. `_work` is for `single.rs`, and half as long again.
+/// They have 512 or 1024 samples. `_work` is for `single.rs`, and as long.
 pub fn band_powers<const LEN: usize>(
     frames: [&[f32]; AT_ONCE],
     taper: &[f32; LEN],

@@ -1,21 +1,21 @@
 //! Arithmetic on one value, or on one value of each of sixteen windows.
 //!
-//! Code over [`Lanes`] fuses no operation and sums in one order, so both give the same bits, on any processor.
+//! Code over [`Lanewise`] fuses no operation and sums in one order, so both give the same bits, on any processor.
 
 use core::f32::consts::{FRAC_1_SQRT_2, LN_2};
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::{LANES, level};
+use super::LANES;
 use crate::signal::{fft_of_lanes, portable_fft};
 
 const MANTISSA: i32 = 0x007f_ffff;
 const LEAST_MANTISSA: i32 = FRAC_1_SQRT_2.to_bits() as i32;
 
 /// A number in each lane. Methods that make a value take any other, which proves the instruction set.
-pub(crate) trait Lanes:
+pub(crate) trait Lanewise:
     Copy
     + Neg<Output = Self>
     + Add<Output = Self>
@@ -46,6 +46,7 @@ pub(crate) trait Lanes:
         least.if_below(self, self, least)
     }
 
+    /// NaN gives `most`.
     #[inline(always)]
     fn at_most(self, most: Self) -> Self {
         self.if_below(most, self, most)
@@ -73,13 +74,13 @@ pub(crate) trait Lanes:
 
 /// ln(2^`exponent` * `mantissa`), for a mantissa near 1.
 #[inline(always)]
-fn log_of_parts<V: Lanes>(exponent: V, mantissa: V) -> V {
+fn log_of_parts<V: Lanewise>(exponent: V, mantissa: V) -> V {
     let ratio = (mantissa + -1.0) / (mantissa + 1.0);
     let square = ratio * ratio;
     exponent * LN_2 + (((square * (2.0 / 7.0) + 2.0 / 5.0) * square + 2.0 / 3.0) * square + 2.0) * ratio
 }
 
-impl Lanes for f32 {
+impl Lanewise for f32 {
     type Cell = f32;
 
     #[inline(always)]
@@ -121,7 +122,7 @@ impl Lanes for f32 {
     }
 }
 
-impl<S: Simd> Lanes for f32x16<S> {
+impl<S: Simd> Lanewise for f32x16<S> {
     type Cell = [f32; LANES];
 
     #[inline(always)]
@@ -168,48 +169,4 @@ impl<S: Simd> Lanes for f32x16<S> {
         }
         run(self.simd, samples);
     }
-}
-
-/// The sixteen vectors whose lanes are the given ones' vectors.
-#[inline(always)]
-pub fn turned<S: Simd>(mut square: [f32x16<S>; LANES]) -> [f32x16<S>; LANES] {
-    for _ in 0..LANES.ilog2() {
-        let before = square;
-        for at in 0..LANES / 2 {
-            (square[2 * at], square[2 * at + 1]) = before[at].interleave(before[at + LANES / 2]);
-        }
-    }
-    square
-}
-
-/// The starts of blocks of sixteen that cover `len`, which is no less. The last may overlap.
-#[inline(always)]
-pub(crate) fn blocks(len: usize) -> impl Iterator<Item = usize> {
-    (0..len.div_ceil(LANES)).map(move |block| (block * LANES).min(len - LANES))
-}
-
-/// Writes the first `to.len() / rows` columns of `from`, a matrix of so many `rows`, as the rows of `to`.
-pub fn transpose(from: &[f32], rows: usize, to: &mut [f32]) {
-    #[simd]
-    fn run<S: Simd>(simd: S, from: &[f32], rows: usize, to: &mut [f32]) {
-        let (stride, columns) = (from.len() / rows, to.len() / rows);
-        if rows < LANES || columns < LANES {
-            for (column, to) in to.chunks_exact_mut(rows).enumerate() {
-                to.iter_mut().zip(from.chunks_exact(stride)).for_each(|(to, row)| *to = row[column]);
-            }
-            return;
-        }
-        for column in blocks(columns) {
-            for row in blocks(rows) {
-                let mut square = [f32x16::splat(simd, 0.0); LANES];
-                for (at, vector) in square.iter_mut().enumerate() {
-                    *vector = f32x16::from_slice(simd, &from[(row + at) * stride + column..][..LANES]);
-                }
-                for (at, vector) in turned(square).iter().enumerate() {
-                    vector.store_slice(&mut to[(column + at) * rows + row..][..LANES]);
-                }
-            }
-        }
-    }
-    dispatch!(level(), simd => run(simd, from, rows, to));
 }
