@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::filter::log_priors;
 use crate::fit::{fit_splits, fit_without};
-use crate::predict::HeldOut;
+use crate::predict::{HeldOut, in_order_of_rows};
 use crate::scores::Confusion;
 use crate::search::{Grid, search};
 use crate::selection::{self, narrowed, narrowed_examples};
@@ -77,9 +77,8 @@ impl Member {
         };
         let mut by_fold: Vec<Words> = (0..kept.len()).into_par_iter().map(without).collect();
         let (whole, classes) = (by_fold.pop().expect("the last holds nothing out"), examples.classes);
-        let ask = |(fold, twin)| posteriors(twin, kept[0].len(), classes, &part(examples, fold, true).rows).into_iter();
-        let (mut answers, mut held_out): (Vec<_>, _) = (by_fold.iter().enumerate().map(ask).collect(), Vec::new());
-        examples.folds.iter().for_each(|&fold| held_out.extend(answers[fold as usize].by_ref().take(classes)));
+        let ask = |(fold, twin)| posteriors(twin, kept[0].len(), classes, &part(examples, fold, true).rows);
+        let held_out = in_order_of_rows(examples, by_fold.iter().enumerate().map(ask).collect());
         Self::of(lesson.settings, examples, whole, by_fold, held_out)
     }
 
@@ -121,12 +120,9 @@ impl Ensemble {
         most_rows: fn(Kind) -> usize,
         seed: u64,
     ) -> Self {
-        let held_out = HeldOut::new(examples);
-        let fit = |&settings: &Settings| {
-            let thinned = examples.thinned(most_rows(settings.kind()));
-            Member::fit(Lesson::new(settings, &thinned), examples, &held_out, seed)
-        };
-        Self::of(settings.iter().map(fit).collect(), grid, examples)
+        let thinned: Vec<_> = settings.iter().map(|own| examples.thinned(most_rows(own.kind()))).collect();
+        let lessons: Vec<_> = settings.iter().zip(&thinned).map(|(&own, rows)| Lesson::new(own, rows)).collect();
+        Self::teach(&lessons, grid, examples, examples.dims, seed)
     }
 
     /// As [`Self::fit`], on the `most` features that tell the classes apart best.

@@ -85,10 +85,11 @@ impl FittedNovelty {
         let rare = |values| quantile(values, 1.0 - FALSE_ALARMS).unwrap_or(0.0);
         let decoys = (!in_wrong_units.is_empty()).then(|| {
             let to_decoys = held_out(examples, in_wrong_units, most).1;
-            let ratios = distances.iter().zip(to_decoys).map(|(own, decoy)| own / decoy.max(1e-3)).collect();
+            let ratios =
+                distances.iter().zip(to_decoys).map(|(own, decoy)| own / decoy.max(Novelty::LEAST_DISTANCE)).collect();
             (centres(in_wrong_units, None, most), rare(ratios).clamp(1.0, 1e6))
         });
-        Self { centres: centres(own, None, most), by_fold, limit: rare(distances).max(1e-3), decoys }
+        Self { centres: centres(own, None, most), by_fold, limit: rare(distances).max(Novelty::LEAST_DISTANCE), decoys }
     }
 
     /// The score of each of `rows` by its distance, from the clusters that never saw `fold`.

@@ -36,10 +36,15 @@ impl<'a> HeldOut<'a> {
     /// Each row's posteriors, from the classifier that was fitted without its fold.
     pub fn posteriors(&self, by_fold: &[Words]) -> Vec<f32> {
         let Examples { dims, classes, .. } = *self.examples;
-        let answer = |(fold, fitted): (&Examples, _)| posteriors(fitted, dims, classes, &fold.rows).into_iter();
-        let mut answers: Vec<_> = self.folds.par_iter().zip(by_fold).map(answer).collect();
-        let mut out = Vec::with_capacity(self.examples.len() * classes);
-        self.examples.folds.iter().for_each(|&fold| out.extend(answers[fold as usize].by_ref().take(classes)));
-        out
+        let answer = |(fold, fitted): (&Examples, _)| posteriors(fitted, dims, classes, &fold.rows);
+        in_order_of_rows(self.examples, self.folds.par_iter().zip(by_fold).map(answer).collect())
     }
+}
+
+/// The posteriors of each fold's rows, in the order in which `examples` has those.
+pub(crate) fn in_order_of_rows(examples: &Examples, by_fold: Vec<Vec<f32>>) -> Vec<f32> {
+    let mut by_fold: Vec<_> = by_fold.into_iter().map(Vec::into_iter).collect();
+    let mut out = Vec::with_capacity(examples.len() * examples.classes);
+    examples.folds.iter().for_each(|&fold| out.extend(by_fold[fold as usize].by_ref().take(examples.classes)));
+    out
 }

@@ -1,10 +1,8 @@
 //! One fitting routine for each classifier. Each writes what `Classifier::read` reads.
 
 mod boosted;
-mod chunking;
 mod covariance;
 mod gaussian;
-mod kernel_cache;
 mod neighbours;
 mod network;
 mod svm;
@@ -66,7 +64,7 @@ pub(crate) fn fit_splits(
     if let Settings::Svm { gamma, .. } = candidates[0] {
         let c_of = |settings: &Settings| if let Settings::Svm { c, .. } = *settings { Some(c) } else { None };
         let cs: Vec<f32> = candidates.iter().filter_map(c_of).collect();
-        return svm::fit_with_cache(examples, gamma, &cs, splits, kernel_cache::BUDGET_BYTES);
+        return svm::fit_with_cache(examples, gamma, &cs, splits, svm::BUDGET_BYTES);
     }
     if let Settings::Lda { .. } = candidates[0] {
         let of = |own: &Settings| if let Settings::Lda { shrinkage } = *own { Some(shrinkage.into()) } else { None };

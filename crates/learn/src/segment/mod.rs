@@ -12,7 +12,7 @@ use crate::scaling::Scaling;
 use crate::{Examples, likeness, path};
 
 /// More groups than this are made only if asked for.
-pub const MOST_GROUPS: usize = 20;
+const MOST_GROUPS: usize = 20;
 /// The small clusters, where each can have [`LEAST_ROWS`].
 const CLUSTERS: usize = 2 * MOST_GROUPS;
 const LEAST_ROWS: usize = 12;

@@ -2,6 +2,7 @@
 
 mod contract;
 mod counting;
+mod novelty;
 mod scikit_learn;
 mod scoring;
 mod segments;

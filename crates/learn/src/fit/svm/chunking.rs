@@ -3,13 +3,13 @@
 //! Only the rows on or inside the margin shape a machine. So it is solved on a few rows, all others are put to it at
 //! once, and those that fall inside join the next round. With none left, it is the machine of all rows.
 
-use groundsense_core::classify::svm::places_of;
 use groundsense_core::simd::dot;
 use groundsense_data::checkpoint;
 use rayon::prelude::*;
 
 use super::kernel_cache::{BUDGET_BYTES, KernelCache};
-use super::svm::{Machine, solve_pair};
+use super::places::Places;
+use super::{Machine, solve_pair};
 use crate::Examples;
 use crate::words::OwnedPoints;
 
@@ -25,7 +25,7 @@ const BATCH: usize = 64;
 pub struct Pair<'a> {
     examples: &'a Examples,
     gamma: f32,
-    /// Each row's place in the cache of all classes, its example, and whether it is of the second class.
+    /// Each row's place among all classes, its example, and whether it is of the second class.
     rows: Vec<(usize, usize, bool)>,
     /// The rows of a first round, and the least that join a later one.
     chunk: usize,
@@ -37,15 +37,9 @@ fn thinned(rows: &[usize], most: usize) -> impl Iterator<Item = usize> {
 }
 
 impl<'a> Pair<'a> {
-    pub fn new(
-        examples: &'a Examples,
-        cache: &KernelCache<'_>,
-        gamma: f32,
-        pair: (usize, usize),
-        chunk: usize,
-    ) -> Self {
+    pub fn new(examples: &'a Examples, places: &Places, gamma: f32, pair: (usize, usize), chunk: usize) -> Self {
         let side = |(class, is_second)| {
-            places_of(&cache.starts, class).filter_map(move |place| Some((place, cache.sources[place]?, is_second)))
+            places.of_class(class).filter_map(move |place| Some((place, places.sources[place]?, is_second)))
         };
         Self { examples, gamma, rows: [(pair.0, false), (pair.1, true)].into_iter().flat_map(side).collect(), chunk }
     }
@@ -59,10 +53,11 @@ impl<'a> Pair<'a> {
         let rows = active.iter().map(|&row| self.features(row)).collect::<Vec<_>>().concat();
         let labels = active.iter().map(|&row| self.rows[row].2.into()).collect();
         let few = Examples { classes: 2, labels, ..Examples::unlabelled(self.examples.dims, rows) };
-        let cache = KernelCache::new(&few, self.gamma, BUDGET_BYTES);
+        let places = Places::of(&few);
+        let cache = KernelCache::new(&few, &places, self.gamma, BUDGET_BYTES);
         cache.fill();
         let mut machine = solve_pair(&cache, &few.folds, (0, 1), None, &[c]).remove(0);
-        machine.support.iter_mut().for_each(|(place, _)| *place = active[cache.sources[*place].unwrap_or(0)]);
+        machine.support.iter_mut().for_each(|(place, _)| *place = active[places.sources[*place].unwrap_or(0)]);
         machine
     }
 
@@ -86,7 +81,7 @@ impl<'a> Pair<'a> {
     }
 
     /// The machine without the fold `split`. `near` holds the rows near the margin of the last one, and then of this.
-    pub fn solve(&self, split: Option<u32>, c: f32, near: &mut Vec<bool>) -> Machine {
+    pub(super) fn solve(&self, split: Option<u32>, c: f32, near: &mut Vec<bool>) -> Machine {
         let is_held_out = |row: usize| Some(self.examples.folds[self.rows[row].1]) == split;
         let rest: Vec<_> = (0..self.rows.len()).filter(|&row| !is_held_out(row)).collect();
         let mut is_active = std::mem::take(near);
@@ -135,10 +130,11 @@ mod tests {
         let label = |row: &[f32]| u32::from(row[0] * row[1] + random.random_range(-0.05..0.05) > 0.1);
         let (labels, folds) = (rows.chunks(3).map(label).collect(), (0..900).map(|row| row % 3).collect());
         let examples = Examples { dims: 3, classes: 2, rows, labels, folds };
-        let (cache, near) = (KernelCache::new(&examples, 1.0, BUDGET_BYTES), &mut Vec::new());
+        let places = Places::of(&examples);
+        let (cache, near) = (KernelCache::new(&examples, &places, 1.0, BUDGET_BYTES), &mut Vec::new());
         for fold in 0..3 {
             let whole = solve_pair(&cache, &examples.folds, (0, 1), Some(fold), &[10.0]).remove(0);
-            let chunked = Pair::new(&examples, &cache, 1.0, (0, 1), 30).solve(Some(fold), 10.0, near);
+            let chunked = Pair::new(&examples, &places, 1.0, (0, 1), 30).solve(Some(fold), 10.0, near);
             let [expected, found] = [&whole, &chunked].map(|own| own.held_out.concat());
             assert_eq!((found.len(), chunked.held_out[1].len()), (300, whole.held_out[1].len()));
             assert!(expected.iter().zip(found).all(|(a, b)| (a - b).abs() < 0.03), "fold {fold}");

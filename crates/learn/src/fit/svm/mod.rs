@@ -1,11 +1,18 @@
 //! One-against-one machines with Platt sigmoids, for several folds and values of C at once.
 
+mod chunking;
+mod kernel_cache;
+mod places;
+
+pub use kernel_cache::BUDGET_BYTES;
+
 use groundsense_core::classify::Tag;
-use groundsense_core::classify::svm::{Role, Sigmoid, Solver, coefficient_row, pairs, places_of};
+use groundsense_core::classify::svm::{Role, Sigmoid, Solver, coefficient_row, pairs};
 use rayon::prelude::*;
 
-use super::chunking::Pair;
-use super::kernel_cache::{KernelCache, by_class};
+use self::chunking::Pair;
+use self::kernel_cache::KernelCache;
+use self::places::Places;
 use crate::{Examples, Words};
 
 /// Beyond so many rows, the cache holds under half of their kernel, and pairs are solved in chunks.
@@ -14,17 +21,17 @@ const CHUNK: usize = 3000;
 
 /// One pair's machine.
 #[derive(Default)]
-pub struct Machine {
+struct Machine {
     /// The place and signed weight of each support vector.
-    pub support: Vec<(usize, f32)>,
-    pub bias: f32,
-    pub has_rows: [bool; 2],
+    support: Vec<(usize, f32)>,
+    bias: f32,
+    has_rows: [bool; 2],
     /// The decision values of the held-out rows of either class.
-    pub held_out: [Vec<f32>; 2],
+    held_out: [Vec<f32>; 2],
 }
 
 /// A machine for each of `cs`, each starting from the one before.
-pub fn solve_pair(
+fn solve_pair(
     cache: &KernelCache<'_>,
     folds: &[u32],
     pair: (usize, usize),
@@ -33,7 +40,7 @@ pub fn solve_pair(
 ) -> Vec<Machine> {
     let mut kernel = cache.pair(pair.0, pair.1);
     let sizes = kernel.sides.clone().map(|side| side.len());
-    let fold_of = |row| cache.sources[kernel.place(row)].map(|source| folds[source]);
+    let fold_of = |row| cache.places.sources[kernel.place(row)].map(|source| folds[source]);
     let row_folds: Vec<Option<u32>> = (0..sizes[0] + sizes[1]).map(fold_of).collect();
     let role = |row: usize| if [None, split].contains(&row_folds[row]) { Role::Rest } else { Role::Train };
     let mut scratch = vec![0.0; Solver::scratch_len(row_folds.len())];
@@ -54,22 +61,16 @@ pub fn solve_pair(
     cs.iter().map(solve).collect()
 }
 
-fn write(
-    examples: &Examples,
-    cache: &KernelCache<'_>,
-    gamma: f32,
-    machines: &[&Machine],
-    sigmoids: &[Sigmoid],
-) -> Words {
-    let mut is_support = vec![false; cache.sources.len()];
+fn write(examples: &Examples, all: &Places, gamma: f32, machines: &[&Machine], sigmoids: &[Sigmoid]) -> Words {
+    let mut is_support = vec![false; all.sources.len()];
     machines.iter().flat_map(|machine| &machine.support).for_each(|&(place, _)| is_support[place] = true);
-    let of_class = |class| places_of(&cache.starts, class).filter(|&place| is_support[place]);
-    let (starts, kept) = by_class((0..examples.classes).map(of_class));
-    let mut new_places = vec![0; cache.sources.len()];
+    let of_class = |class| all.of_class(class).filter(|&place| is_support[place]);
+    let Places { starts, sources: kept } = Places::new((0..examples.classes).map(of_class));
+    let mut new_places = vec![0; all.sources.len()];
     for (new, old) in kept.iter().enumerate().filter_map(|(new, old)| Some((new, (*old)?))) {
         new_places[old] = new;
     }
-    let rows: Vec<_> = kept.iter().map(|&place| Some(examples.row(cache.sources[place?]?))).collect();
+    let rows: Vec<_> = kept.iter().map(|&place| Some(examples.row(all.sources[place?]?))).collect();
     let places = groundsense_core::simd::padded(kept.len().max(1));
 
     let mut words = Words::default();
@@ -97,19 +98,20 @@ pub fn fit_with_cache(
     splits: &[Option<u32>],
     cache_bytes: usize,
 ) -> Vec<Vec<Words>> {
-    let cache = KernelCache::new(examples, gamma, cache_bytes);
+    let places = Places::of(examples);
     let mut solved: Vec<Option<u32>> = (0..examples.fold_count() as u32).map(Some).collect();
     solved.extend(splits.iter().filter(|split| !solved.contains(split)).collect::<Vec<_>>());
-    let solve_splits =
-        |pair| solved.par_iter().map(|&split| solve_pair(&cache, &examples.folds, pair, split, cs)).collect();
     // One pair at a time, since each has a cache of its own.
     let solve_in_chunks = |pair| {
-        let (pair, mut near) = (Pair::new(examples, &cache, gamma, pair, CHUNK), Vec::new());
+        let (pair, mut near) = (Pair::new(examples, &places, gamma, pair, CHUNK), Vec::new());
         solved.iter().map(|&split| cs.iter().map(|&c| pair.solve(split, c, &mut near)).collect()).collect()
     };
     let machines: Vec<Vec<Vec<Machine>>> = if examples.len() > MOST_WHOLE {
         pairs(examples.classes).map(solve_in_chunks).collect()
     } else {
+        let cache = KernelCache::new(examples, &places, gamma, cache_bytes);
+        let solve_splits =
+            |pair| solved.par_iter().map(|&split| solve_pair(&cache, &examples.folds, pair, split, cs)).collect();
         pairs(examples.classes).collect::<Vec<_>>().into_par_iter().map(solve_splits).collect()
     };
 
@@ -125,7 +127,7 @@ pub fn fit_with_cache(
             [has_positives, has_negatives] => Sigmoid::without_contest(has_positives, has_negatives),
         };
         let own_machines: Vec<&Machine> = machines.iter().map(|by_split| &by_split[own][c]).collect();
-        write(examples, &cache, gamma, &own_machines, &machines.iter().map(sigmoid).collect::<Vec<_>>())
+        write(examples, &places, gamma, &own_machines, &machines.iter().map(sigmoid).collect::<Vec<_>>())
     };
     (0..cs.len()).into_par_iter().map(|c| splits.par_iter().map(|split| assemble(c, split)).collect()).collect()
 }

@@ -3,11 +3,12 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use groundsense_core::classify::svm::{KernelRows, place_in_pair, places_of};
-use groundsense_core::simd::{LANES, padded};
+use groundsense_core::classify::svm::{KernelRows, place_in_pair};
+use groundsense_core::simd::LANES;
 use groundsense_data::checkpoint;
 use rayon::prelude::*;
 
+use super::places::Places;
 use crate::Examples;
 use crate::words::{OwnedPoints, Words};
 
@@ -21,44 +22,29 @@ const PRIVATE_ROWS: usize = 256;
 pub struct KernelCache<'a> {
     examples: &'a Examples,
     gamma: f32,
-    /// Each class's first place, and then the end. A class takes whole vectors.
-    pub starts: Vec<u32>,
-    /// The example at each place.
-    pub sources: Vec<Option<usize>>,
+    pub places: &'a Places,
     points: OwnedPoints,
     /// As many blocks as the budget allows, each filled when first asked for.
     blocks: Vec<OnceLock<Words>>,
 }
 
-/// Lays `members` out by class, each class padded to whole vectors. Returns the starts and the places.
-pub fn by_class<T: Copy>(members: impl Iterator<Item = impl Iterator<Item = T>>) -> (Vec<u32>, Vec<Option<T>>) {
-    let (mut starts, mut places) = (vec![0], Vec::new());
-    for own in members {
-        places.extend(own.map(Some));
-        places.resize(padded(places.len()), None);
-        starts.push(places.len() as u32);
-    }
-    (starts, places)
-}
-
 impl<'a> KernelCache<'a> {
-    pub fn new(examples: &'a Examples, gamma: f32, budget_bytes: usize) -> Self {
-        let of_class = |class| (0..examples.len()).filter(move |&row| examples.labels[row] as usize == class);
-        let (starts, sources) = by_class((0..examples.classes).map(of_class));
+    pub fn new(examples: &'a Examples, places: &'a Places, gamma: f32, budget_bytes: usize) -> Self {
+        let sources = &places.sources;
         let rows: Vec<_> = sources.iter().map(|source| source.map(|row| examples.row(row))).collect();
         let blocks = sources.len().div_ceil(BLOCK).min(budget_bytes / (BLOCK * sources.len() * size_of::<f32>()));
         let (points, blocks) = (OwnedPoints::new(examples.dims, &rows), vec![OnceLock::new(); blocks]);
-        Self { examples, gamma, starts, sources, points, blocks }
+        Self { examples, gamma, places, points, blocks }
     }
 
     /// The features at `place`. Padding stands in with the first row's, since its kernel row is never read.
     fn features(&self, place: usize) -> &'a [f32] {
-        self.examples.row(self.sources[place].unwrap_or(0))
+        self.examples.row(self.places.sources[place].unwrap_or(0))
     }
 
     #[inline]
     fn shared_row(&self, place: usize) -> Option<&[f32]> {
-        let (width, first) = (self.sources.len(), place / BLOCK * BLOCK);
+        let (width, first) = (self.places.sources.len(), place / BLOCK * BLOCK);
         let block = self.blocks.get(place / BLOCK)?.get_or_init(|| {
             let places = first..(first + BLOCK).min(width);
             let queries = places.clone().map(|place| self.features(place)).collect::<Vec<_>>().concat();
@@ -78,7 +64,7 @@ impl<'a> KernelCache<'a> {
     }
 
     pub fn pair(&self, first: usize, second: usize) -> PairRows<'_> {
-        let sides = [first, second].map(|class| places_of(&self.starts, class));
+        let sides = [first, second].map(|class| self.places.of_class(class));
         PairRows { cache: self, sides, private: Vec::new(), last_slot: 0 }
     }
 }
