@@ -174,6 +174,7 @@ impl RowWise for Classifier {
     fn apply(&self, rows: Rows<'_>, out: &mut [f32]) -> Result<()> {
         let Description { dims, classes, ref preparation, effort, .. } = self.description;
         rows.check_width(dims)?;
+        rows.check_room(classes, out)?;
         // Slow queries go in smaller batches, so that checkpoints stay close.
         let (view, batch) = (self.fitted.borrow_dependent(), ((1 << 30) / effort).min(rows.count()).clamp(1, BATCH));
         let scratch_len = match view {

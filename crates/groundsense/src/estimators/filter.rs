@@ -5,6 +5,7 @@ use groundsense_core::classify::Blend;
 use groundsense_core::track::{Filter, FilterSettings};
 use groundsense_data::{Error, Result, checkpoint};
 use groundsense_learn::filter::{FittedFilter, Stream, Tuning, log_priors};
+use groundsense_learn::path::stretches;
 use groundsense_learn::scores::Confusion;
 use groundsense_learn::{Random, Words};
 use rand::prelude::*;
@@ -48,22 +49,13 @@ fn probabilities(rows: Rows<'_>) -> Result<Vec<f32>> {
     }
 }
 
-/// The stretches of equal `keys`.
-fn runs(keys: impl Iterator<Item = impl PartialEq>) -> Vec<Range<usize>> {
-    let (keys, mut end) = (keys.collect::<Vec<_>>(), 0);
-    let place = |run: &[_]| {
-        end += run.len();
-        end - run.len()..end
-    };
-    keys.chunk_by(|a, b| a == b).map(place).collect()
-}
-
 fn streams_of(rows: usize, groups: Option<&[u32]>) -> Result<Vec<Range<usize>>> {
     match groups {
         Some(groups) if groups.len() != rows => {
             Err(Error::new(format!("X has {rows} rows, and groups has {}", groups.len())))
         }
-        _ => Ok(runs((0..rows).map(|row| groups.map(|groups| groups[row])))),
+        Some(groups) => Ok(stretches(groups).collect()),
+        None => Ok(std::iter::once(0..rows).collect()),
     }
 }
 

@@ -20,17 +20,24 @@ pub struct Rows<'a> {
     /// Their places among the values.
     start: usize,
     len: usize,
+    /// The values after the last whole row, for which they are refused.
+    spare: usize,
 }
 
 impl<'a> Rows<'a> {
+    fn new(values: Values<'a>, count: usize, width: usize) -> Self {
+        let len = count.checked_div(width).unwrap_or(0);
+        Self { values, width, start: 0, len, spare: count - len * width }
+    }
+
     #[allow(missing_docs)]
     pub fn singles(values: &'a [f32], width: usize) -> Self {
-        Self { values: Values::Singles(values), width, start: 0, len: values.len().checked_div(width).unwrap_or(0) }
+        Self::new(Values::Singles(values), values.len(), width)
     }
 
     /// They are rounded to single precision as they are read.
     pub fn doubles(values: &'a [f64], width: usize) -> Self {
-        Self { values: Values::Doubles(values), width, start: 0, len: values.len().checked_div(width).unwrap_or(0) }
+        Self::new(Values::Doubles(values), values.len(), width)
     }
 
     /// The number of rows.
@@ -59,8 +66,18 @@ impl<'a> Rows<'a> {
         }
     }
 
+    pub(super) fn check_room(&self, outputs: usize, out: &[f32]) -> Result<()> {
+        match self.len * outputs {
+            needed if needed == out.len() => Ok(()),
+            needed => Err(Error::new(format!("the outputs are {needed} values, and there is room for {}", out.len()))),
+        }
+    }
+
     /// The values in single precision, for which `buffer` may serve. Refuses any that is not smaller than `limit`.
     pub(super) fn read<'b>(&'b self, buffer: &'b mut Vec<f32>, limit: f32) -> Result<&'b [f32]> {
+        if self.spare > 0 {
+            return Err(Error::new(format!("X ends {} values into a row of {}", self.spare, self.width)));
+        }
         let own = self.start * self.width..(self.start + self.len) * self.width;
         let values = match self.values {
             Values::Singles(values) => &values[own],
@@ -112,6 +129,7 @@ pub trait RowWise: Sync {
 
     /// Fills `out`, on rayon's current pool.
     fn apply_in_parallel(&self, rows: Rows<'_>, out: &mut [f32]) -> Result<()> {
+        rows.check_room(self.outputs(), out)?;
         let share = rows.count().div_ceil(rayon::current_num_threads()).max(1);
         let parts = out.par_chunks_mut(share * self.outputs()).enumerate();
         let outcomes: Vec<_> =

@@ -76,6 +76,7 @@ impl RowWise for SoundFeatures {
     }
 
     fn apply(&self, clips: Rows<'_>, out: &mut [f32]) -> Result<()> {
+        clips.check_room(self.outputs(), out)?;
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let (recipe, reused) = (self.recipe(), idle().pop());
         let mut converter = reused.unwrap_or_else(|| Converter::new(self.rate, 1));

@@ -1,4 +1,4 @@
-use groundsense_core::features::MIN_WINDOW;
+use groundsense_core::features::{LARGEST, MIN_WINDOW};
 use groundsense_core::signal::MAX_FFT;
 use groundsense_data::{Error, Notice, Result, checkpoint, key};
 use groundsense_formats::channel_named;
@@ -14,8 +14,6 @@ use crate::terrain::{Channels, Design};
 const BATCH: usize = 8;
 /// About this many frames show where gravity points, and how large the slow channels are.
 const SAMPLED_FRAMES: usize = 1 << 16;
-/// The features clip larger samples.
-const LARGEST: f32 = 1e9;
 
 /// Where a window's values go in the frames that the features read.
 #[derive(Serialize, Deserialize)]
@@ -131,6 +129,7 @@ impl RowWise for VibrationFeatures {
     fn apply(&self, windows: Rows<'_>, out: &mut [f32]) -> Result<()> {
         let (recipe, width) = (self.design.recipe(), self.columns.sources.len());
         windows.check_width(self.columns.samples * width)?;
+        windows.check_room(self.outputs(), out)?;
         let (mut buffers, mut scratch) = (Default::default(), vec![0.0; recipe.scratch_len(windows.count())]);
         for (windows, out) in windows.chunks(BATCH).zip(out.chunks_mut(BATCH * recipe.dims())) {
             checkpoint();
