@@ -8,6 +8,7 @@ import argparse
 import csv
 import json
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -36,7 +37,7 @@ def output(command: list[Any], folder: Path | None = None) -> str:
 def emulate(folder: Path, samples: bytes, arguments: str = "") -> Rows:
     (folder / "input").write_bytes(samples)
     command = [*QEMU.split(), *SEMIHOSTING.split(), "-kernel", "image.elf", "-append", arguments]
-    return list(csv.reader(output(command, folder).splitlines()))
+    return list(csv.reader(output(command, folder).splitlines(keepends=True)))
 
 
 def frames_of(path: Path, channels: list[str]) -> tuple[bytes, float]:
@@ -83,9 +84,11 @@ def stated(part: str, has_neighbours: bool) -> dict[str, int]:
 
 
 def measure(options: argparse.Namespace, folder: Path) -> dict[str, Any]:
-    job, model = options.job, [options.model] if options.model else []
+    # The Makefile writes the model's path into a command and into assembly, so it gets a plain one.
+    copy = options.model and shutil.copy(options.model, folder / "copy.model")
+    job, model = options.job, [copy] if copy else []
     part = "terrain" if job == "terrain" else "vehicle"
-    settings = {"JOB": part, "IMAGE": folder / "image.elf", "LIBRARY": options.library, "MODEL": options.model}
+    settings = {"JOB": part, "IMAGE": folder / "image.elf", "LIBRARY": options.library, "MODEL": copy}
     settings |= {"FLASH": options.flash, "RAM": options.ram}
     output(["make", "-f", HERE / "Makefile", *(f"{name}={value}" for name, value in settings.items() if value)])
     channels = emulate(folder, b"")[0][1:] if job == "terrain" else []
@@ -99,7 +102,7 @@ def measure(options: argparse.Namespace, folder: Path) -> dict[str, Any]:
             samples, duration = first_channel(path, folder / "mono.wav")
             flag = ["--model"] if job == "count" and model else []
             command = ["vehicle", job, *flag, *model, folder / "mono.wav"]
-        desktop = list(csv.DictReader(output([options.tool, *command]).splitlines()))
+        desktop = list(csv.DictReader(output([options.tool, *command]).splitlines(keepends=True)))
         rows = emulate(folder, samples, "clip" if job == "classify" else "")
         device = [row for row in rows if row[0] == "answer"]
         if len(device) != len(desktop):

@@ -1,4 +1,4 @@
-//! The C interface. `include/groundsense.h` is its manual, and says what each pointer must point to.
+//! The C interface. `crates/groundsense/include/groundsense.h` is its manual, and says what each pointer must point to.
 //!
 //! With its own panic handler and no allocator, this builds only while `groundsense-core` needs neither the
 //! standard library nor a heap.

@@ -2,7 +2,7 @@
 
 mod golden;
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ use serde::Serialize;
 use crate::{OutputFile, model_file, terrain, vehicle};
 use golden::Golden;
 
-const HEADER: &str = include_str!("../../../ffi/include/groundsense.h");
+const HEADER: &str = include_str!("../../include/groundsense.h");
 /// Each file's name after the job's, and its template.
 const FILES: [(&str, &str); 5] = [
     ("model.h", include_str!("model.h.in")),
@@ -91,8 +91,8 @@ fn listed<T: std::fmt::Debug>(values: &[T], suffix: &str, on_a_line: usize) -> S
 }
 
 /// Users' names as Rust's literals. These cannot end a comment or a block of code either, since they stay on a line.
-fn quoted(names: &[&str]) -> String {
-    names.iter().map(|name| format!("\"{}\"", name.escape_default())).collect::<Vec<_>>().join(", ")
+fn quoted<'a, T: Display>(names: &[&'a str], escape: fn(&'a str) -> T) -> String {
+    names.iter().map(|name| format!("\"{}\"", escape(name))).collect::<Vec<_>>().join(", ")
 }
 
 fn texts(job: &str, bytes: &[u8], needs: Needs, names: [&[&str]; 2], golden: &Golden) -> Vec<(String, String)> {
@@ -100,7 +100,8 @@ fn texts(job: &str, bytes: &[u8], needs: Needs, names: [&[&str]; 2], golden: &Go
         |suffix| if job == "terrain" { listed(&golden.frames, suffix, 6) } else { listed(&golden.clip, "", 16) };
     let context = context! {
         job, JOB => job.to_uppercase(), mark => MARKS[0], needs => Serde(needs), bytes => listed(bytes, "", 24),
-        classes => quoted(names[0]), class_count => names[0].len(), channels => quoted(names[1]),
+        classes => quoted(names[0], str::escape_debug), channels => quoted(names[1], str::escape_debug),
+        ascii_classes => quoted(names[0], str::escape_default), class_count => names[0].len(),
         rate => golden.rate, c_input => input("f"), rust_input => input(""),
         c_output => listed(&golden.probabilities, "f", names[0].len()),
         rust_output => listed(&golden.probabilities, "", names[0].len()),
@@ -119,12 +120,8 @@ pub fn export(model: &Path, folder: &Path) -> Result<Export> {
         }
         Some(Job::Vehicle) => {
             let own = vehicle::Model::load(model)?;
-            let needs = Needs::of_vehicle(&own);
-            (
-                "vehicle",
-                needs,
-                texts("vehicle", own.bytes(), needs, [&own.classes(), &own.columns()], &Golden::of_vehicle(&own)),
-            )
+            let (needs, golden) = (Needs::of_vehicle(&own), Golden::of_vehicle(&own));
+            ("vehicle", needs, texts("vehicle", own.bytes(), needs, [&own.classes(), &own.columns()], &golden))
         }
         _ => {
             let own = terrain::Model::load(model)?;
