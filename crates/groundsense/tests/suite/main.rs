@@ -2,12 +2,14 @@
 
 mod bad_input;
 mod cost;
+mod estimators;
 mod field;
 mod inputs;
 mod inspecting;
 mod labelling;
 mod live;
 mod map_build;
+mod model_files;
 mod planning;
 mod robot_bags;
 mod scoring;
