@@ -2,7 +2,8 @@
 //!
 //! A frame's samples are taken in pairs as complex numbers, and the spectra of the even and the odd ones are
 //! parted afterward. No lane depends on another. Unlike the transform of vibration, this one keeps a table of
-//! twiddles, fuses its products and sorts nothing, since it need not give a microcontroller's very bits.
+//! twiddles, fuses its products and sorts nothing, since it need not give a microcontroller's very bits. With
+//! that one, a pass-by's features take two fifths longer.
 
 use core::ops::Range;
 use std::cell::RefCell;
