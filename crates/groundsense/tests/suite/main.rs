@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod cost;
+mod estimators;
 mod field;
 mod inputs;
 mod inspecting;
@@ -9,6 +10,7 @@ mod labelling;
 mod live;
 mod map_build;
 mod names;
+mod model_files;
 mod planning;
 mod properties;
 mod robot_bags;

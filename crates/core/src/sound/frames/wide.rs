@@ -2,7 +2,8 @@
 //!
 //! A frame's samples are taken in pairs as complex numbers, and the spectra of the even and the odd ones are
 //! parted afterward. No lane depends on another. Unlike the transform of vibration, this one keeps a table of
-//! twiddles, fuses its products and sorts nothing, since it need not give a microcontroller's very bits.
+//! twiddles, fuses its products and sorts nothing, since it need not give a microcontroller's very bits. With
+//! that one, a pass-by's features take two fifths longer.
 
 use core::ops::Range;
 use std::cell::RefCell;
@@ -124,7 +125,7 @@ fn transform<S: Simd>(simd: S, points: &mut [Point], turns: &[[f32; 2]; FRAME]) 
 }
 
 /// Gives `put` the place of each of `bands`, with the summed power of its bins in each of the tapered `frames`.
-/// They have 512 or 1024 samples. `_work` is for `single.rs`, and half as long again.
+/// They have 512 or 1024 samples. `_work` is for `single.rs`, and as long.
 pub fn band_powers<const LEN: usize>(
     frames: [&[f32]; AT_ONCE],
     taper: &[f32; LEN],
