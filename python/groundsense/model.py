@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
 from . import _native
@@ -26,8 +25,9 @@ class Model:
     @classmethod
     def load(cls, path: File) -> Model:
         """Read a model file."""
+        data = _native.read_model(path)
         try:
-            return cls(Path(path).read_bytes())
+            return cls(data)
         except ValueError as error:
             raise ValueError(f"{path}: {str(error).removeprefix('model: ')}") from None
 

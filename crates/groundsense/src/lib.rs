@@ -40,4 +40,5 @@ pub use groundsense_formats::held;
 pub use groundsense_formats::output::{OutputFile, write as write_file};
 pub use groundsense_learn::Kind;
 pub use input::{Data, Samples, read};
+pub use model_file::read_model;
 pub use observer::{Notices, Observer};

@@ -45,3 +45,8 @@ pub fn load<T>(path: &Path, from_bytes: fn(&[u8]) -> Result<T>) -> Result<T> {
     rest.take((claim.len - HEADER_BYTES) as u64).read_to_end(&mut bytes).map_err(unreadable)?;
     from_bytes(&bytes).map_err(|error| Error::in_file(path.display(), error))
 }
+
+/// The bytes of a model file of any job. Only its header is checked.
+pub fn read_model(path: &Path) -> Result<Vec<u8>> {
+    load(path, |bytes| Ok(bytes.into()))
+}

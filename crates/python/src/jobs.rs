@@ -141,6 +141,11 @@ pub fn picture(py: Python<'_>, raster: Raster<'_>, is_costs: bool, lines: Vec<Ve
     patiently(py, None, |_| Ok(plan::picture(&grid, kind, &lines)))
 }
 
+#[pyfunction]
+pub fn read_model(py: Python<'_>, path: PathBuf) -> PyResult<Vec<u8>> {
+    py.detach(|| groundsense::read_model(&path)).map_err(|error| raised(py, error))
+}
+
 /// Whatever was at `path` stays until the new file is whole.
 #[pyfunction]
 pub fn write_file(py: Python<'_>, path: PathBuf, bytes: &[u8]) -> PyResult<()> {

@@ -31,6 +31,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(jobs::run_share, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::read, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::read_map, module)?)?;
+    module.add_function(wrap_pyfunction!(jobs::read_model, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::write_map, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::picture, module)?)?;
     module.add_function(wrap_pyfunction!(jobs::write_file, module)?)?;
