@@ -2,11 +2,17 @@
 //!
 //! Each file describes itself, so `metadata.yaml` only serves to tell what is missing.
 
+use std::collections::{HashMap, HashSet};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use groundsense_data::{Error, Notice, Result};
+use yaml_rust2::parser::{Event, Parser};
 
 use super::paths::{METADATA, Name, file_name, files, is_bag};
+
+const LONGEST: u64 = 64 << 20;
 
 pub struct Listing {
     pub files: Vec<PathBuf>,
@@ -15,18 +21,52 @@ pub struct Listing {
     pub notices: Vec<Notice>,
 }
 
-/// The files and the count of messages that `metadata.yaml` gives.
-fn parse(text: &str) -> Option<(Vec<String>, u64)> {
-    let (above, below) = text.split_once("relative_file_paths:")?;
-    let mut lines = below.lines().map(str::trim);
-    let inline = lines.next()?.trim_matches(['[', ']']).split(',');
-    let items = inline.chain(lines.map_while(|line| line.strip_prefix("- ")));
-    let names =
-        items.map(|item| file_name(Path::new(item.trim().trim_matches(['"', '\''])))).filter(|name| !name.is_empty());
-    // Files and topics have counts too, further in.
-    let indent = above.rsplit('\n').next()?;
-    let count = text.lines().find_map(|line| line.strip_prefix(indent)?.strip_prefix("message_count:"))?;
-    Some((names.collect(), count.trim().parse().ok()?))
+/// The files and the count of messages that `metadata.yaml` gives. It is read as events, which expand no aliases.
+fn read(path: &Path) -> Option<(Vec<String>, u64)> {
+    let text = io::read_to_string(File::open(path).ok()?.take(LONGEST)).ok()?;
+    let (mut parser, mut depth, mut key) = (Parser::new_from_str(&text), 0, String::new());
+    let (mut names, mut count) = (Vec::new(), None);
+    loop {
+        match parser.next_token().ok()?.0 {
+            Event::MappingStart(..) | Event::SequenceStart(..) => depth += 1,
+            Event::MappingEnd | Event::SequenceEnd => depth -= 1,
+            // Files and topics have counts too, further in.
+            Event::Scalar(word, ..) if depth == 2 => {
+                count = if key == "message_count" { word.parse().ok() } else { count };
+                key = word;
+            }
+            Event::Scalar(word, ..) if key == "relative_file_paths" => names.push(file_name(Path::new(&word))),
+            Event::StreamEnd => return Some((names, count?)).filter(|(names, _)| !names.is_empty()),
+            _ => {}
+        }
+    }
+}
+
+/// What a file is called, whether it is compressed or not.
+fn plain_name(file: impl AsRef<Path>) -> String {
+    file_name(file.as_ref()).trim_end_matches(".zstd").to_owned()
+}
+
+/// The `listed` ones of `files`, once each. `None` if there are none: they were renamed then, and the count of
+/// messages tells whether all are there.
+fn find(listed: &[String], files: &[PathBuf], folder: &Path, notices: &mut Vec<Notice>) -> Option<Vec<PathBuf>> {
+    let said = |cause: String| Error::in_file(folder.display(), cause);
+    let by_name: HashMap<_, _> = files.iter().map(|file| (file_name(file), file)).collect();
+    let by_plain_name: HashMap<_, _> = files.iter().map(|file| (plain_name(file), file)).collect();
+    let (mut seen, mut found, mut missing) = (HashSet::new(), Vec::new(), Vec::new());
+    for name in listed.iter().filter(|name| seen.insert(plain_name(name))) {
+        match by_name.get(name).or(by_plain_name.get(&plain_name(name))) {
+            Some(&file) => found.push(file.clone()),
+            None => missing.push(Notice::Damage(said(format!("its file {name} is missing")))),
+        }
+    }
+    if found.is_empty() {
+        return None;
+    }
+    let strays = files.iter().filter(|file| !seen.contains(&plain_name(file)));
+    let left_out = |file: &PathBuf| format!("{} is not in {METADATA}, and is left out", file_name(file));
+    notices.extend(missing.into_iter().chain(strays.map(|file| Notice::Note(said(left_out(file))))));
+    Some(found)
 }
 
 pub fn listing(path: &Path) -> Result<Listing> {
@@ -38,36 +78,22 @@ pub fn listing(path: &Path) -> Result<Listing> {
     if path.is_dir() && !files.is_empty() && !is_bag(path) {
         return Err(said("holds more than one bag, or other files too; name the bag".into()));
     }
-    let packed = |file: &Path| file_name(file).trim_end_matches(".zstd").to_owned();
     if path.is_dir() && files.iter().filter_map(|file| Name::of(file)).any(|name| name.kind != ".bag") {
-        match std::fs::read_to_string(path.join(METADATA)).ok().as_deref().and_then(parse) {
-            Some((listed, count)) => {
-                promised = Some(count);
-                let find = |name: &String| {
-                    let unpacked = || files.iter().find(|file| packed(file) == packed(Path::new(name)));
-                    files.iter().find(|file| file_name(file) == *name).or_else(unpacked).cloned()
-                };
-                let found: Vec<PathBuf> = listed.iter().filter_map(find).collect();
-                // If none is found, they were renamed, and the count tells whether all are there.
-                if !found.is_empty() {
-                    let missing = listed.iter().filter(|name| find(name).is_none());
-                    notices.extend(missing.map(|name| Notice::Damage(said(format!("its file {name} is missing")))));
-                    let strays = files.iter().filter(|file| found.iter().all(|found| packed(found) != packed(file)));
-                    let left_out = |file: &PathBuf| format!("{} is not in {METADATA}, and is left out", file_name(file));
-                    notices.extend(strays.map(|file| Notice::Note(said(left_out(file)))));
-                    return Ok(Listing { files: found, promised, notices });
-                }
+        if let Some((listed, count)) = read(&path.join(METADATA)) {
+            promised = Some(count);
+            if let Some(files) = find(&listed, &files, path, &mut notices) {
+                return Ok(Listing { files, promised, notices });
             }
-            None => notices.push(Notice::Damage(said(format!(
-                "{METADATA} is missing or unreadable, as after a power loss; whatever the recorder had not yet written is lost"
-            )))),
+        } else {
+            let loss = "whatever the recorder had not yet written is lost";
+            let cause = format!("{METADATA} is missing or unreadable, as after a power loss; {loss}");
+            notices.push(Notice::Damage(said(cause)));
         }
     }
-    files.dedup_by_key(|file| packed(file));
+    files.dedup_by_key(|file| plain_name(file));
     let numbers: Vec<u64> = files.iter().filter_map(|file| Name::of(file)?.number).collect();
-    for pair in numbers.windows(2).filter(|pair| pair[1] - pair[0] > 1) {
-        notices
-            .push(Notice::Damage(said(format!("the files between numbers {} and {} are missing", pair[0], pair[1]))));
-    }
+    let missing = |pair: &[u64]| format!("the files between numbers {} and {} are missing", pair[0], pair[1]);
+    let gaps = numbers.windows(2).filter(|pair| pair[1] - pair[0] > 1);
+    notices.extend(gaps.map(|pair| Notice::Damage(said(missing(pair)))));
     Ok(Listing { files, promised, notices })
 }

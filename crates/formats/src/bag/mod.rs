@@ -33,7 +33,7 @@ pub struct Topic {
     #[allow(missing_docs)]
     pub encoding: Encoding,
     /// The type's definition; empty if the bag holds none.
-    definition: String,
+    definition: Arc<str>,
 }
 
 impl Topic {
@@ -46,6 +46,10 @@ impl Topic {
     /// Whether `name` is its name, with or without the first `/`.
     pub fn is_named(&self, name: &str) -> bool {
         self.name.trim_matches('/') == name.trim_matches('/')
+    }
+
+    pub(crate) fn is_among(&self, names: &[String]) -> bool {
+        names.iter().any(|name| self.is_named(name))
     }
 }
 
@@ -85,7 +89,7 @@ impl Bag {
         if parts.is_empty() {
             return Err(faults.into_iter().next().unwrap_or_else(|| Error::in_file(name, "holds no file of a bag")));
         }
-        faults.extend(parts.iter().flat_map(|part| part.losses().map(|loss| Error::in_file(&part.name, loss))));
+        faults.extend(parts.iter().flat_map(|part| part.losses.iter().map(|loss| Error::in_file(&part.name, loss))));
         let found = topics.iter().fold(0, |sum: u64, topic| sum.saturating_add(topic.count));
         if let Some(promised) = promised.filter(|&promised| promised > found) {
             let lost = promised - found;
@@ -137,14 +141,14 @@ impl Bag {
     }
 
     /// As [`Bag::pick`], among the topics that the caller found `fitting`.
-    pub fn pick_among(
+    pub(crate) fn pick_among(
         &self,
         fitting: impl IntoIterator<Item = usize>,
         chosen: &[String],
         what: &str,
     ) -> Result<Option<usize>> {
         let mut fitting: Vec<usize> = fitting.into_iter().filter(|&topic| self.topics()[topic].count > 0).collect();
-        let is_chosen = |topic: &usize| chosen.iter().any(|name| self.topics()[*topic].is_named(name));
+        let is_chosen = |topic: &usize| self.topics()[*topic].is_among(chosen);
         if fitting.iter().any(is_chosen) {
             fitting.retain(is_chosen);
         }

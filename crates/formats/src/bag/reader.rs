@@ -8,7 +8,7 @@ use std::ops::Range;
 use groundsense_data::{Error, Notice};
 use rayon::prelude::*;
 
-use super::container::{Block, Visitor};
+use super::container::{Block, Unpacker, Visitor};
 use super::{Bag, Cursor, Encoding, seconds};
 
 /// Past this many bytes of overlapping chunks, messages are given out before the next chunk is looked at.
@@ -71,12 +71,16 @@ pub struct Reader {
     /// Each block's first time, file and place in it. The next to be loaded is last.
     waiting: Vec<(u64, usize, usize)>,
     loaded: Vec<Loaded>,
+    /// The places in `loaded` whose messages have all been given out.
+    spent: Vec<usize>,
     /// Each loaded block's next time, its file and place in it, and its place in `loaded`.
     queue: BinaryHeap<Reverse<(u64, usize, usize, usize)>>,
     held: usize,
     /// One for each thread. Those that are `ready` hold the next waiting blocks.
     ahead: Vec<(Visitor, Loaded)>,
     ready: Range<usize>,
+    /// Messages are unpacked as they are given out, since a block of blank maps may grow a thousandfold.
+    unpacker: Unpacker,
     counts: Vec<u64>,
     notices: Vec<Notice>,
 }
@@ -94,7 +98,8 @@ pub(super) fn span(bag: &Bag, topic: usize) -> Option<(u64, u64)> {
     for from_the_end in [false, true] {
         blocks.sort_by_key(|(_, _, block)| if from_the_end { u64::MAX - block.last } else { block.first });
         for &(file, place, block) in &blocks {
-            if if from_the_end { block.last <= last } else { block.first >= first } {
+            let is_within = if from_the_end { block.last <= last } else { block.first >= first };
+            if is_within {
                 break;
             }
             // Reading the topic reports a damaged chunk; here it only has no times to give.
@@ -118,10 +123,12 @@ impl Reader {
             wanted,
             waiting,
             loaded: Vec::new(),
+            spent: Vec::new(),
             queue,
             held: 0,
             ahead,
             ready: 0..0,
+            unpacker: Unpacker::default(),
             counts,
             notices: Vec::new(),
         }
@@ -146,11 +153,13 @@ impl Reader {
             next.0.0 = time;
         } else {
             self.held -= loaded.bytes.len();
-            PeekMut::pop(next);
+            self.spent.push(PeekMut::pop(next).0.3);
         }
         self.counts[topic] += 1;
         let encoding = self.bag.topics()[topic].encoding;
-        Some(Message { topic, time: seconds(time), bytes: &loaded.bytes[bytes], encoding })
+        let bytes = &loaded.bytes[bytes];
+        let bytes = if encoding == Encoding::Cdr { self.unpacker.plain(bytes) } else { bytes };
+        Some(Message { topic, time: seconds(time), bytes, encoding })
     }
 
     /// What reading has shown to be lost since the last call. See also [`Bag::notices`].
@@ -174,7 +183,7 @@ impl Reader {
         if self.ready.is_empty() {
             self.read_ahead();
         }
-        let slot = self.loaded.iter().position(|loaded| loaded.messages.is_empty()).unwrap_or_else(|| {
+        let slot = self.spent.pop().unwrap_or_else(|| {
             self.loaded.push(Loaded::default());
             self.loaded.len() - 1
         });
@@ -185,6 +194,8 @@ impl Reader {
         if let Some(&(time, ..)) = messages.last() {
             self.held += bytes.len();
             self.queue.push(Reverse((time, file, place, slot)));
+        } else {
+            self.spent.push(slot);
         }
     }
 

@@ -19,7 +19,7 @@ pub fn command(message: &Message<'_>, kind: &str) -> Option<[f32; 3]> {
         cursor.header()?;
     }
     let [forward, left, _, _, _, turn] = cursor.array::<f64, 6>()?;
-    Some([forward, left, turn].map(|value| value as f32))
+    Some([forward, left, turn].map(|value| value as f32)).filter(|speeds| speeds.iter().all(|speed| speed.is_finite()))
 }
 
 impl Log {

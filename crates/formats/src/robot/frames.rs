@@ -74,8 +74,8 @@ impl Log {
     pub fn frames(&self, notices: &mut Vec<Notice>) -> Result<Frames> {
         let mut links = BTreeMap::<String, Link>::new();
         self.each(&self.of_kinds(&KINDS), notices, |message| {
-            let (mut cursor, is_static) =
-                (message.cursor(), self.bag.topics()[message.topic].name.ends_with("_static"));
+            let is_static = self.bag.topics()[message.topic].name.ends_with("_static");
+            let mut cursor = message.cursor();
             for _ in 0..cursor.count()? {
                 let (parent, child, pose) = transform(&mut cursor, message)?;
                 match links.get_mut(child) {
@@ -158,9 +158,13 @@ impl Frames {
 
     /// The frames that have the best name for a body, among those that `fits`.
     pub fn bases(&self, fits: impl Fn(&str) -> bool) -> Vec<&str> {
-        let all = self.0.iter().flat_map(|(child, link)| [&**child, &*link.parent]).filter(|frame| fits(frame));
+        let all = self
+            .0
+            .iter()
+            .flat_map(|(child, link)| [&**child, &*link.parent])
+            .filter(|frame| base_rank(frame).is_some() && fits(frame));
         let best = all.clone().filter_map(base_rank).min();
-        let mut found: Vec<&str> = all.filter(|frame| best.is_some() && base_rank(frame) == best).collect();
+        let mut found: Vec<&str> = all.filter(|frame| base_rank(frame) == best).collect();
         found.sort_unstable();
         found.dedup();
         found

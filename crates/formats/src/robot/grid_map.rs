@@ -67,9 +67,6 @@ impl<'a> Window<'a> {
     pub fn to_grid(&self, layer: Option<&str>) -> std::result::Result<Grid, String> {
         let heights = self.heights(layer)?;
         let ([west, _, _, north], [cols, rows], cell) = (self.edges(&heights), heights.size, self.cell);
-        if !((1e-4..=1e4).contains(&cell) && west.abs() + north.abs() < 1e9) {
-            return Err(format!("has cells of {cell} m about {:?}, which is no place", self.middle));
-        }
         let mut map = blank(Georeference { rows, cols, cell, west, north, epsg: None })?;
         self.draw(&heights, &mut map);
         Ok(map)
@@ -108,6 +105,10 @@ impl<'a> Window<'a> {
 }
 
 fn blank(place: Georeference) -> std::result::Result<Grid, String> {
+    let Georeference { cell, west, north, .. } = place;
+    if !((1e-4..=1e4).contains(&cell) && west.abs() + north.abs() < 1e9) {
+        return Err(format!("has cells of {cell:?} m from {west:?}, {north:?}, which is no place"));
+    }
     let cells = check_size(place.rows, place.cols).map_err(|cause| cause.to_string())?;
     Ok(Grid { place, values: vec![f32::NAN; cells], colours: None })
 }

@@ -38,7 +38,7 @@ pub fn posed<'a>(message: &Message<'a>, is_odometry: bool) -> Option<(&'a str, &
 pub fn acceleration(message: &Message<'_>) -> Option<(f64, [f64; 3])> {
     let mut cursor = message.cursor();
     let ((time, _), [.., x, y, z]) = (header(&mut cursor, message)?, cursor.array::<f64, 28>()?);
-    Some((time, [x, y, z]))
+    (x + y + z).is_finite().then_some((time, [x, y, z]))
 }
 
 /// The label of a UInt8MultiArray's one dimension, and its data.

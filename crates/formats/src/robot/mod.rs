@@ -60,7 +60,7 @@ impl Log {
     }
 
     fn is_chosen(&self, topic: usize) -> bool {
-        self.chosen.iter().any(|name| self.bag.topics()[topic].is_named(name))
+        self.bag.topics()[topic].is_among(&self.chosen)
     }
 
     /// The one of `fitting` that was chosen, or else the only one that `is_likely`.

@@ -13,6 +13,7 @@ use crate::values;
 const TIMES: [&str; 5] = ["t", "time", "timestamp", "offset_time", "time_stamp"];
 /// Seconds between a cloud's stamp and its points, at most.
 const LONGEST_SWEEP: f64 = 1.0;
+const MOST_POINTS: u64 = 1 << 26;
 
 /// One cloud, in its own frame.
 #[derive(Default)]
@@ -36,14 +37,15 @@ impl Sweep {
         // Early on a simulation's clock, a small number is a delay all the same.
         let skipped = if self.time < 2.0 * LONGEST_SWEEP && field.size < 8 { 2 } else { 0 };
         if let Some((unit, zero)) = readings.into_iter().skip(skipped).find(fits) {
-            let delay = |record| (field.value(record) * unit - zero).clamp(-LONGEST_SWEEP, LONGEST_SWEEP) as f32;
-            self.delays.extend(records.map(delay));
+            let delays = records.map(|record| (field.value(record) * unit - zero).clamp(-LONGEST_SWEEP, LONGEST_SWEEP));
+            self.delays.extend(delays.map(|delay| if delay.is_nan() { 0.0 } else { delay as f32 }));
         }
     }
 
     pub(super) fn read(&mut self, message: &Message<'_>) -> Option<()> {
         let mut cursor = message.cursor();
         let ((time, frame), [height, width]) = (header(&mut cursor, message)?, cursor.array::<u32, 2>()?);
+        (u64::from(height) * u64::from(width) <= MOST_POINTS).then_some(())?;
         let listed =
             (0..cursor.count()?).map(|_| Some((cursor.string()?, cursor.u32()? as usize, cursor.u8()?, cursor.u32()?)));
         let listed: Vec<_> = listed.collect::<Option<_>>()?;

@@ -7,6 +7,7 @@ mod event_lists;
 mod exports;
 mod headers;
 mod lists;
+mod memory;
 mod rasters;
 mod recordings;
 mod sound;

@@ -1,13 +1,41 @@
 //! What a file holds and where: read from its own index, or gathered by going through it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::invalid;
-use crate::bag::{Topic, seconds};
+use super::{invalid, refusal};
+use crate::bag::{Encoding, Topic, plain_kind, seconds};
 
 const MOST_CHANNELS: usize = 1 << 16;
+/// The bytes in the name of a topic or a type.
+const LONGEST_NAME: usize = 1000;
+
+/// A type as a file describes it. Many channels may share it.
+#[derive(Clone, Default)]
+pub struct Described {
+    kind: String,
+    definition: Arc<str>,
+}
+
+fn name(bytes: &[u8]) -> io::Result<String> {
+    if bytes.len() > LONGEST_NAME {
+        return Err(invalid(format!("the name of a topic or type is longer than {LONGEST_NAME} bytes")));
+    }
+    Ok(String::from_utf8_lossy(bytes).into())
+}
+
+impl Described {
+    pub fn new(kind: &[u8], definition: &[u8]) -> io::Result<Self> {
+        Ok(Self { kind: plain_kind(&name(kind)?), definition: String::from_utf8_lossy(definition).into() })
+    }
+}
+
+/// The first and last log time.
+pub fn span(blocks: &[Block]) -> Option<(u64, u64)> {
+    blocks.iter().map(|block| block.first).min().zip(blocks.iter().map(|block| block.last).max())
+}
 
 /// Messages that are read together: a chunk, or a run of records or pages.
 pub struct Block {
@@ -32,8 +60,8 @@ impl Block {
 #[derive(Default)]
 pub struct Index {
     pub channels: BTreeMap<u32, Topic>,
-    /// MCAP's, each with its type's name and definition.
-    pub schemas: BTreeMap<u16, (Vec<u8>, Vec<u8>)>,
+    /// MCAP's.
+    pub schemas: BTreeMap<u16, Described>,
     pub counts: BTreeMap<u32, u64>,
     pub blocks: Vec<Block>,
     pub losses: Vec<String>,
@@ -43,12 +71,24 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn define(&mut self, id: u32, channel: Topic) -> io::Result<()> {
-        if self.channels.len() >= MOST_CHANNELS {
-            return Err(invalid(format!("it has more than {MOST_CHANNELS} connections")));
+    pub fn define(&mut self, id: u32, topic: &[u8], encoding: &[u8], described: Described) -> io::Result<()> {
+        let encoding = match encoding {
+            b"ros1" => Encoding::Ros1,
+            b"cdr" => Encoding::Cdr,
+            _ => Encoding::Other,
+        };
+        let Described { kind, definition } = described;
+        self.channels.entry(id).or_insert(Topic { name: name(topic)?, kind, count: 0, encoding, definition });
+        if self.channels.len() > MOST_CHANNELS {
+            return Err(refusal(format!("has more than {MOST_CHANNELS} connections")));
         }
-        self.channels.entry(id).or_insert(channel);
         Ok(())
+    }
+
+    /// Whether it lists a chunk twice, whose messages would then come twice.
+    pub fn repeats_a_chunk(&self) -> bool {
+        let mut places = BTreeSet::new();
+        !self.blocks.iter().all(|block| places.insert(block.place.start))
     }
 
     /// Counts a message towards the next block.
@@ -70,9 +110,7 @@ impl Index {
     /// Reports that the file `is` damaged, with what it still gives.
     pub fn report(&mut self, is: &str) {
         let whole: u64 = self.counts.values().sum();
-        let times =
-            self.blocks.iter().map(|block| block.first).min().zip(self.blocks.iter().map(|block| block.last).max());
-        self.losses.push(match times {
+        self.losses.push(match span(&self.blocks) {
             Some((first, last)) => {
                 let (length, last) = (seconds(last - first), seconds(last));
                 format!("{is}; {whole} whole messages of {length:.1} s were found, and any after {last:.3} s are lost")

@@ -2,11 +2,11 @@
 
 use std::io;
 
-use super::index::{Block, Index};
+use super::index::{Block, Described, Index};
+use super::invalid;
 use super::records::{Kind, Packing, Record, checksum};
 use super::unpack::Codec;
 use super::window::Window;
-use super::{channel, invalid};
 use crate::bag::Cursor;
 
 pub const MAGIC: &[u8] = b"\x89MCAP0\r\n";
@@ -79,14 +79,13 @@ pub fn define(window: &mut Window, record: &Record, index: &mut Index) -> io::Re
         let (id, name, _encoding, text) = parse(window, start, end - start, |fields| {
             Some((fields.get()?, fields.bytes()?, fields.bytes()?, fields.bytes()?))
         })?;
-        index.schemas.insert(id, (name.into(), text.into()));
+        index.schemas.insert(id, Described::new(name, text)?);
         return Ok(());
     }
     let (id, schema, topic, encoding): (u16, u16, _, _) = parse(window, start, end - start, |fields| {
         Some((fields.get()?, fields.get()?, fields.bytes()?, fields.bytes()?))
     })?;
-    let (kind, definition) = index.schemas.get(&schema).cloned().unwrap_or_default();
-    index.define(id.into(), channel(topic, &kind, encoding, &definition))
+    index.define(id.into(), topic, encoding, index.schemas.get(&schema).cloned().unwrap_or_default())
 }
 
 /// A map from channels to numbers.
@@ -95,14 +94,17 @@ fn by_channel(bytes: &[u8]) -> impl Iterator<Item = (u32, u64)> {
     std::iter::from_fn(move || Some((pairs.get::<u16>()?.into(), pairs.get()?)))
 }
 
-/// Reads the summary. Each of its parts is optional, so it may be sound and yet not enough, which gives `false`.
+/// Reads the summary. It and each of its parts are optional, so it may be sound and yet not enough, which gives `false`.
 pub fn index(window: &mut Window, index: &mut Index) -> io::Result<bool> {
     let magic = window.len - MAGIC.len() as u64;
     let footer = magic.checked_sub(PREFIX + FOOTER_FIELDS).ok_or_else(malformed)?;
     let ([summary, _offsets], crc): ([u64; 2], u32) =
         parse(window, footer + PREFIX, FOOTER_FIELDS, |fields| Some((fields.array()?, fields.get()?)))?;
-    let is_there = window.get(magic, MAGIC.len() as u64)? == MAGIC && (1..=footer).contains(&summary);
-    if !is_there || (crc != 0 && crc != checksum(window, summary..magic - 4)?) {
+    let is_closed = window.get(magic, MAGIC.len() as u64)? == MAGIC && prefix(window, footer)?.0 == FOOTER;
+    if is_closed && summary == 0 {
+        return Ok(false);
+    }
+    if !is_closed || summary > footer || (crc != 0 && crc != checksum(window, summary..magic - 4)?) {
         return Err(invalid("it has no sound summary"));
     }
     let (mut at, mut promised, mut channels) = (summary, None, Vec::new());

@@ -8,6 +8,7 @@ mod sqlite;
 mod unpack;
 mod window;
 
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -15,20 +16,24 @@ use std::sync::{Arc, Mutex};
 
 use groundsense_data::Error;
 
-use super::{Encoding, Topic, plain_kind, seconds};
+use super::{Topic, seconds};
 pub use index::Block;
 use index::Index;
 use records::Format;
+pub use unpack::Unpacker;
 use window::Window;
 
 /// Of a chunk or a message, packed or unpacked.
 const MOST_BYTES: usize = 1 << 30;
-
-/// Takes a message's topic, log time and bytes.
-type Sink<'a> = &'a mut dyn FnMut(usize, u64, &[u8]);
+const MOST_TOPICS: usize = 10_000;
 
 fn invalid(cause: impl Into<String>) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, cause.into())
+}
+
+/// A fault that refuses the whole file, where most only lose a part of it.
+fn refusal(cause: impl Into<String>) -> io::Error {
+    io::Error::new(io::ErrorKind::Unsupported, cause.into())
 }
 
 fn cut() -> io::Error {
@@ -50,7 +55,7 @@ pub struct Part {
     blocks: Vec<Block>,
     /// Each channel with its topic, in the order of the channels.
     topics: Vec<(u32, usize)>,
-    losses: Vec<String>,
+    pub losses: Vec<String>,
 }
 
 fn beginning(path: &Path) -> io::Result<Vec<u8>> {
@@ -61,6 +66,25 @@ fn beginning(path: &Path) -> io::Result<Vec<u8>> {
 /// An SQLite file may be any database, so its first bytes do not count.
 pub fn begins_as_a_bag(path: &Path) -> bool {
     beginning(path).is_ok_and(|bytes| Format::of(&bytes).is_some())
+}
+
+/// Gives each channel its place in `topics`, where those of one name, type and encoding are one.
+fn merge(channels: BTreeMap<u32, Topic>, topics: &mut Vec<Topic>) -> io::Result<Vec<(u32, usize)>> {
+    let identity = |topic: &Topic| (topic.name.trim_matches('/').to_owned(), topic.kind.clone(), topic.encoding);
+    let (mut known, mut added): (HashMap<_, _>, _) = (topics.iter().map(identity).zip(0..).collect(), Vec::new());
+    let place = |(id, channel): (u32, Topic)| {
+        let place = known.entry(identity(&channel)).or_insert_with(|| {
+            added.push(channel);
+            topics.len() + added.len() - 1
+        });
+        (id, *place)
+    };
+    let places = channels.into_iter().map(place).collect();
+    if known.len() > MOST_TOPICS {
+        return Err(refusal(format!("has more than {MOST_TOPICS} topics")));
+    }
+    topics.append(&mut added);
+    Ok(places)
 }
 
 impl Part {
@@ -80,18 +104,9 @@ impl Part {
             None => return Err(invalid("does not begin as a ROS 1, MCAP or sqlite3 bag does")),
         };
         let Index { channels, mut counts, blocks, mut losses, .. } = index;
-        let mut places = Vec::new();
-        for (id, mut channel) in channels {
-            channel.kind = plain_kind(&channel.kind);
-            let is_same = |topic: &Topic| {
-                topic.is_named(&channel.name) && (&topic.kind, topic.encoding) == (&channel.kind, channel.encoding)
-            };
-            let place = topics.iter().position(is_same).unwrap_or_else(|| {
-                topics.push(channel);
-                topics.len() - 1
-            });
-            topics[place].count = topics[place].count.saturating_add(counts.remove(&id).unwrap_or(0));
-            places.push((id, place));
+        let places = merge(channels, topics)?;
+        for (id, place) in &places {
+            topics[*place].count = topics[*place].count.saturating_add(counts.remove(id).unwrap_or(0));
         }
         let nameless = counts.into_values().fold(0, u64::saturating_add);
         if nameless > 0 {
@@ -101,13 +116,9 @@ impl Part {
         Ok(Self { name, path: path.into(), unpacked, len, container, blocks, topics: places, losses })
     }
 
-    pub fn losses(&self) -> impl Iterator<Item = &String> {
-        self.losses.iter()
-    }
-
     /// The first and last log time.
     pub fn span(&self) -> Option<(u64, u64)> {
-        self.blocks.iter().map(|block| block.first).min().zip(self.blocks.iter().map(|block| block.last).max())
+        index::span(&self.blocks)
     }
 
     #[inline]
@@ -138,14 +149,14 @@ impl Visitor {
         self.chunk.len()
     }
 
-    /// Gives `sink` the wanted messages of a block, as far as they are whole.
+    /// Gives `sink` the topic, log time and bytes of a block's wanted messages, as far as they are whole.
     pub fn visit(
         &mut self,
         parts: &[Part],
         file: usize,
         place: usize,
         wanted: &[bool],
-        sink: Sink,
+        sink: &mut impl FnMut(usize, u64, &[u8]),
     ) -> Result<(), Error> {
         let (part, block) = (&parts[file], &parts[file].blocks[place]);
         let window = match &mut self.open {
@@ -158,14 +169,9 @@ impl Visitor {
             }
         };
         let topic = |channel| part.wanted_topic(channel, wanted);
-        let mut unpacker = unpack::Messages::default();
-        let is_ros1 = matches!(part.container, Container::Records(Format::Ros1));
-        let mut give = |topic, time, bytes: &[u8]| {
-            sink(topic, time, if is_ros1 { bytes } else { unpacker.plain(bytes) });
-        };
         let visited = match &part.container {
-            Container::Records(format) => records::visit(*format, window, block, &mut self.chunk, topic, &mut give),
-            Container::Sqlite(layout) => sqlite::visit(layout, window, block, &mut self.overflow, topic, &mut give),
+            Container::Records(format) => records::visit(*format, window, block, &mut self.chunk, topic, sink),
+            Container::Sqlite(layout) => sqlite::visit(layout, window, block, &mut self.overflow, topic, sink),
         };
         match visited {
             Err(fault) if !block.is_known_damaged => {
@@ -178,15 +184,4 @@ impl Visitor {
             _ => Ok(()),
         }
     }
-}
-
-/// A channel as a file describes it, before its messages are counted.
-fn channel(name: &[u8], kind: &[u8], encoding: &[u8], definition: &[u8]) -> Topic {
-    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    let encoding = match encoding {
-        b"ros1" => Encoding::Ros1,
-        b"cdr" => Encoding::Cdr,
-        _ => Encoding::Other,
-    };
-    Topic { name: text(name), kind: text(kind), count: 0, encoding, definition: text(definition) }
 }

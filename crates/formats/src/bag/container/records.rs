@@ -133,13 +133,15 @@ pub fn index(format: Format, window: &mut Window, index: &mut Index) -> io::Resu
         Format::Ros1 => ros1::index(window, &mut stored),
         Format::Mcap => mcap::index(window, &mut stored),
     };
+    let is_complete =
+        is_complete.and_then(|is| if stored.repeats_a_chunk() { Err(invalid("it repeats a chunk")) } else { Ok(is) });
     match is_complete {
         Ok(true) => {
             stored.losses.append(&mut index.losses);
             *index = stored;
         }
         Err(fault) if fault.kind() == io::ErrorKind::Unsupported => return Err(fault),
-        _ => match scan(format, window, index) {
+        _ => match scan(format, window, index)? {
             Some(stop) => index.report(&stop),
             None if is_complete.is_err() => index.report("its index is missing or damaged"),
             None => {}
@@ -149,7 +151,7 @@ pub fn index(format: Format, window: &mut Window, index: &mut Index) -> io::Resu
 }
 
 /// Goes through all records. If it has to stop short, it says where and why.
-fn scan(format: Format, window: &mut Window, index: &mut Index) -> Option<String> {
+fn scan(format: Format, window: &mut Window, index: &mut Index) -> io::Result<Option<String>> {
     let (mut at, mut scratch) = (format.magic().len() as u64, Vec::new());
     let (mut run, mut stop) = (at, None);
     while at < window.len && stop.is_none() {
@@ -179,6 +181,7 @@ fn scan(format: Format, window: &mut Window, index: &mut Index) -> Option<String
             run = record.end.min(window.len);
         }
         match opened {
+            Err(fault) if fault.kind() == io::ErrorKind::Unsupported => return Err(fault),
             Err(fault) if is_chunk && record.end <= window.len => {
                 index.losses.push(format!("the chunk at byte {at} is damaged, and messages of it are lost: {fault}"));
                 at = record.end;
@@ -188,10 +191,10 @@ fn scan(format: Format, window: &mut Window, index: &mut Index) -> Option<String
         }
     }
     index.end_block(run..at, false);
-    stop.map(|fault| match fault.kind() {
+    Ok(stop.map(|fault| match fault.kind() {
         io::ErrorKind::UnexpectedEof => format!("is cut short in the record at byte {at}"),
         _ => format!("cannot be read past byte {at} of {}, since {fault}", window.len),
-    })
+    }))
 }
 
 /// Gives `sink` each message of the block whose channel has a `topic`.

@@ -2,11 +2,11 @@
 
 use std::io;
 
-use super::index::{Block, Index};
+use super::index::{Block, Described, Index};
 use super::records::{Kind, Packing, Record};
 use super::unpack::Codec;
 use super::window::Window;
-use super::{channel, invalid};
+use super::{invalid, refusal};
 use crate::bag::Cursor;
 
 pub const MAGIC: &[u8] = b"#ROSBAG V2.0\n";
@@ -84,14 +84,15 @@ pub fn define(window: &mut Window, record: &Record, index: &mut Index) -> io::Re
     let (fields, body) = header(window, record.at)?;
     let (id, topic) = (fields.number("conn=")?, fields.get("topic=")?.to_vec());
     let data = Fields(window.get(body.start, body.end - body.start)?);
-    index.define(id, channel(&topic, data.get("type=")?, b"ros1", data.get("message_definition=").unwrap_or_default()))
+    let described = Described::new(data.get("type=")?, data.get("message_definition=").unwrap_or_default())?;
+    index.define(id, &topic, b"ros1", described)
 }
 
 /// Reads the connections and the chunks' summaries, which end the file.
 pub fn index(window: &mut Window, index: &mut Index) -> io::Result<bool> {
     let (fields, padding) = header(window, MAGIC.len() as u64)?;
     if fields.get("encryptor=").is_ok_and(|name| !name.ends_with(b"NoEncryptor")) {
-        return Err(io::Error::new(io::ErrorKind::Unsupported, "is encrypted; `rosbag decrypt` makes it readable"));
+        return Err(refusal("is encrypted; `rosbag decrypt` makes it readable"));
     }
     let mut at: u64 = fields.number("index_pos=")?;
     let promised: (u32, u32) = (fields.number("conn_count=")?, fields.number("chunk_count=")?);

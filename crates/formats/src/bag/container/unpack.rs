@@ -1,12 +1,14 @@
 //! Compressed chunks, files and messages.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
-use super::{MOST_BYTES, invalid};
+use super::{MOST_BYTES, invalid, refusal};
 
 pub const ZSTD: [u8; 4] = [0x28, 0xB5, 0x2F, 0xFD];
+/// A file unpacks to at most so many bytes, and so many times its packed bytes more.
+const MOST_UNPACKED: (u64, u64) = (256 << 20, 2000);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Codec {
@@ -83,12 +85,21 @@ fn cut_lz4(mut packed: &[u8], most: usize, plain: &mut Vec<u8>) -> Option<()> {
 /// Unpacks a file that rosbag2 compressed as a whole, as far as it goes.
 pub fn file(path: &Path, losses: &mut Vec<String>) -> io::Result<File> {
     let no_room = |fault| io::Error::other(format!("cannot be unpacked into the temporary folder: {fault}"));
-    let (mut decoder, mut plain) = (zstd::Decoder::new(File::open(path)?)?, tempfile::tempfile().map_err(no_room)?);
-    let mut buffer = vec![0; 1 << 17];
+    let (packed, mut plain) = (File::open(path)?, tempfile::tempfile().map_err(no_room)?);
+    let (mut decoder, mut buffer, mut written) = (zstd::Decoder::new(&packed)?, vec![0; 1 << 17], 0);
     loop {
+        let (spare, times) = MOST_UNPACKED;
+        if written > spare && written - spare > times * (&packed).stream_position()? {
+            return Err(refusal(format!(
+                "unpacks to over {times} times its size; if that is right, run `zstd -d` on it"
+            )));
+        }
         match decoder.read(&mut buffer) {
             Ok(0) => return Ok(plain),
-            Ok(len) => plain.write_all(&buffer[..len]).map_err(no_room)?,
+            Ok(len) => {
+                plain.write_all(&buffer[..len]).map_err(no_room)?;
+                written += len as u64;
+            }
             Err(fault) => {
                 losses.push(format!("unpacks only in part ({fault})"));
                 return Ok(plain);
@@ -99,12 +110,12 @@ pub fn file(path: &Path, losses: &mut Vec<String>) -> io::Result<File> {
 
 /// Unpacks messages that rosbag2 compressed one by one. No CDR message begins as they do.
 #[derive(Default)]
-pub struct Messages {
+pub struct Unpacker {
     context: Option<zstd::bulk::Decompressor<'static>>,
     plain: Vec<u8>,
 }
 
-impl Messages {
+impl Unpacker {
     /// A message that does not unpack is given as it is, and will not decode.
     #[inline]
     pub fn plain<'a>(&'a mut self, message: &'a [u8]) -> &'a [u8] {
@@ -118,7 +129,11 @@ impl Messages {
                 self.plain.try_reserve(size as usize)?;
                 self.context.get_or_insert_default().decompress_to_buffer(message, &mut self.plain).map(drop)
             }
-            _ => Codec::Zstd.unpack(message, u64::MAX, false, &mut self.plain),
+            Ok(None) => {
+                Codec::Zstd.unpack(message, u64::MAX, false, &mut self.plain)?;
+                if self.plain.len() > MOST_BYTES { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok(()) }
+            }
+            _ => Err(io::ErrorKind::InvalidData.into()),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 /// How a topic's messages are serialised.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Encoding {
     /// As in ROS 1.
     Ros1,
@@ -90,11 +90,6 @@ impl<'a> Cursor<'a> {
         Self { bytes, at: 0, is_cdr: false, is_big_endian: false }
     }
 
-    /// Whether the message is of ROS 1, where a few types have other fields.
-    pub fn is_ros1(&self) -> bool {
-        !self.is_cdr
-    }
-
     /// The bytes of `count` values of `size` bytes, a power of two.
     #[inline]
     pub fn take(&mut self, size: usize, count: usize) -> Option<&'a [u8]> {
@@ -177,7 +172,8 @@ impl<'a> Cursor<'a> {
     /// A `std_msgs/Header`: its stamp in seconds, and its frame.
     #[inline]
     pub fn header(&mut self) -> Option<(f64, &'a str)> {
-        self.take(4, usize::from(self.is_ros1()))?;
+        // ROS 1 begins with a sequence number.
+        self.take(4, usize::from(!self.is_cdr))?;
         Some((self.time()?, self.string()?))
     }
 }

@@ -3,6 +3,11 @@
 use std::collections::HashMap;
 
 use crate::bag::plain_kind;
+use crate::table::quote;
+
+const LONGEST_TEXT: usize = 4 << 20;
+/// The bytes in the name of a field or a type.
+const LONGEST_NAME: usize = 255;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Repeat {
@@ -19,11 +24,20 @@ pub struct Declared {
     pub repeat: Repeat,
 }
 
+impl Declared {
+    fn new(name: &str, kind: String, repeat: Repeat) -> Option<Self> {
+        (name.len().max(kind.len()) <= LONGEST_NAME).then(|| Self { name: name.into(), kind, repeat })
+    }
+}
+
 pub type Types = HashMap<String, Vec<Declared>>;
 
-/// Adds the types in `text`, the first of which is `kind`, to those that are not in `types` yet.
-pub fn parse(kind: &str, text: &str, types: &mut Types) -> Result<(), String> {
-    let mut sections = vec![(kind.to_owned(), false, String::new())];
+/// The types in `text`, the first of which is `kind`.
+pub fn parse(kind: &str, text: &str) -> Result<Types, String> {
+    if text.len() > LONGEST_TEXT {
+        return Err(format!("its definition is longer than {} MB", LONGEST_TEXT >> 20));
+    }
+    let (mut sections, mut types) = (vec![(kind.to_owned(), false, String::new())], Types::new());
     for line in text.lines().map(str::trim).filter(|line| !line.starts_with("===")) {
         match (line.strip_prefix("MSG:"), line.strip_prefix("IDL:"), sections.last_mut()) {
             (Some(name), ..) => sections.push((plain_kind(name.trim()), false, String::new())),
@@ -36,19 +50,19 @@ pub fn parse(kind: &str, text: &str, types: &mut Types) -> Result<(), String> {
     let unsaid = usize::from(sections[0].2.trim().is_empty());
     for (name, is_idl, body) in sections.into_iter().skip(unsaid) {
         if is_idl || body.lines().any(|line| line.starts_with("module ") && line.ends_with('{')) {
-            idl(&body, types).ok_or("its IDL is not understood")?;
+            idl(&body, &mut types).ok_or("its IDL is not understood")?;
         } else {
             let fields = body.lines().filter_map(field).collect::<Result<_, _>>()?;
             types.entry(name).or_insert(fields);
         }
     }
-    Ok(())
+    Ok(types)
 }
 
 /// A line of a `.msg` file, unless it is a comment or a constant.
 fn field(line: &str) -> Option<Result<Declared, String>> {
     let line = line.split('#').next()?.trim();
-    let malformed = || format!("the line {line:?} of its definition is not understood");
+    let malformed = || format!("the line {} of its definition is not understood", quote(line.as_bytes()));
     let Some((kind, rest)) = line.split_once(char::is_whitespace) else {
         return (!line.is_empty()).then(|| Err(malformed()));
     };
@@ -63,7 +77,7 @@ fn field(line: &str) -> Option<Result<Declared, String>> {
         Some((kind, length)) => (kind, length.parse().map(Repeat::Fixed).map_err(|_| malformed())),
     };
     let kind = plain_kind(kind.split("<=").next()?);
-    Some(repeat.map(|repeat| Declared { name: name.into(), kind, repeat }))
+    Some(repeat.and_then(|repeat| Declared::new(name, kind, repeat).ok_or_else(malformed)))
 }
 
 /// IDL's words and signs, without comments, strings, directives and annotations.
@@ -111,7 +125,7 @@ fn member(words: &[&str], aliases: &HashMap<String, Declared>) -> Option<Declare
         Some(alias) => (alias.kind.clone(), if repeat == Repeat::Once { alias.repeat } else { repeat }),
         None => (plain_kind(kind.trim_start_matches(':')), repeat),
     };
-    Some(Declared { name: (*name).into(), kind, repeat })
+    Declared::new(name, kind, repeat)
 }
 
 /// The part of IDL that ROS 2 writes.
@@ -138,6 +152,7 @@ fn idl(text: &str, types: &mut Types) -> Option<()> {
             [words @ .., ";"] => fields.as_mut()?.push(member(words, &aliases)?),
             _ => return None,
         }
+        (scopes.iter().map(|scope| scope.len()).sum::<usize>() <= LONGEST_NAME).then_some(())?;
     }
     Some(())
 }

@@ -49,7 +49,6 @@ fn skip(size: usize, count: usize, steps: &mut Vec<Step>) {
 fn compile(shape: &Shape, wanted: &[Wanted], steps: &mut Vec<Step>, found: &mut [bool]) {
     let mut here = wanted.iter().filter(|(rest, _)| rest.is_empty()).map(|&(_, place)| place);
     match (shape, here.next()) {
-        _ if shape.is_empty() => {}
         (Shape::Number(scalar), None) => skip(scalar.size(), 1, steps),
         (Shape::Time, None) => skip(4, 2, steps),
         (Shape::Number(_) | Shape::Time, Some(from)) => {

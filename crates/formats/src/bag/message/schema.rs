@@ -1,10 +1,13 @@
 //! A type's fields, down to numbers and strings.
 
+use std::sync::LazyLock;
+
 use super::cursor::{Cursor, Encoding};
 use super::definition::{self, Repeat, Types};
 
 /// The layouts of the usual types, for bags from before ROS 2 Iron, which hold none.
-const STANDARD: &str = include_str!("standard.msg");
+static STANDARD: LazyLock<Types> =
+    LazyLock::new(|| definition::parse("", include_str!("standard.msg")).expect("the standard types are well formed"));
 const MOST_DEPTH: usize = 32;
 const MOST_FIELDS: usize = 20_000;
 /// A longer array is a scan, an image or the like, rather than channels.
@@ -84,13 +87,13 @@ pub(super) enum Shape {
 #[derive(Clone, Debug)]
 pub struct Schema(pub(super) Shape);
 
-struct Resolver {
-    types: Types,
+struct Resolver<'a> {
+    types: &'a Types,
     encoding: Encoding,
     fields: usize,
 }
 
-impl Resolver {
+impl Resolver<'_> {
     fn shape(&mut self, kind: &str, package: &str, depth: usize) -> Result<Shape, String> {
         self.fields += 1;
         if depth > MOST_DEPTH || self.fields > MOST_FIELDS {
@@ -107,7 +110,9 @@ impl Resolver {
             _ if kind.contains('/') || package.is_empty() => kind.to_owned(),
             _ => format!("{package}/{kind}"),
         };
-        let declared = self.types.get(&kind).ok_or_else(|| format!("the bag holds no definition of {kind}"))?.clone();
+        let standard = || (self.encoding == Encoding::Cdr).then(|| STANDARD.get(&kind))?;
+        let declared = self.types.get(&kind).or_else(standard);
+        let declared = declared.ok_or_else(|| format!("the bag holds no definition of {kind}"))?;
         let package = kind.split('/').next().unwrap_or_default();
         let mut fields = Vec::new();
         for field in declared {
@@ -117,26 +122,23 @@ impl Resolver {
                 Repeat::Fixed(length) => Shape::Array(shape.into(), Some(length)),
                 Repeat::Sequence => Shape::Array(shape.into(), None),
             };
-            fields.push((field.name, shape));
+            // Passing a field that takes no bytes would take time that no message's length limits.
+            if !shape.is_empty() {
+                fields.push((field.name.clone(), shape));
+            }
         }
         // ROS 2 pads a type without fields with one byte.
-        let is_padded = fields.is_empty() && self.encoding == Encoding::Cdr;
+        let is_padded = declared.is_empty() && self.encoding == Encoding::Cdr;
         Ok(Shape::Fields(if is_padded { vec![(String::new(), Shape::Number(Scalar::U8))] } else { fields }))
     }
 }
 
 impl Schema {
     pub(in crate::bag) fn parse(kind: &str, text: &str, encoding: Encoding) -> Result<Self, String> {
-        let mut types = Types::new();
-        match encoding {
-            Encoding::Other => return Err("its messages are serialised neither as in ROS 1 nor as CDR".into()),
-            Encoding::Ros1 => definition::parse(kind, text, &mut types)?,
-            Encoding::Cdr => [text, STANDARD]
-                .iter()
-                .zip([kind, ""])
-                .try_for_each(|(text, kind)| definition::parse(kind, text, &mut types))?,
+        if encoding == Encoding::Other {
+            return Err("its messages are serialised neither as in ROS 1 nor as CDR".into());
         }
-        Resolver { types, encoding, fields: 0 }.shape(kind, "", 0).map(Self)
+        Resolver { types: &definition::parse(kind, text)?, encoding, fields: 0 }.shape(kind, "", 0).map(Self)
     }
 
     /// The paths of the numbers in the message at `cursor`, such as `imu_state.accelerometer[0]`. Times are left out,
@@ -148,13 +150,7 @@ impl Schema {
 
     /// The path of the time at which a message was measured: `header.stamp`, or a time named `stamp` or `timestamp`.
     pub fn stamp(&self) -> Option<&'static str> {
-        let field = |shape: &'_ Shape, name: &str| match shape {
-            Shape::Fields(fields) => fields.iter().find(|field| field.0 == name).map(|field| field.1.clone()),
-            _ => None,
-        };
-        let is_time = |path: &&str| {
-            matches!(path.split('.').try_fold(self.0.clone(), |shape, name| field(&shape, name)), Some(Shape::Time))
-        };
+        let is_time = |path: &&str| matches!(path.split('.').try_fold(&self.0, Shape::field), Some(Shape::Time));
         ["header.stamp", "stamp", "timestamp"].into_iter().find(is_time)
     }
 }
@@ -188,10 +184,15 @@ fn list(shape: &Shape, path: Option<&str>, cursor: &mut Cursor, paths: &mut Vec<
 }
 
 impl Shape {
+    fn field(&self, name: &str) -> Option<&Self> {
+        let Self::Fields(fields) = self else { return None };
+        fields.iter().find(|field| field.0 == name).map(|field| &field.1)
+    }
+
     /// Whether it takes no bytes, so that no message's length limits how often it may repeat.
-    pub fn is_empty(&self) -> bool {
+    fn is_empty(&self) -> bool {
         match self {
-            Self::Fields(fields) => fields.iter().all(|(_, shape)| shape.is_empty()),
+            Self::Fields(fields) => fields.is_empty(),
             Self::Array(element, Some(length)) => *length == 0 || element.is_empty(),
             _ => false,
         }

@@ -37,8 +37,9 @@ fn streams(bag: &Bag, reading: &Reading, is_wanted: impl Fn(usize) -> bool) -> R
     Ok(streams)
 }
 
-fn is_named(bag: &Bag, reading: &Reading, topic: usize) -> bool {
-    reading.topics.iter().any(|name| bag.topics()[topic].is_named(name))
+/// Whether the user named it, alone or before a field.
+pub fn is_named(bag: &Bag, reading: &Reading, topic: usize) -> bool {
+    bag.topics()[topic].is_among(&reading.topics)
         || reading.columns.iter().any(|(_, header)| locate(bag, header).0 == Some(topic))
 }
 
@@ -62,7 +63,7 @@ pub fn main(bag: &Bag, reading: &Reading) -> Result<Stream> {
         bag.topic(first)?;
     }
     let is_standard = |topic: usize| bag.topics()[topic].kind == IMU;
-    let is_chosen = |topic: usize| reading.topics.iter().any(|name| bag.topics()[topic].is_named(name));
+    let is_chosen = |topic: usize| bag.topics()[topic].is_among(&reading.topics);
     let rank = |stream: &Stream| {
         let sensor = [Sensor::Gyroscope, Sensor::Accelerometer].iter().rposition(|&sensor| stream.has(sensor))?;
         let has_named_axes = stream.named.iter().any(|name| channel_named(name).sensor < Sensor::Unknown);
@@ -101,7 +102,7 @@ pub fn companions(bag: &Bag, reading: &Reading, main: usize, names: &[&str]) -> 
         let rank = |stream: &Stream| {
             let topic = &bag.topics()[stream.topic];
             let is_standard = [IMU, FIX, "nav_msgs/Odometry"].contains(&&*topic.kind);
-            let is_chosen = reading.topics.iter().any(|name| topic.is_named(name));
+            let is_chosen = topic.is_among(&reading.topics);
             Some((stream.named.contains(&own(stream)?), stream.topic == main, is_chosen, is_standard))
         };
         let Some(stream) = best(bag, &all, name, rank)? else { continue };

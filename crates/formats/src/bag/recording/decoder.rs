@@ -85,6 +85,6 @@ impl Decoder {
                 return Err(format!("{name} is {value}, not a finite number"));
             }
         }
-        Ok(Decoded::Sample(self.stamp_unit.map(|unit| rest[self.gates] * unit)))
+        Ok(Decoded::Sample(self.stamp_unit.map(|unit| rest[self.gates] * unit).filter(|stamp| stamp.is_finite())))
     }
 }

@@ -1,16 +1,18 @@
 //! `JointState`, whose numbers are found by their joints' names: the order may change from one message to the next,
 //! and several publishers may share the topic.
 
+use std::collections::HashSet;
+
 use crate::bag::Cursor;
 
 pub const KIND: &str = "sensor_msgs/JointState";
 const MEASURES: [&str; 3] = ["position", "velocity", "effort"];
-const MOST_PATHS: usize = 3000;
+const MOST_JOINTS: usize = 1000;
 
 /// Gives `each` the joint, the measure and the value of every number.
 fn visit(mut cursor: Cursor, mut each: impl FnMut(&str, &str, f64)) -> Option<()> {
     cursor.header()?;
-    let (count, names) = (cursor.count()?, cursor.clone());
+    let (count, names) = (cursor.count().filter(|&count| count <= MOST_JOINTS)?, cursor.clone());
     (0..count).try_for_each(|_| cursor.bytes().map(drop))?;
     for measure in MEASURES {
         let mut names = names.clone();
@@ -23,11 +25,11 @@ fn visit(mut cursor: Cursor, mut each: impl FnMut(&str, &str, f64)) -> Option<()
 
 /// Such as `left_wheel.velocity`, for all that these messages have a value for.
 pub fn paths<'a>(messages: impl Iterator<Item = Cursor<'a>>) -> Vec<String> {
-    let mut paths = Vec::new();
+    let (mut paths, mut seen) = (Vec::new(), HashSet::new());
     for cursor in messages {
         visit(cursor, |joint, measure, value| {
             let path = format!("{joint}.{measure}");
-            if value.is_finite() && paths.len() < MOST_PATHS && !paths.contains(&path) {
+            if value.is_finite() && paths.len() < MEASURES.len() * MOST_JOINTS && seen.insert(path.clone()) {
                 paths.push(path);
             }
         });

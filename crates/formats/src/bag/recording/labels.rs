@@ -30,8 +30,7 @@ impl Labels {
                 let name = own.name.to_lowercase();
                 name.split(['/', '_']).any(|word| words.contains(&word.trim_end_matches('s')) || words.contains(&word))
             };
-            own.kind.ends_with("/String")
-                && (chosen.iter().any(|name| own.is_named(name)) || ((any || says(&WORDS)) && !says(&NO_LABELS)))
+            own.kind.ends_with("/String") && (own.is_among(&chosen) || ((any || says(&WORDS)) && !says(&NO_LABELS)))
         };
         let topic = bag.pick_among((0..bag.topics().len()).filter(fits), &chosen, "labels")?;
         Ok(topic.map(|topic| Self { reader: bag.read(&[topic]), current: Vec::new(), ahead: (f64::MIN, Vec::new()) }))

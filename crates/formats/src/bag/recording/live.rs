@@ -5,8 +5,8 @@ use std::sync::Arc;
 use groundsense_data::{Error, Reading, Result, key};
 
 use super::decoder::{Decoded, Decoder};
-use super::joints;
-use super::stream::{IMU, PROBED, Stream, locate};
+use super::stream::{IMU, PROBED, Stream};
+use super::{choice, joints};
 use crate::bag::{Bag, Contents, Cursor, Encoding, Topic};
 
 /// Reads the wanted channels out of a topic's messages.
@@ -29,7 +29,7 @@ impl LiveTopic {
             kind: kind.into(),
             count: 1,
             encoding: Encoding::Cdr,
-            definition: String::new(),
+            definition: Arc::default(),
         };
         topic.schema().map_err(|_| Error::in_file(name, format!("carries {kind}, which is not a standard type")))?;
         let (parts, notices) = Default::default();
@@ -40,8 +40,7 @@ impl LiveTopic {
 
     /// Whether the user's `reading` names it, alone or before a field.
     pub fn is_named(&self) -> bool {
-        self.reading.topics.iter().any(|name| self.bag.topics()[0].is_named(name))
-            || self.reading.columns.iter().any(|(_, header)| locate(&self.bag, header).0.is_some())
+        choice::is_named(&self.bag, &self.reading, 0)
     }
 
     /// The place of each wanted channel that it has shown, and whether `--column` named it.

@@ -118,7 +118,7 @@ impl Rows {
                 // The clocks may run at different paces, as a simulator's does, so the lag is followed.
                 let mut stamp = [0.0];
                 if let Some(Reference { stamp: Some((plan, unit)), .. }) = &self.reference
-                    && plan.read(message.cursor(), &mut stamp).is_some_and(|()| stamp[0] > 0.0)
+                    && plan.read(message.cursor(), &mut stamp).is_some_and(|()| stamp[0] > 0.0 && stamp[0].is_finite())
                 {
                     self.timed.lag = message.time - stamp[0] * unit;
                 }

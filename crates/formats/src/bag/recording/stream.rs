@@ -6,6 +6,7 @@ use super::joints;
 use crate::bag::{Bag, Cursor, Plan, Schema};
 use crate::channel_named;
 use crate::columns::{label_column, time_column};
+use crate::values::seconds_per_tick;
 
 /// The messages that are looked at.
 pub const PROBED: usize = 32;
@@ -144,7 +145,7 @@ impl Stream {
             }
             match (stream.find(&path), time_column(name)) {
                 (Some(field), Some((_, unit))) => {
-                    let guess = || crate::values::seconds_per_tick(read(&stream.schema, &field.path)[0]);
+                    let guess = || read(&stream.schema, &field.path).first().copied().map_or(1.0, seconds_per_tick);
                     stream.stamp = Some((field.path.clone(), unit.unwrap_or_else(guess)));
                 }
                 (Some(field), None) => stream.rename(field, name, header),
@@ -190,7 +191,7 @@ impl Stream {
 
 /// The usual lag of log times behind stamps. `None` if the stamps were left at 0, stand still, or count whole seconds.
 fn lag(mut times: Vec<(f64, f64)>) -> Option<f64> {
-    times.retain(|&(_, stamp)| stamp > 0.0);
+    times.retain(|&(_, stamp)| stamp > 0.0 && stamp.is_finite());
     let steps = times.windows(2).filter(|pair| pair[1].1 > pair[0].1).count();
     let mut lags: Vec<f64> = times.iter().map(|(logged, stamp)| logged - stamp).collect();
     lags.sort_by(f64::total_cmp);

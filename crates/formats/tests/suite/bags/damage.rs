@@ -4,28 +4,13 @@ use groundsense_data::Reading;
 
 use super::*;
 
-fn of_bytes(name: &str, bytes: &[u8]) -> Result<(Vec<f64>, Vec<Notice>)> {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join(Path::new(name).file_name().unwrap());
-    fs::write(&path, bytes).unwrap();
-    samples(&path)
-}
-
-fn says(notices: &[Notice], what: &str) -> bool {
-    notices.iter().any(|notice| matches!(notice, Notice::Damage(error) if error.cause.contains(what)))
-}
-
-fn places(bytes: &[u8], of: &[u8]) -> Vec<usize> {
-    (0..bytes.len()).filter(|&at| bytes[at..].starts_with(of)).collect()
-}
-
 #[test]
 fn a_cut_at_any_byte_gives_a_beginning_and_says_so() {
     for name in FILES.into_iter().chain(["sqlite_file/sqlite_file.db3.zstd"]) {
         let (bytes, mut most) = (fs::read(fixture(name)).unwrap(), 0);
         for len in (0..bytes.len()).step_by(bytes.len() / 150).chain([bytes.len() - 1]) {
             let Ok((found, notices)) = of_bytes(name, &bytes[..len]) else { continue };
-            assert!(found.is_sorted_by(|a, b| a < b) && !notices.is_empty(), "{name} cut at {len}");
+            assert!(found.is_sorted_by(|a, b| a < b) && says(&notices, ""), "{name} cut at {len}");
             assert!(
                 name.contains(".db3") || (found == counting(found.len()) && found.len() >= most),
                 "{name} at {len}"
@@ -104,6 +89,44 @@ fn sqlites_log_is_read_and_nothing_is_written_beside_it() {
     assert!(counts[0] == 18 && (19..80).contains(&counts[1]) && counts[2] == 80, "{counts:?}");
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
     assert_eq!(fs::read(path).unwrap(), fs::read(fixture("logged.db3")).unwrap());
+}
+
+#[test]
+fn a_log_that_is_cut_anywhere_gives_a_beginning_and_says_so() {
+    let (folder, log) = (tempfile::tempdir().unwrap(), fs::read(fixture("logged.db3-wal")).unwrap());
+    let path = folder.path().join("logged.db3");
+    fs::copy(fixture("logged.db3"), &path).unwrap();
+    // Half a frame a step, from the end of the log's header on.
+    for len in (1..32).step_by(10).chain((32..log.len()).step_by(268)) {
+        fs::write(folder.path().join("logged.db3-wal"), &log[..len]).unwrap();
+        let (found, notices) = samples(&path).unwrap();
+        assert!(found.is_sorted_by(|a, b| a < b) && found.starts_with(&counting(18)), "cut at {len}: {found:?}");
+        assert!(says(&notices, "are lost"), "cut at {len}");
+    }
+}
+
+#[test]
+fn metadata_may_quote_its_names_and_no_cut_of_it_loses_a_file_in_silence() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["it's: #1, \"a\"_0.db3", "it's: #1, \"a\"_1.db3"] {
+        fs::copy(fixture("humble.db3"), folder.path().join(name)).unwrap();
+    }
+    let metadata = r#"rosbag2_bagfile_information:
+  message_count: 170
+  relative_file_paths:
+    - 'it''s: #1, "a"_0.db3'
+    - "it's: #1, \"a\"_1.db3"
+  files: [{path: a, message_count: 900}]"#;
+    let read = |text: &str| {
+        fs::write(folder.path().join("metadata.yaml"), text).unwrap();
+        samples(folder.path()).map(|(found, notices)| (found.len(), notices)).unwrap()
+    };
+    assert_eq!(read(metadata), (160, vec![]));
+    assert!(says(&read(&metadata.replace("_1.db3", "_2.db3")).1, "file it's: #1, \"a\"_2.db3 is missing"));
+    for len in 0..metadata.len() {
+        let (count, notices) = read(&metadata[..len]);
+        assert!(count == 160 || says(&notices, ""), "cut at {len}");
+    }
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Bags that Python's rosbags, mcap and sqlite3 wrote (see `bags/make_bags.py`).
 
+mod crafted;
 mod damage;
+mod limits;
 mod recordings;
 
 use std::fs;
@@ -39,6 +41,21 @@ fn samples(path: &Path) -> Result<(Vec<f64>, Vec<Notice>)> {
     Ok((found, [bag.notices(), &reader.take_notices()].concat()))
 }
 
+fn of_bytes(name: &str, bytes: &[u8]) -> Result<(Vec<f64>, Vec<Notice>)> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(Path::new(name).file_name().unwrap());
+    fs::write(&path, bytes).unwrap();
+    samples(&path)
+}
+
+fn says(notices: &[Notice], what: &str) -> bool {
+    notices.iter().any(|notice| matches!(notice, Notice::Damage(error) if error.cause.contains(what)))
+}
+
+fn places(bytes: &[u8], of: &[u8]) -> Vec<usize> {
+    (0..bytes.len()).filter(|&at| bytes[at..].starts_with(of)).collect()
+}
+
 fn counting(count: usize) -> Vec<f64> {
     (0..count).map(|at| at as f64).collect()
 }
@@ -66,6 +83,13 @@ fn every_container_gives_the_same_messages_in_the_order_of_their_log_times() {
         assert!(times.len() == 85 && times.is_sorted(), "{name}");
         assert!(frames.len() == 15_000 && frames.iter().all(|&pixel: &u8| pixel < 4), "{name}");
     }
+}
+
+#[test]
+fn an_mcap_file_needs_no_summary() {
+    let file = crafted::topic("a/B", "", &[vec![1], vec![2]]);
+    let bag = crafted::open(&file).unwrap();
+    assert_eq!((bag.topics()[0].count, bag.notices()), (2, &[][..]));
 }
 
 #[test]

@@ -7,12 +7,13 @@ mod pages;
 mod tree;
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::io;
 use std::path::Path;
 
-use super::index::{Block, Index};
+use super::index::{Block, Described, Index};
+use super::invalid;
 use super::window::Window;
-use super::{channel, invalid};
 use pages::{Pages, Paging, number};
 use tree::{Row, Value};
 
@@ -136,9 +137,11 @@ pub fn index(path: &Path, file: &mut Window, index: &mut Index) -> io::Result<La
     })?;
     let definitions =
         root("message_definitions").map(|root| table(&mut pages, root, &mut is_whole)).unwrap_or_default();
+    let described = definitions.iter().rev().map(|(_, row)| Ok((&row[1], Described::new(&row[1], &row[3])?)));
+    let described: HashMap<_, _> = described.collect::<io::Result<_>>()?;
     for (id, row) in table(&mut pages, topics, &mut is_whole) {
-        let definition = definitions.iter().find(|(_, definition)| definition[1] == row[2]);
-        index.define(id as u32, channel(&row[1], &row[2], &row[3], definition.map_or(&[], |(_, row)| &row[3])))?;
+        let own = described.get(&row[2]).cloned().map_or_else(|| Described::new(&row[2], b""), Ok)?;
+        index.define(id as u32, &row[1], &row[3], own)?;
     }
     let mut tally = Tally::default();
     is_whole = is_whole && tree::walk(&mut pages, messages, |pages, page| tally.add(pages, page, false, index));

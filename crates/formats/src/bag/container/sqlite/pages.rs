@@ -51,6 +51,8 @@ impl Paging {
 
     /// Takes every frame whose checksum holds. Those of an unfinished transaction hold whole messages too.
     fn read_log(&mut self, log: &mut Window) -> io::Result<()> {
+        // A header is written only with a frame.
+        self.is_unfinished = log.len > 0;
         let Ok(header) = log.get(0, LOG_HEADER).map(<[u8]>::to_vec) else { return Ok(()) };
         let word = if header[3] & 1 == 1 { u32::from_be_bytes } else { u32::from_le_bytes };
         let add = |sums: [u32; 2], bytes: &[u8]| {
@@ -95,12 +97,21 @@ pub struct Pages<'a> {
     pub paging: &'a Paging,
     file: &'a mut Window,
     log: Option<Window>,
+    /// How many more may be read as the ends of long rows. Rows that share them could make a small file fill the memory.
+    overflows_left: u64,
 }
 
 impl<'a> Pages<'a> {
     pub fn new(paging: &'a Paging, file: &'a mut Window) -> io::Result<Self> {
         let log = paging.has_log().then(|| Window::open(&paging.log, None)).transpose()?;
-        Ok(Self { paging, file, log })
+        Ok(Self { paging, file, log, overflows_left: 2 * u64::from(paging.count) })
+    }
+
+    /// As [`Self::get`], for a page that continues a long row.
+    #[inline]
+    pub fn overflow(&mut self, page: u32) -> io::Result<&[u8]> {
+        self.overflows_left = self.overflows_left.checked_sub(1).ok_or_else(|| invalid("long rows share pages"))?;
+        self.get(page)
     }
 
     /// The page of this number, from 1, or as much of it as there is.

@@ -71,16 +71,21 @@ pub struct Row<'a> {
 /// The rows of a leaf. Each is `None` if it is malformed or cut.
 #[inline]
 pub fn rows(leaf: &[u8], page_number: u32, usable: usize) -> impl Iterator<Item = Option<Row<'_>>> {
-    cells(leaf, page_number).1.map(move |mut cell| {
+    // Rows that take more than their page overlap.
+    let mut room = usable;
+    cells(leaf, page_number).1.take(usable / 2).map(move |mut cell| {
         let len = varint(&mut cell).filter(|&len| len <= MOST_BYTES as u64)? as usize;
         let id = varint(&mut cell)?;
-        let most = usable - 35;
-        if len <= most {
-            return Some(Row { id, len, local: cell.get(..len)?, next: 0 });
-        }
-        let least = (usable - 12) * 32 / 255 - 23;
-        let local = Some(least + (len - least) % (usable - 4)).filter(|&local| local <= most).unwrap_or(least);
-        Some(Row { id, len, local: cell.get(..local)?, next: number(cell, local, 4) })
+        let (least, most) = ((usable - 12) * 32 / 255 - 23, usable - 35);
+        let (local, next) = if len <= most {
+            (len, 0)
+        } else {
+            let local = Some(least + (len - least) % (usable - 4)).filter(|&local| local <= most).unwrap_or(least);
+            (local, number(cell, local, 4))
+        };
+        let row = Row { id, len, local: cell.get(..local)?, next };
+        room = room.checked_sub(local)?;
+        Some(row)
     })
 }
 
@@ -97,7 +102,7 @@ impl Row<'_> {
         }
         self.local.clone_into(scratch);
         while scratch.len() < self.len {
-            let page = pages.get(next)?;
+            let page = pages.overflow(next)?;
             scratch.extend_from_slice(page.get(4..4 + room.min(self.len - scratch.len())).ok_or_else(cut)?);
             next = number(page, 0, 4);
         }
