@@ -12,14 +12,13 @@ mod ply;
 pub mod scans;
 mod text;
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 use groundsense_data::{Error, Notice, Point, Result};
 
 use crate::held::{self, Held};
-use fields::Fields;
+use fields::{Colour, Fields};
 pub(crate) use fields::{Declared, Field, Number, unpacked};
 
 /// What the names of clouds end in.
@@ -32,7 +31,7 @@ enum Body {
     Text(text::Text),
     /// A stream for each field.
     Columns(Vec<lzf::Lzf>),
-    Laz(laz::Laz),
+    Laz(Box<laz::Laz>),
 }
 
 /// What a header says.
@@ -41,7 +40,8 @@ struct Opened {
     body: Body,
     points: u64,
     epsg: Option<u32>,
-    notes: Vec<String>,
+    /// They name no file yet.
+    notices: Vec<Notice>,
 }
 
 /// Reads the points of one file.
@@ -51,6 +51,7 @@ pub struct CloudReader {
     bytes: Vec<u8>,
     read: u64,
     given: u64,
+    had_colour: bool,
     has_ended: bool,
     fault: Option<io::Error>,
 }
@@ -72,12 +73,12 @@ fn open(path: &Path) -> io::Result<Opened> {
         names.iter().try_for_each(|name| declared.add(name, Number::Float, 8, 1, false))?;
         let (fields, len) = (declared.fields()?, bytes.len());
         let (points, body) = ((len / fields.record) as u64, Body::Plain(Box::new(io::Cursor::new(bytes))));
-        return Ok(Opened { fields, body, points, epsg: None, notes: Vec::new() });
+        return Ok(Opened { fields, body, points, epsg: None, notices: Vec::new() });
     }
     match header::kind(path)? {
         Some(header::Kind::Pcd) => pcd::open(path),
         Some(header::Kind::Ply) => ply::open(path),
-        Some(header::Kind::Las) => las::open(File::open(path)?),
+        Some(header::Kind::Las) => las::open(path),
         None => Err(io::Error::other("is no PCD, PLY, LAS or LAZ file")),
     }
 }
@@ -90,7 +91,8 @@ impl CloudReader {
             io::ErrorKind::UnexpectedEof => Error::in_file(&name, "the file ends within its header"),
             _ => Error::in_file(&name, error),
         })?;
-        Ok(Self { name, opened, bytes: Vec::new(), read: 0, given: 0, has_ended: false, fault: None })
+        let had_colour = !matches!(opened.fields.colour, Colour::None);
+        Ok(Self { name, opened, bytes: Vec::new(), read: 0, given: 0, had_colour, has_ended: false, fault: None })
     }
 
     /// How many points the header promises.
@@ -121,7 +123,7 @@ impl CloudReader {
                 Body::Text(text) => text.read(fields, left, block),
                 Body::Columns(columns) => lzf::read(columns, fields, wanted, block),
                 Body::Plain(source) => fill(source, wanted * fields.record, bytes).map(|_| fields.decode(bytes, block)),
-                Body::Laz(laz) => laz.read(wanted, fields.record, bytes).map(|()| fields.decode(bytes, block)),
+                Body::Laz(laz) => laz.read(wanted, bytes).map(|()| fields.decode(bytes, block)),
             };
             let count = outcome.map_err(|error| self.fault = Some(error)).unwrap_or(0);
             self.has_ended = count == 0;
@@ -133,21 +135,24 @@ impl CloudReader {
 
     /// What was converted, left out or lost. Call it after the last block.
     pub fn finish(self) -> Vec<Notice> {
-        let Opened { body, points, notes, fields, .. } = self.opened;
+        let Opened { body, points, notices, mut fields, .. } = self.opened;
         let said = |cause: String| Error::in_file(&self.name, cause);
-        let mut notices: Vec<_> = notes.into_iter().map(said).map(Notice::Note).collect();
+        let mut notices: Vec<_> = notices.into_iter().map(|notice| notice.map(|what| said(what.cause))).collect();
         let mut left_out = self.read - self.given;
         if let Body::Text(text) = body {
             left_out -= text.bad_rows;
-            notices.extend(text.finish(&self.name));
+            notices.extend(text.finish(&self.name, &mut fields));
         }
         // NaN is how an organised cloud says that a beam had no return, so it is no news.
         if left_out > 0 && fields.classes.is_some() {
             notices.push(Notice::Note(said(format!("{left_out} points marked as noise or withheld were left out"))));
         }
         if self.read < points {
-            let cause = self.fault.map_or("the file is cut short".into(), |fault| fault.to_string());
+            let fault = self.fault.filter(|fault| fault.kind() != io::ErrorKind::UnexpectedEof);
+            let cause = fault.map_or("the file is cut short".into(), |fault| fault.to_string());
             notices.push(Notice::Damage(said(format!("only {} of {points} points are whole: {cause}", self.read))));
+        } else if self.had_colour && matches!(fields.colour, Colour::None) {
+            notices.push(Notice::Damage(said("the file is cut short, and points have lost their colours".into())));
         }
         notices
     }

@@ -3,6 +3,8 @@
 use std::io::{self, Read};
 use std::path::Path;
 
+use groundsense_data::{Error, Notice};
+
 use super::fields::{Declared, Number};
 use super::header::Header;
 use super::text::Text;
@@ -13,7 +15,7 @@ const NO_VIEWPOINT: [f64; 7] = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0];
 pub(super) fn open(path: &Path) -> io::Result<Opened> {
     let mut header = Header::open(path)?;
     let (mut names, mut types, mut sizes, mut counts) = (Vec::new(), Vec::new(), Vec::new(), None);
-    let (mut width, mut height, mut points, mut notes) = (None, 1, None, Vec::new());
+    let (mut width, mut height, mut points, mut notices) = (None, 1, None, Vec::new());
     let storage = loop {
         let words = header.words()?;
         let Some((keyword, rest)) = words.split_first() else { continue };
@@ -29,7 +31,8 @@ pub(super) fn open(path: &Path) -> io::Result<Opened> {
             "points" => points = Some(header.count(first)?),
             // It says where the sensor stood. PCL's own reader does not move the points by it.
             "viewpoint" if !rest.iter().map(|word| word.parse().ok()).eq(NO_VIEWPOINT.map(Some)) => {
-                notes.push("its VIEWPOINT is taken as where the sensor stood, and does not move the points".into());
+                let note = "its VIEWPOINT is taken as where the sensor stood, and does not move the points";
+                notices.push(Notice::Note(Error::new(note)));
             }
             "data" => break first.to_owned(),
             _ => {}
@@ -67,5 +70,5 @@ pub(super) fn open(path: &Path) -> io::Result<Opened> {
         }
         other => return Err(header.error(format!("DATA is {other:.40}, not ascii, binary or binary_compressed"))),
     };
-    Ok(Opened { fields, body, points, epsg: None, notes })
+    Ok(Opened { fields, body, points, epsg: None, notices })
 }

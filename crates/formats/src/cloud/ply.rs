@@ -59,8 +59,9 @@ pub(super) fn open(path: &Path) -> io::Result<Opened> {
         return Err(io::Error::other("lists in or before the vertices cannot be read; save the points alone"));
     }
     let total = |of: fn(&Element) -> u64| before.iter().map(of).fold(0, u64::saturating_add);
+    let is_last = elements[at + 1..].iter().all(|own| own.count == 0);
     let body = match format.as_str() {
-        "ascii" => Body::Text(Text::new(header, total(|own| own.count), at + 1 == elements.len())),
+        "ascii" => Body::Text(Text::new(header, total(|own| own.count), is_last)),
         "binary_little_endian" | "binary_big_endian" => {
             let skipped = total(|own| own.count.saturating_mul(own.declared.record() as u64));
             io::copy(&mut (&mut header.source).take(skipped), &mut io::sink())?;
@@ -68,5 +69,5 @@ pub(super) fn open(path: &Path) -> io::Result<Opened> {
         }
         other => return Err(io::Error::other(format!("the format {other:.40} is neither ascii nor binary"))),
     };
-    Ok(Opened { fields: vertex.declared.fields()?, body, points: vertex.count, epsg: None, notes: Vec::new() })
+    Ok(Opened { fields: vertex.declared.fields()?, body, points: vertex.count, epsg: None, notices: Vec::new() })
 }

@@ -88,7 +88,7 @@ impl Text {
                     self.to_skip -= 1;
                 } else if rows.len() as u64 == left {
                     self.first_extra.get_or_insert(self.line);
-                } else if row.ends_with(b"\n") || rows.len() as u64 + 1 == left {
+                } else if row.ends_with(b"\n") || (rows.len() as u64 + 1 == left && self.is_all_points) {
                     // Any other row without an ending was cut, perhaps within its last number.
                     rows.push((self.line, row));
                 }
@@ -113,13 +113,17 @@ impl Text {
             }
             let count = rows.len();
             self.bytes.drain(..whole);
-            if count > 0 || has_ended {
+            if count > 0 || has_ended || self.first_extra.is_some() {
                 return Ok(count);
             }
         }
     }
 
-    pub fn finish(self, name: &str) -> impl Iterator<Item = Notice> {
+    pub fn finish(mut self, name: &str, fields: &mut Fields) -> impl Iterator<Item = Notice> {
+        // Rows that the header forgot may begin only in the next chunk, or be all that there is.
+        if self.is_all_points && self.read(fields, 0, &mut Vec::new()).is_err() {
+            self.first_extra.get_or_insert(self.line + 1);
+        }
         let bad = |(line, cause)| Error::at(name, line, format!("{cause}; rows left out: {}", self.bad_rows));
         let extra = |line| Error::at(name, line, "rows past the header's count of points were left out");
         let extra = self.first_extra.filter(|_| self.is_all_points).map(extra);
