@@ -1,9 +1,11 @@
 //! ESRI ASCII grids.
 
 use std::collections::HashMap;
-use std::io::{BufRead, Read, Write};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use groundsense_data::{Error, Georeference, Grid, Result};
 
 use super::files::FileSet;
@@ -102,11 +104,13 @@ impl<R: BufRead> Words<R> {
     }
 }
 
-pub fn read(path: &Path, file: impl BufRead) -> Outcome<Stored> {
+pub fn read(path: &Path, file: BufReader<File>) -> Outcome<Stored> {
+    let most_values = super::length(&file).div_ceil(2);
+    let file = BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file));
     let mut words = Words { file, block: Vec::new(), at: 0, line: 1 };
     let mut header = HashMap::new();
     while let Some((word, length)) = words.peek()? {
-        let word = word.trim_start_matches('\u{feff}').replace("centre", "center");
+        let word = word.replace("centre", "center");
         let Some(key) = KEYS.into_iter().find(|&key| key == word) else { break };
         words.at += length;
         if key == "byteorder" {
@@ -137,7 +141,7 @@ pub fn read(path: &Path, file: impl BufRead) -> Outcome<Stored> {
         None => None,
     };
     let void = get("nodata_value").or(get("nodata")).unwrap_or(-9999.0) as f32;
-    let mut values = Vec::with_capacity(cells);
+    let mut values = Vec::with_capacity(most_values.min(cells as u64) as usize);
     while let Some(value) = words.number(path)? {
         if values.len() == cells {
             let cause = format!("has more values than the {rows} rows of {cols} in its header");

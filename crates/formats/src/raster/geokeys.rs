@@ -2,10 +2,10 @@
 
 use std::io::{Read, Seek};
 
-use tiff::decoder::Decoder;
 use tiff::tags::Tag;
 
-use super::files::element;
+use super::bands::{Bands, explained};
+use super::beside::{element, number};
 use super::projection::{FOOT, Projection, SURVEY_FOOT, Unit, length_named};
 use super::{Outcome, Stored};
 
@@ -67,10 +67,13 @@ pub fn projection(directory: &[u16]) -> Outcome<Projection> {
 }
 
 /// Fills in where the raster lies, and the units of its coordinates and heights.
-pub fn read(tiff: &mut Decoder<impl Read + Seek>, stored: &mut Stored) -> Outcome<()> {
-    let directory: Vec<u16> = tiff.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag)?.unwrap_or_default();
-    let mut numbers = |tag| -> Outcome<Vec<f64>> {
-        Ok(tiff.find_tag(tag)?.map(|value| value.into_f64_vec()).transpose()?.unwrap_or_default())
+pub(super) fn read(bands: &mut Bands<impl Read + Seek>, stored: &mut Stored) -> Outcome<()> {
+    let (metadata, tiff) = (bands.text(Tag::from_u16_exhaustive(GDAL_METADATA))?, &mut bands.tiff);
+    let directory: Vec<u16> =
+        tiff.find_tag_unsigned_vec(Tag::GeoKeyDirectoryTag).map_err(explained)?.unwrap_or_default();
+    let mut numbers = |tag| {
+        let found = tiff.find_tag(tag).and_then(|value| value.map(|value| value.into_f64_vec()).transpose());
+        found.map(Option::unwrap_or_default).map_err(explained)
     };
     let (scale, ties) = (numbers(Tag::ModelPixelScaleTag)?, numbers(Tag::ModelTiepointTag)?);
     stored.transform = match (&scale[..], &ties[..], &numbers(Tag::ModelTransformationTag)?[..]) {
@@ -83,12 +86,11 @@ pub fn read(tiff: &mut Decoder<impl Read + Seek>, stored: &mut Stored) -> Outcom
         *y -= (*d + *e) / 2.0;
     }
     let mut projection = projection(&directory)?;
-    let metadata = tiff.get_tag_ascii_string(Tag::from_u16_exhaustive(GDAL_METADATA)).unwrap_or_default();
     let item = |role: &str| element(&metadata, &format!("sample=\"0\" role=\"{role}\""));
     projection.height_unit = projection.height_unit.or(item("unittype").and_then(length_named));
     stored.projection = projection;
-    stored.scale = item("scale").and_then(|text| text.parse().ok());
-    stored.offset = item("offset").and_then(|text| text.parse().ok());
+    stored.scale = number("scale", item("scale"))?;
+    stored.offset = number("offset", item("offset"))?;
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! Heights as the levels of grey of a PNG.
 
-use std::io::{BufRead, Seek};
+use std::fs::File;
+use std::io::BufReader;
 use std::path::Path;
 
 use groundsense_data::{Georeference, Grid, Result};
@@ -9,7 +10,7 @@ use super::files::{FileSet, auxiliary_file};
 use super::image::{self, Image};
 use super::{Outcome, Stored, projection};
 
-pub fn read(file: impl BufRead + Seek) -> Outcome<Stored> {
+pub fn read(file: BufReader<File>) -> Outcome<Stored> {
     let image = Image::read(file)?;
     let is_tinted = |[red, green, blue, alpha]: [u16; 4]| {
         alpha > 0 && red.abs_diff(green).max(red.abs_diff(blue)) > image.white / 32
@@ -41,7 +42,8 @@ pub fn write(files: &mut FileSet, path: &Path, grid: &Grid) -> Result<()> {
     })?;
     let [x, y] = [west + cell / 2.0, north - cell / 2.0];
     files.add_text(&path.with_extension("pgw"), &format!("{cell}\n0\n0\n-{cell}\n{x}\n{y}\n"))?;
-    let system = epsg.and_then(projection::text_of).map(|text| format!("  <SRS>{text}</SRS>\n")).unwrap_or_default();
+    let system = epsg.and_then(projection::text_of).map(|text| text.replace('&', "&amp;"));
+    let system = system.map(|text| format!("  <SRS>{text}</SRS>\n")).unwrap_or_default();
     let band = format!("<PAMRasterBand band=\"1\"><Offset>{offset}</Offset><Scale>{scale}</Scale></PAMRasterBand>");
     files.add_text(&auxiliary_file(path), &format!("<PAMDataset>\n{system}  {band}\n</PAMDataset>\n"))
 }

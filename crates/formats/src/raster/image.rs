@@ -1,14 +1,18 @@
 //! Pixels in and out of PNG files, and the colours of a map.
 
-use std::io::{BufRead, Seek, Write};
+use std::fs::File;
+use std::io::{BufReader, Write};
 use std::path::Path;
 
 use png::{BitDepth, ColorType, Transformations};
 
+use super::bands::Bands;
 use super::files::Format;
-use super::geotiff::Bands;
 use super::stored::{check_size, resample};
-use super::{Outcome, open};
+use super::{Outcome, length, open};
+
+/// Deflate makes no more bytes of one.
+const MOST_EXPANSION: u64 = 1032;
 
 /// A decoded PNG.
 pub struct Image {
@@ -21,14 +25,17 @@ pub struct Image {
 }
 
 impl Image {
-    pub fn read(file: impl BufRead + Seek) -> Outcome<Self> {
+    pub fn read(file: BufReader<File>) -> Outcome<Self> {
         let damaged = |error| format!("cannot be read as a PNG: {error}");
-        let mut decoder = png::Decoder::new(file);
+        let (length, mut decoder) = (length(&file), png::Decoder::new(file));
         decoder.set_transformations(Transformations::EXPAND);
         let (cols, rows) = decoder.read_header_info().map_err(damaged)?.size();
         let (rows, cols) = (rows as usize, cols as usize);
         check_size(rows, cols)?;
         let mut reader = decoder.read_info().map_err(damaged)?;
+        if reader.info().raw_bytes() as u64 / MOST_EXPANSION > length {
+            return Err(format!("is cut short or damaged: {length} bytes cannot hold {cols} by {rows} pixels").into());
+        }
         let mut bytes = vec![0; reader.output_buffer_size().ok_or("is too large")?];
         let frame = reader.next_frame(&mut bytes).map_err(damaged)?;
         let white = if frame.bit_depth == BitDepth::Sixteen { u16::MAX } else { 255 };

@@ -1,7 +1,8 @@
 //! Maps of heights or costs: ESRI ASCII, GeoTIFF and PNG heightmaps, and the pictures and Nav2 maps made of them.
 
 mod ascii;
-mod canvas;
+mod bands;
+mod beside;
 mod files;
 pub(crate) mod geokeys;
 mod geotiff;
@@ -16,9 +17,9 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use crate::held::{self, Held};
 use groundsense_data::{Error, Grid, Notice, Result};
 
+use crate::held::{self, Held};
 use files::{FileSet, Format};
 pub use files::{cost_files, side_files};
 pub use nav2::level as nav2_level;
@@ -81,6 +82,11 @@ fn open(path: &Path) -> Outcome<(Format, BufReader<File>)> {
     Ok((format, file))
 }
 
+/// The bytes in a file, which limit the cells that its header can honestly claim. A pipe may have any number.
+fn length(file: &BufReader<File>) -> u64 {
+    file.get_ref().metadata().ok().filter(|about| about.is_file()).map_or(u64::MAX, |about| about.len())
+}
+
 fn read_stored(path: &Path) -> Outcome<Stored> {
     if let Some(Held::Map(grid)) = held::get(path) {
         return Stored::of_grid(&grid);
@@ -91,7 +97,7 @@ fn read_stored(path: &Path) -> Outcome<Stored> {
         Format::Png => heightmap::read(file)?,
         _ => ascii::read(path, file)?,
     };
-    files::read_beside(path, &mut stored)?;
+    beside::read(path, &mut stored)?;
     Ok(stored)
 }
 

@@ -39,7 +39,7 @@ pub fn length_named(name: &str) -> Option<f64> {
 /// The number after the name in the last `KEYWORD["name",number]`.
 fn last_number(text: &str, keyword: &str) -> Option<f64> {
     let after_name = text.rsplit_once(keyword)?.1.split_once("\",")?.1;
-    after_name.split([',', ']']).next()?.trim().trim_matches('"').parse().ok()
+    after_name.split([',', ']']).next()?.trim().trim_matches('"').parse().ok().filter(|&number| number > 0.0)
 }
 
 impl Projection {

@@ -1,11 +1,13 @@
 //! A map for people to look at, with a legend and a scale bar.
 
+mod canvas;
+
 use std::ops::Range;
 
 use groundsense_data::Grid;
 
-use super::canvas::{BLACK, Canvas, Colour, WHITE};
 use super::image;
+use canvas::{BLACK, Canvas, Colour, WHITE};
 
 /// What a grid's values are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

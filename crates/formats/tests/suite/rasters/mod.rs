@@ -1,5 +1,7 @@
 //! Maps that GDAL wrote, maps typed by hand, and maps written here.
 
+mod damage;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -77,6 +79,8 @@ fn ascii_grids_are_read_as_people_write_them() {
         "ncols 2\nnrows 2\nxllcorner -1\nyllcorner 3\ncellsize 2\nnodata_value 0\n1.5 0.0\n3 4",
     ] {
         let grid = read_text(text).unwrap();
+        let wide = text.trim_start_matches('\u{feff}').encode_utf16().flat_map(u16::to_le_bytes);
+        assert_eq!(read_text(Vec::from_iter([0xff, 0xfe].into_iter().chain(wide))).unwrap().place, grid.place);
         assert_eq!(grid.place, Georeference { rows: 2, cols: 2, cell: 2.0, west: -1.0, north: 7.0, epsg: None });
         assert!(agree(&grid.values, &[1.5, f32::NAN, 3.0, 4.0], 0.0), "{text}");
     }
@@ -96,14 +100,6 @@ fn bad_files_say_what_is_wrong() {
         let error = read_text(text).unwrap_err().to_string();
         assert!(error.contains(why), "{error}");
     }
-    for name in ["tiled-lzw.tif", "planes.tif", "point.tif"] {
-        let bytes = fs::read(fixture(name)).unwrap();
-        assert!(read_text(&bytes[..bytes.len() / 2]).is_err());
-        for (at, byte) in (0..400).flat_map(|at| [0, 1, 0x7f].map(|byte| (at, byte))) {
-            // Anything but a panic.
-            let _ = read_text([&bytes[..at], &[byte], &bytes[at + 1..]].concat());
-        }
-    }
 }
 
 #[test]
@@ -119,6 +115,12 @@ fn what_is_written_reads_back_and_leaves_nothing_stale() {
             assert!(agree(&back.values, &grid.values, within), "{name}");
         }
     }
+    let path = folder.path().join("removed.tif");
+    raster::write(&path, &expected()).unwrap();
+    fs::remove_file(&path).unwrap();
+    raster::write(&path, &Grid { colours: None, ..expected() }).unwrap();
+    assert_eq!(read(&path).unwrap().colours, None);
+
     let alone = folder.path().join("alone.png");
     fs::rename(folder.path().join("map.png"), &alone).unwrap();
     let error = read(&alone).unwrap_err().cause;
@@ -147,6 +149,25 @@ fn unknown_and_impassable_costs_stay_so() {
     ] {
         assert!(text.contains(line), "{text}");
     }
+}
+
+#[test]
+fn names_stay_text_in_what_is_written() {
+    let (folder, grid) = (tempfile::tempdir().unwrap(), Grid { colours: None, ..expected() });
+    for name in ["it's \"a\"", "mode: trinary #1", "<b>&amp;", "- [a, {b}] *c !d", "a\\b", " =1+1 ", "é\u{2028}"] {
+        let path = folder.path().join(format!("{name}.yaml"));
+        raster::write_costs(&path, &grid, None).unwrap();
+        let map = yaml_rust2::YamlLoader::load_from_str(&fs::read_to_string(&path).unwrap()).unwrap().remove(0);
+        assert_eq!((map["image"].as_str(), map["mode"].as_str()), (Some(&*format!("{name}.pgm")), Some("raw")));
+        assert!(path.with_extension("pgm").is_file() && map.as_hash().unwrap().len() == 7);
+    }
+    let path = folder.path().join("a\nnegate: 1.yaml");
+    assert!(raster::write_costs(&path, &grid, None).unwrap_err().cause.contains("plain text") && !path.exists());
+
+    let (path, place) = (folder.path().join("map.png"), Georeference { epsg: Some(32161), ..PLACE });
+    raster::write(&path, &Grid { place, ..grid }).unwrap();
+    assert!(fs::read_to_string(path.with_extension("png.aux.xml")).unwrap().contains("Puerto Rico &amp; Virgin"));
+    assert_eq!(read(&path).unwrap().place, place);
 }
 
 #[test]
