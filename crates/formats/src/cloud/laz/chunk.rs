@@ -9,6 +9,8 @@ use laz::laszip::{ChunkTable, ChunkTableEntry};
 use laz::record::{LayeredPointRecordDecompressor, RecordDecompressor, SequentialPointRecordDecompressor};
 use laz::{DecompressionSelection, LazItem, LazItemRecordBuilder, LazItemType, LazVlr};
 
+use super::times::Times;
+
 /// Each byte of a record takes kilobytes of a decoder's tables.
 const LONGEST_RECORD: usize = 4096;
 const MOST_CHUNKS: u64 = 1 << 22;
@@ -20,7 +22,7 @@ const PADDING: u64 = 4;
 type Source = BufReader<io::Take<File>>;
 type Decoder = Box<dyn RecordDecompressor<Source> + Send + Sync>;
 
-fn corrupt() -> io::Error {
+pub fn corrupt() -> io::Error {
     io::Error::other("some of the compressed data is corrupt")
 }
 
@@ -123,15 +125,23 @@ impl Coding {
     fn decoder(&self, chunk: &Chunk) -> io::Result<Decoder> {
         let mut source = self.source(chunk.start, chunk.bytes)?;
         let mut decoder: Decoder = if self.layers > 0 {
-            (Some(self.stated(&mut source)?.byte_count) == chunk.bytes).then_some(()).ok_or_else(corrupt)?;
+            self.stated(&mut source).ok().filter(|own| Some(own.byte_count) == chunk.bytes).ok_or_else(corrupt)?;
             source.rewind()?;
-            Box::new(LayeredPointRecordDecompressor::new(source))
+            let mut decoder = LayeredPointRecordDecompressor::new(source);
+            decoder.set_fields_from(self.settings.items()).map_err(io::Error::other)?;
+            Box::new(decoder)
         } else {
             source.read_exact(&mut vec![0; self.record])?;
             check_code(&mut source).and_then(|()| source.rewind())?;
-            Box::new(SequentialPointRecordDecompressor::new(source))
+            let mut decoder = SequentialPointRecordDecompressor::new(source);
+            for &item in self.settings.items() {
+                match (item.item_type(), item.version()) {
+                    (LazItemType::GpsTime, 2) => decoder.add_field_decompressor(Times::default()),
+                    _ => decoder.set_fields_from(&vec![item]).map_err(io::Error::other)?,
+                }
+            }
+            Box::new(decoder)
         };
-        decoder.set_fields_from(self.settings.items()).map_err(io::Error::other)?;
         let wanted = DecompressionSelection::base().decompress_z().decompress_classification();
         decoder.set_selection(wanted.decompress_flags().decompress_rgb());
         Ok(decoder)

@@ -4,6 +4,7 @@
 //! their place in one that was cut.
 
 mod chunk;
+mod times;
 
 use std::io;
 use std::path::Path;

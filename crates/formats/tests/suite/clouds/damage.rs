@@ -52,6 +52,18 @@ fn a_corrupt_byte_takes_no_memory_and_loses_no_point_in_silence() {
     }
 }
 
+/// The bits of GPS times from five clocks in turns, with every kind of step that has a code of its own.
+fn times() -> impl Iterator<Item = i64> {
+    let (mut clocks, mut clock, mut state) = ([1, 2, 3, 4, 5].map(|own| own << 40), 0, 1_u64);
+    std::iter::repeat_with(move || {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        let random = (state >> 33) as usize;
+        clock = if random.is_multiple_of(29) { random / 29 % 5 } else { clock };
+        clocks[clock] += [0, 1, 100, 100, 500, 7000, 900_000, -300, -5000][random % 9];
+        clocks[clock]
+    })
+}
+
 /// The header of a LAZ fixture, then points whose x counts them, in chunks of these sizes.
 fn chunked(name: &str, sizes: &[u32], is_variable: bool) -> Vec<u8> {
     let mut bytes = fs::read(fixture(name)).unwrap();
@@ -66,9 +78,12 @@ fn chunked(name: &str, sizes: &[u32], is_variable: bool) -> Vec<u8> {
     let mut file = Cursor::new(bytes);
     file.set_position(file.get_ref().len() as u64);
     let (mut writer, mut numbers) = (LasZipCompressor::new(file, settings).unwrap(), 0_u32..);
+    let mut times = times();
     for &size in sizes {
         for x in numbers.by_ref().take(size as usize) {
-            writer.compress_one(&[&x.to_le_bytes()[..], &vec![0; record - 4]].concat()).unwrap();
+            let mut point = [&x.to_le_bytes()[..], &vec![0; record - 4]].concat();
+            point[20..28].copy_from_slice(&times.next().unwrap().to_le_bytes());
+            writer.compress_one(&point).unwrap();
         }
         is_variable.then(|| writer.finish_current_chunk().unwrap());
     }
@@ -112,7 +127,19 @@ fn a_corrupt_chunk_is_left_out_and_the_rest_is_read() {
         let at = first_point(&bytes) + 8 + past_first_point;
         bytes[at..at + 4].fill(255);
         let (found, notices) = numbers(&bytes);
-        assert!(found == Vec::from_iter(100..200) && says(&notices, "100 of 200"), "{name} {found:?} {notices:?}");
+        assert!(
+            found == Vec::from_iter(100..200) && says(&notices, "100 of 200 points are whole: some of"),
+            "{name} {found:?} {notices:?}"
+        );
+    }
+}
+
+#[test]
+fn a_run_of_erased_bytes_does_not_overflow_the_stack() {
+    let bytes = fs::read(fixture("v13.laz")).unwrap();
+    for at in first_point(&bytes) + 8..bytes.len() - 100 {
+        let (_, notices) = read(&with("v13.laz", at, &[255; 80])).unwrap();
+        assert!(says(&notices, "0 of 60"), "at {at}");
     }
 }
 
