@@ -1,5 +1,7 @@
 //! Clouds that laspy, pypcd4 and plyfile wrote (see `clouds/make_clouds.py`), whole, cut and corrupt.
 
+mod damage;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -45,34 +47,6 @@ fn every_format_gives_the_points_that_were_written() {
         );
         assert!(points.iter().zip(noisy(name)..).all(|(own, at)| own.colour.is_some() && is_point(own, at)), "{name}");
         assert_eq!(CloudReader::open(&fixture(name)).unwrap().epsg(), name.starts_with('v').then_some(32633));
-    }
-}
-
-#[test]
-fn a_cut_anywhere_gives_only_true_points_and_says_so() {
-    for name in FILES {
-        let (bytes, mut partial) = (fs::read(fixture(name)).unwrap(), 0);
-        for length in (0..bytes.len()).step_by(7) {
-            let Ok((points, notices)) = read(&bytes[..length]) else { continue };
-            let is_short = points.len() < 60 - usize::from(noisy(name));
-            assert!(points.iter().zip(noisy(name)..).all(|(own, at)| is_point(own, at)), "{name} at {length}");
-            assert!(!is_short || notices.iter().any(|own| matches!(own, Notice::Damage(_))), "{name} at {length}");
-            partial += usize::from(is_short && !points.is_empty());
-        }
-        // In a layered chunk, no point is whole until all are.
-        assert!(partial > 0 || name == "v14.laz", "{name}");
-    }
-}
-
-#[test]
-fn a_corrupt_byte_never_ends_the_program() {
-    for name in FILES {
-        let bytes = fs::read(fixture(name)).unwrap();
-        for at in (0..bytes.len()).step_by(11) {
-            let mut bytes = bytes.clone();
-            bytes[at] ^= 0x55;
-            let _ = read(&bytes);
-        }
     }
 }
 
