@@ -42,6 +42,11 @@ impl OutputFile {
         if path.is_file() || path.is_dir() || !path.exists() { Self::create(path).map(drop) } else { Ok(()) }
     }
 
+    /// Waits until the disk has the file, so that [`OutputFile::finish`] is quick and will hardly fail.
+    pub(crate) fn sync(&self) -> io::Result<()> {
+        if let Target::Staged(file) = &self.target { file.sync_all() } else { Ok(()) }
+    }
+
     /// Puts the file in its place.
     pub fn finish(self) -> Result<()> {
         let Target::Staged(file) = self.target else { return Ok(()) };

@@ -54,12 +54,9 @@ impl Job<'_> {
             &options,
             self.observer,
         )?;
-        asked.output.iter().try_for_each(|path| cost::write_costs(path, &map.costs, None))?;
-        asked
-            .uncertainty
-            .as_deref()
-            .zip(map.uncertainty.as_ref())
-            .map_or(Ok(()), |(path, grid)| cost::write_costs(path, grid, None))?;
+        let maps =
+            [asked.output.as_deref().zip(Some(&map.costs)), asked.uncertainty.as_deref().zip(map.uncertainty.as_ref())];
+        cost::write_cost_maps(&maps.into_iter().flatten().collect::<Vec<_>>())?;
         let figures = json!({ "rows": map.costs.place.rows, "cols": map.costs.place.cols, "max_step": map.limits.step, "max_slope": map.limits.slope });
         self.show(None, &figures, &report::map_tables(&map))?;
         self.keep(|outcome| outcome.grids = [map.costs].into_iter().chain(map.uncertainty).collect());

@@ -79,6 +79,15 @@ fn a_signal_or_a_full_disk_leaves_each_output_as_it_was() {
 }
 
 #[test]
+fn costs_do_not_appear_without_their_uncertainty() {
+    let (folder, job) =
+        in_a_folder("cost map robots/walker.model robots/field.tif --yaw 0 -o @/a.yaml --uncertainty @/b.asc");
+    // There is room for Nav2's byte a cell, and not for text.
+    assert!(String::from_utf8(with_little_room(200, &job).stderr).unwrap().contains("b.asc"));
+    assert!(files(folder.path()).is_empty());
+}
+
+#[test]
 fn a_full_standard_output_is_an_error() {
     for job in ["terrain classify terrain.model drive.csv", "inspect drive.csv"] {
         let output = command(job).stdout(fs::File::create("/dev/full").unwrap()).output().unwrap();

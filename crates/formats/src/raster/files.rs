@@ -82,7 +82,7 @@ impl FileSet {
     pub fn add(&mut self, path: &Path, fill: impl FnOnce(&mut BufWriter<OutputFile>) -> Outcome<()>) -> Result<()> {
         let mut out = BufWriter::with_capacity(1 << 16, OutputFile::create(path)?);
         let file = fill(&mut out).and_then(|()| Ok(out.into_inner().map_err(|error| error.into_error())?));
-        self.written.push(named(path, file)?);
+        self.written.push(named(path, file.and_then(|file| Ok(file.sync().map(|()| file)?)))?);
         self.stale.retain(|stale| stale != path);
         Ok(())
     }

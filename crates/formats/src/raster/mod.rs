@@ -132,6 +132,16 @@ pub fn write(path: &Path, grid: &Grid) -> Result<()> {
 /// Writes costs, of which NaN is unknown and infinity impassable, to the [`cost_files`] of `path`: values as `.tif` or
 /// `.asc`, a picture with the route on it as `.png`, or a Nav2 map as `.yaml`.
 pub fn write_costs(path: &Path, costs: &Grid, route: Option<&[[f64; 2]]>) -> Result<()> {
+    stage_costs(path, costs, route)?.finish()
+}
+
+/// As [`write_costs`], for maps that belong together. None appears until all are written.
+pub fn write_cost_maps(maps: &[(&Path, &Grid)]) -> Result<()> {
+    let staged: Result<Vec<_>> = maps.iter().map(|(path, costs)| stage_costs(path, costs, None)).collect();
+    staged?.into_iter().try_for_each(FileSet::finish)
+}
+
+fn stage_costs(path: &Path, costs: &Grid, route: Option<&[[f64; 2]]>) -> Result<FileSet> {
     cost_files(path)?;
     let mut files = FileSet::replacing(path, costs)?;
     match Format::of(path) {
@@ -143,5 +153,5 @@ pub fn write_costs(path: &Path, costs: &Grid, route: Option<&[[f64; 2]]>) -> Res
             files.add(path, |out| Ok(out.write_all(&picture(costs, Picture::Costs, &lines))?))?;
         }
     }
-    files.finish()
+    Ok(files)
 }

@@ -40,7 +40,7 @@ mod prediction;
 mod surface;
 mod training;
 
-pub use groundsense_formats::raster::{cost_files, write_costs};
+pub use groundsense_formats::raster::{cost_files, write_cost_maps, write_costs};
 pub use groundsense_navigate::experience::CostKind;
 pub use mapping::{CostMap, MapOptions, map};
 pub use model::{Model, Summary, Taught};
