@@ -25,8 +25,7 @@ impl Interrupt {
         self.0.store(true, Ordering::Relaxed);
     }
 
-    /// Whether it was asked to.
-    pub fn is_raised(&self) -> bool {
+    fn is_raised(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
 }

@@ -25,7 +25,13 @@ pub enum Cells {
 }
 
 impl Cells {
-    pub(crate) fn len(&self) -> usize {
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Their number.
+    pub fn len(&self) -> usize {
         match self {
             Self::Floats(own) => own.len(),
             Self::Integers(own) | Self::Instants { nanoseconds: own, .. } | Self::Texts { places: own, .. } => {

@@ -1,34 +1,32 @@
-//! Bytes to data and back, one module for each format. No other crate parses.
+//! Bytes to data and back. No other crate parses.
 //!
-//! [`recording`], [`sound`], [`manifest`], [`event_list`] and [`audacity`] read. [`output`] writes files whole
-//! or not at all, [`rows`] writes results as CSV, and [`database`] keeps vehicles in SQLite.
-//! [`raster`] reads and writes maps. [`container`] and [`export`] find tables inside files and folders.
-//! [`bag`] reads ROS bags, and [`held`] lets memory stand for a file.
+//! Tables are read in layers: [`container`] finds their text inside files, and the private `table` finds the header
+//! and the cells in it. [`recording`], [`trail`], [`manifest`], [`event_list`] and [`audacity`] say what those mean.
+//! [`sound`], [`bag`], [`robot`], [`cloud`] and [`raster`] read binary formats, and [`held`] lets memory stand for a file.
+//!
+//! [`output`] writes files whole or not at all, [`rows`] writes results as CSV, and [`database`] keeps vehicles in
+//! SQLite.
 
-pub mod audacity;
 pub mod bag;
 pub mod cloud;
-mod columns;
 pub mod container;
 pub mod database;
-mod dates;
-pub mod event_list;
-pub mod export;
+mod guard;
 pub mod held;
-mod lines;
-pub mod manifest;
+mod lists;
 pub mod output;
 pub mod parameters;
 pub mod raster;
 pub mod recording;
 pub mod robot;
-pub mod rows;
 pub mod sound;
 mod table;
-mod time_columns;
+mod time;
 pub mod trail;
-mod units;
-mod values;
-pub mod when;
 
-pub use columns::channel_named;
+pub use lists::{audacity, event_list, manifest};
+pub use recording::export;
+pub use table::columns::channel_named;
+pub use table::rows;
+use table::{columns, lines, time_columns, values};
+pub use time::when;

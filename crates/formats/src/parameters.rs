@@ -1,11 +1,19 @@
 //! ROS 2 parameters, as in a `--params-file` and after `-p`.
 
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use groundsense_data::{Error, Result};
-use yaml_rust2::{Yaml, YamlLoader};
+use yaml_rust2::parser::Parser;
+use yaml_rust2::{Event, ScanError, Yaml, YamlLoader};
 
-const MOST_BYTES: u64 = 16 << 20;
+/// Of a file, and of what it holds once its aliases are spelled out.
+const MOST_BYTES: usize = 1 << 20;
+const MOST_LEVELS: usize = 32;
+/// ROS allows a node's name 255 bytes.
+const LONGEST_NAME: usize = 1024;
 
 /// One setting. The names of nested ones are joined by dots: `speeds.ice`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +37,7 @@ fn text(value: &Yaml) -> Option<String> {
 
 fn flatten(nodes: &str, name: &str, value: &Yaml, all: &mut Vec<Parameter>) -> Option<()> {
     let values = match value {
+        _ if nodes.len() + name.len() > LONGEST_NAME => return None,
         Yaml::Hash(inner) => {
             let dot = if name.is_empty() { "" } else { "." };
             return inner
@@ -44,23 +53,53 @@ fn flatten(nodes: &str, name: &str, value: &Yaml, all: &mut Vec<Parameter>) -> O
 }
 
 fn descend(nodes: &str, level: &Yaml, all: &mut Vec<Parameter>) -> Option<()> {
-    level.as_hash()?.iter().try_for_each(|(key, value)| match &*text(key)? {
+    level.as_hash().filter(|_| nodes.len() <= LONGEST_NAME)?.iter().try_for_each(|(key, value)| match &*text(key)? {
         "ros__parameters" if !nodes.is_empty() => flatten(nodes, "", value, all),
         name => descend(&format!("{nodes}/{}", name.trim_matches('/')), value, all),
     })
 }
 
-fn load(text: &str) -> std::result::Result<Yaml, yaml_rust2::ScanError> {
+/// The loader recurses for each level, and copies what each alias stands for.
+fn check_limits(text: &str) -> std::result::Result<(), ScanError> {
+    let (mut parser, mut open, mut sizes, mut size) = (Parser::new_from_str(text), Vec::new(), HashMap::new(), 0);
+    loop {
+        let (event, mark) = parser.next_token()?;
+        match event {
+            Event::StreamEnd => return Ok(()),
+            Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => open.push((anchor, size)),
+            Event::SequenceEnd | Event::MappingEnd => {
+                size += 1;
+                sizes.extend(open.pop().map(|(anchor, start)| (anchor, size - start)));
+            }
+            Event::Scalar(text, _, anchor, _) => {
+                size += text.len() + 1;
+                sizes.insert(anchor, text.len() + 1);
+            }
+            Event::Alias(anchor) => size += sizes.get(&anchor).unwrap_or(&1),
+            _ => {}
+        }
+        if open.len() > MOST_LEVELS {
+            return Err(ScanError::new_string(mark, format!("it is nested more than {MOST_LEVELS} levels deep")));
+        }
+        if size > MOST_BYTES {
+            return Err(ScanError::new(mark, "its aliases stand for more than 1 MB"));
+        }
+    }
+}
+
+fn load(text: &str) -> std::result::Result<Yaml, ScanError> {
+    check_limits(text)?;
     Ok(YamlLoader::load_from_str(text)?.into_iter().next().unwrap_or(Yaml::Null))
 }
 
 /// All parameters in a file, in its order.
 pub fn read(path: &Path) -> Result<Vec<Parameter>> {
     let name = path.display();
-    if path.metadata().is_ok_and(|file| file.len() > MOST_BYTES) {
-        return Err(Error::in_file(name, "is too large for a file of parameters, which may have 16 MB"));
+    let text = File::open(path).and_then(|file| io::read_to_string(file.take(MOST_BYTES as u64 + 1)));
+    let text = text.map_err(|cause| Error::in_file(&name, cause))?;
+    if text.len() > MOST_BYTES {
+        return Err(Error::in_file(name, "is too large for a file of parameters, which may have 1 MB"));
     }
-    let text = std::fs::read_to_string(path).map_err(|cause| Error::in_file(&name, cause))?;
     let top = load(text.trim_start_matches('\u{feff}'))
         .map_err(|fault| Error::at(&name, fault.marker().line() as u64, fault.info()))?;
     let mut all = Vec::new();

@@ -3,14 +3,14 @@
 //!
 //! A member of a zip and a sheet of a workbook are *parts*, and have a path below their file: `walk.zip/Gyroscope.csv`.
 
-mod column;
+mod limits;
 pub(crate) mod parquet;
 mod piped;
+mod spelling;
 mod workbook;
 
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use flate2::read::MultiGzDecoder;
@@ -18,6 +18,7 @@ use groundsense_data::{Error, Result};
 use zip::ZipArchive;
 
 use crate::held::{self, Held};
+use limits::Limited;
 use piped::Piped;
 use workbook::Workbook;
 
@@ -25,6 +26,8 @@ use workbook::Workbook;
 pub const TABLE_EXTENSIONS: &[&str] = &["csv", "tsv", "parquet", "pq", "xlsx", "xlsm", "xls"];
 /// What text files are called.
 pub const TEXT_EXTENSIONS: &[&str] = &["txt", "log", "dat"];
+/// Each is opened to see whether it fits, and each opening reads the list of all.
+const MOST_PARTS: usize = 500;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Kind {
@@ -112,6 +115,11 @@ pub(crate) fn parts(path: &Path) -> Result<Option<Vec<PathBuf>>> {
         Kind::Plain | Kind::Parquet => return Ok(None),
     };
     let names: Vec<PathBuf> = names.map_err(|cause| Error::in_file(path.display(), cause))?;
+    if names.len() > MOST_PARTS {
+        let (count, first) = (names.len(), path.join(&names[0]));
+        let cause = format!("it holds {count} tables, and at most {MOST_PARTS} are searched; name one, as in");
+        return Err(Error::in_file(path.display(), format!("{cause} {}", first.display())));
+    }
     Ok(Some(names.into_iter().map(|name| path.join(name)).collect()))
 }
 
@@ -145,54 +153,44 @@ pub(crate) fn fitting<T>(path: &Path, fits: impl Fn(&Path) -> Result<T>) -> Resu
 pub(crate) fn text(path: &Path) -> io::Result<Box<dyn Read + Send>> {
     let file = file_of(path).to_owned();
     let part = path.strip_prefix(&file).unwrap_or(path).to_owned();
-    match Kind::of(&file) {
-        Kind::Plain => inflated(File::open(path)?),
+    // Columns in memory have no file, and need no limit.
+    let packed = file.metadata().map_or(u64::MAX, |own| own.len());
+    let text = match Kind::of(&file) {
+        Kind::Plain => return inflated(File::open(path)?, None),
         Kind::Zip => {
             let mut zip = archive(&file)?;
             let member = members(&zip).find(|member| member.1 == part);
             let (index, _) = member.ok_or_else(|| io::Error::other("the zip has no such member"))?;
-            inflated(Piped::from(move |out| io::copy(&mut zip.by_index(index)?, out).map(drop))?)
+            let packed = zip.by_index_raw(index)?.compressed_size().min(packed);
+            let text = Piped::from(move |out| io::copy(&mut zip.by_index(index)?, out).map(drop))?;
+            return inflated(Limited::new(text, move |_| packed), Some(packed));
         }
         kind @ (Kind::Xlsx | Kind::Xls) => {
-            Ok(Box::new(Piped::from(move |out| Workbook::open(&file, kind)?.write(&part.to_string_lossy(), out))?))
+            Piped::from(move |out| Workbook::open(&file, kind)?.write(&part.to_string_lossy(), out))?
         }
         Kind::Parquet => {
             let table = parquet::Parquet::open(path)?;
-            Ok(Box::new(Piped::from(move |out| table.write(out))?))
+            Piped::from(move |out| table.write(out))?
         }
-    }
+    };
+    Ok(Box::new(Limited::new(text, move |_| packed)))
 }
 
-/// Unpacks `source` if it is gzip.
-pub(crate) fn inflated(mut source: impl Read + Send + 'static) -> io::Result<Box<dyn Read + Send>> {
+/// Unpacks `source` if it is gzip. If it was itself unpacked, it had so many `packed` bytes.
+pub(crate) fn inflated(
+    mut source: impl Read + Send + 'static,
+    packed: Option<u64>,
+) -> io::Result<Box<dyn Read + Send>> {
     let mut start = Vec::new();
     source.by_ref().take(2).read_to_end(&mut start)?;
     let (is_gzip, whole) = (start == [0x1f, 0x8b], Cursor::new(start).chain(source));
-    Ok(if is_gzip { Box::new(MultiGzDecoder::new(whole)) } else { Box::new(whole) })
-}
-
-/// Adds `text` to a line of CSV. A row stays on one line, so that lines count as rows do.
-fn push_text(text: &[u8], line: &mut Vec<u8>) {
-    line.push(b'"');
-    for &byte in text {
-        line.extend((byte == b'"').then_some(byte));
-        line.push(if matches!(byte, b'\n' | b'\r') { b' ' } else { byte });
+    if !is_gzip {
+        return Ok(Box::new(whole));
     }
-    line.push(b'"');
+    let counted = MultiGzDecoder::new(whole.take(u64::MAX));
+    Ok(Box::new(Limited::new(counted, move |gzip| packed.unwrap_or(u64::MAX - gzip.get_ref().limit()))))
 }
 
-/// A whole number may be a label or a fold, and is spelled as a text table would have it.
-fn push_number(value: f64, line: &mut Vec<u8>) {
-    line.extend(zmij::Buffer::new().format(value).trim_end_matches(".0").as_bytes());
-}
-
-fn push_clock(seconds: f64, line: &mut Vec<u8>) {
-    let micros = (seconds * 1e6).round() as u64;
-    let (minutes, micros) = (micros / 60_000_000, micros % 60_000_000);
-    line.extend(format!("{}:{:02}:{:09.6}", minutes / 60, minutes % 60, micros as f64 / 1e6).as_bytes());
-}
-
-/// The libraries panic on some corrupt input, and one bad file must not end a batch.
 fn guarded<T>(call: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
-    catch_unwind(AssertUnwindSafe(call)).map_err(|_| io::Error::other("the file is corrupt"))?
+    crate::guard::guarded(call).ok_or_else(|| io::Error::other("the file is corrupt"))?
 }

@@ -29,7 +29,7 @@ impl Piped {
     pub fn from(write: impl FnOnce(&mut dyn Write) -> io::Result<()> + Send + 'static) -> io::Result<Self> {
         let (sender, chunks) = sync_channel(0);
         let mut out = BufWriter::with_capacity(CHUNK_BYTES, Sender(sender));
-        let writer = Builder::new().spawn(move || write(&mut out).and_then(|()| out.flush()))?;
+        let writer = Builder::new().spawn(move || super::guarded(|| write(&mut out)).and_then(|()| out.flush()))?;
         Ok(Self { chunks, chunk: Cursor::default(), writer: Some(writer) })
     }
 }
@@ -38,8 +38,8 @@ impl Read for Piped {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
         while self.chunk.position() == self.chunk.get_ref().len() as u64 {
             let Ok(chunk) = self.chunks.recv() else {
-                let ended = self.writer.take().map_or(Ok(Ok(())), JoinHandle::join);
-                return ended.map_err(|_| io::Error::other("the file is corrupt"))?.map(|()| 0);
+                let ended = self.writer.take().map(|writer| writer.join().expect("the writer is guarded"));
+                return ended.transpose().map(|_| 0);
             };
             self.chunk = Cursor::new(chunk);
         }

@@ -4,9 +4,11 @@ use std::fs::File;
 use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use calamine::{Data, ExcelDateTime, Reader, SheetType, SheetVisible, Xls, Xlsx, open_workbook};
+use calamine::{Data, ExcelDateTime, Reader, SheetType, SheetVisible, Xls, XlsOptions, Xlsx, open_workbook};
 
-use super::{Kind, push_clock, push_number, push_text};
+use super::limits::{check_growth, most_unpacked};
+use super::spelling::{push_clock, push_number, push_text};
+use super::{Kind, archive, guarded};
 
 /// Excel's own limits.
 const MOST_CELLS: (u32, u32) = (1 << 20, 1 << 14);
@@ -18,15 +20,24 @@ pub enum Workbook {
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> io::Error {
-    io::Error::other(format!("the workbook cannot be read ({cause})"))
+    io::Error::other(format!("the workbook is cut short or corrupt, and cannot be read ({cause})"))
 }
 
 impl Workbook {
     pub fn open(path: &Path, kind: Kind) -> io::Result<Self> {
-        super::guarded(|| match kind {
-            Kind::Xls => Ok(Self::Old(Box::new(open_workbook(path).map_err(unreadable)?))),
-            _ => Ok(Self::New(Box::new(open_workbook(path).map_err(unreadable)?))),
-        })
+        let packed = path.metadata()?.len();
+        if kind == Kind::Xls {
+            // Each sheet is held as a rectangle, however few cells span it.
+            let mut options = XlsOptions::default();
+            options.max_cells = (most_unpacked(packed) / size_of::<Data>() as u64) as usize;
+            let file = BufReader::new(File::open(path)?);
+            return guarded(|| Ok(Self::Old(Box::new(Xls::new_with_options(file, options).map_err(unreadable)?))));
+        }
+        // Its texts and styles are held whole.
+        let mut zip = archive(path)?;
+        let sizes = (0..zip.len()).map(|index| zip.by_index_raw(index).map_or(0, |member| member.size()));
+        check_growth(packed, sizes.fold(0, u64::saturating_add))?;
+        guarded(|| Ok(Self::New(Box::new(open_workbook(path).map_err(unreadable)?))))
     }
 
     /// The names of the sheets that a user sees.
@@ -40,7 +51,7 @@ impl Workbook {
     }
 
     pub fn write(self, sheet: &str, out: &mut dyn Write) -> io::Result<()> {
-        let mut text = Text { out, at: (0, 0), line: Vec::new() };
+        let mut text = Text { out, at: (0, 0), cell: Vec::new() };
         match self {
             Self::New(mut workbook) => {
                 let mut cells = workbook.worksheet_cells_reader(sheet).map_err(unreadable)?;
@@ -56,39 +67,42 @@ impl Workbook {
                 }
             }
         }
-        text.out.write_all(&text.line)
+        text.out.write_all(b"\n")
     }
 }
 
 struct Text<'a> {
     out: &'a mut dyn Write,
-    /// The row and column that `line` has reached.
+    /// The row and column that `out` has reached.
     at: (u32, u32),
-    line: Vec<u8>,
+    cell: Vec<u8>,
 }
 
 impl Text<'_> {
     fn put(&mut self, (row, column): (u32, u32), value: &Data) -> io::Result<()> {
-        if (row, column) < self.at || row >= MOST_CELLS.0 || column >= MOST_CELLS.1 {
+        if row >= MOST_CELLS.0 || column >= MOST_CELLS.1 {
+            return Err(unreadable("a cell lies past Excel's last row or column"));
+        }
+        if (row, column) < self.at {
             return Err(unreadable("its cells are out of order"));
         }
         if *value == Data::Empty {
             return Ok(());
         }
-        let line = &mut self.line;
+        let cell = &mut self.cell;
         if row > self.at.0 {
-            line.resize(line.len() + (row - self.at.0) as usize, b'\n');
-            self.out.write_all(line)?;
-            line.clear();
+            cell.resize(cell.len() + (row - self.at.0) as usize, b'\n');
             self.at.1 = 0;
         }
-        line.resize(line.len() + (column - self.at.1) as usize, b',');
+        cell.resize(cell.len() + (column - self.at.1) as usize, b',');
         self.at = (row, column);
         match value {
-            Data::Float(number) => push_number(*number, line),
-            Data::DateTime(time) => push_time(time, line),
-            other => push_text(other.to_string().as_bytes(), line),
+            Data::Float(number) => push_number(*number, cell),
+            Data::DateTime(time) => push_time(time, cell),
+            other => push_text(other.to_string().as_bytes(), cell),
         }
+        self.out.write_all(cell)?;
+        cell.clear();
         Ok(())
     }
 }

@@ -3,11 +3,11 @@
 use groundsense_data::{Reading, Result, Sensor};
 
 use crate::columns::{channel_named, renamed, time_column};
-use crate::dates::Order;
-use crate::lines::Lines;
-use crate::table::{self, Cells, MOST_TITLE_LINES, Table};
+use crate::lines::{Lines, MOST_TITLE_LINES};
+use crate::table::{self, Cells, Table, units};
+use crate::time::dates::Order;
 use crate::time_columns::TimeColumns;
-use crate::{units, values};
+use crate::values;
 
 pub const WANTED: &str = "a time column (time, t or timestamp) and a channel; name the time with --column \
                           time=HEADER, or if there is none give --rate HZ";
@@ -73,10 +73,7 @@ fn above_rows(read: &[Vec<u8>], first: usize, (separator, width): (u8, usize)) -
     let mut cells = Cells::new(if width == 1 { b';' } else { separator });
     for at in (0..first).rev().filter(|&at| !read[at].trim_ascii().is_empty()).take(2) {
         let header = cells.words(&read[at]);
-        if header.iter().filter(is_name).count() * 2 > width
-            && header.len() >= width
-            && !units::add_row(&mut [], &header)
-        {
+        if header.iter().filter(is_name).count() * 2 > width && header.len() >= width && !units::is_row(&header) {
             return (cells, header, at + 1);
         }
     }
@@ -87,7 +84,7 @@ fn above_rows(read: &[Vec<u8>], first: usize, (separator, width): (u8, usize)) -
 pub fn find(mut lines: Lines, reading: &Reading) -> Result<Table> {
     let (mut read, mut candidates, mut rows) = (Vec::<Vec<u8>>::new(), Vec::<Candidate>::new(), Vec::new());
     let mut chosen = None;
-    while chosen.is_none() && rows.len() < LEAST_ROWS && lines.number < MOST_TITLE_LINES && lines.advance()? {
+    while chosen.is_none() && rows.len() < LEAST_ROWS && lines.look_ahead(MOST_TITLE_LINES)? {
         let (at, line) = (read.len(), lines.line());
         read.push(line.into());
         if let Some(own) = Candidate::of(at, line, reading) {
@@ -111,11 +108,8 @@ pub fn find(mut lines: Lines, reading: &Reading) -> Result<Table> {
                 (cells, header, at + 1)
             }
             (None, Some(&(first, shape))) => above_rows(&read, first, shape),
-            (None, None) => {
-                let first = read.iter().position(|line| !line.trim_ascii().is_empty());
-                return Err(table::no_header(&lines.name, first.map(|at| (at as u64 + 1, &*read[at])), WANTED));
-            }
+            (None, None) => return Err(table::no_header(lines, WANTED)),
         };
-    lines.put_back(&read[first_row..]);
+    lines.rewind(first_row as u64);
     Table::below(lines, cells, header)
 }

@@ -2,6 +2,7 @@
 
 mod block;
 mod decimal;
+pub mod export;
 mod header;
 mod layout;
 mod parquet;
@@ -16,9 +17,9 @@ use std::path::Path;
 use groundsense_data::{Channel, Error, Notice, Reading, Result, key};
 
 use crate::container::{self, Kind};
-use crate::export::Export;
 use crate::lines::Lines;
 use crate::{channel_named, values};
+use export::Export;
 pub(crate) use header::is_header;
 pub use plain::Frames;
 

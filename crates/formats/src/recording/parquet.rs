@@ -103,7 +103,7 @@ impl Rows for ParquetRows {
         if self.unread.start != 1 || layout.held.is_some() {
             return 0;
         }
-        // A corrupt file may promise any number of rows.
+        // A corrupt file may promise more rows than it has.
         let rows = self.table.left_in_group.min((1 << 24) / frames.width.max(1)) + self.unread.len();
         frames.times.reserve(rows);
         frames.values.reserve(rows * frames.width);

@@ -2,8 +2,8 @@
 
 use groundsense_data::{Channel, Error, Reading, Result, Sensor};
 
+use super::export::Export;
 use super::{RecordingReader, Row, Samples};
-use crate::export::Export;
 
 /// Gravity's direction changes slowly, but not over this many seconds.
 const LONGEST_HOLD: f64 = 0.5;
@@ -101,7 +101,7 @@ impl Samples for Phone {
             return Ok(Row::Damaged(self.error("Gravity.csv has no row for this time".into())));
         };
         for (place, gravity) in self.places.iter().zip(gravity).filter_map(|(place, own)| Some(((*place)?, own))) {
-            frame[place] = self.sign * (frame[place] + gravity);
+            frame[place] = self.sign * (frame[place] + gravity).clamp(f32::MIN, f32::MAX);
         }
         Ok(row)
     }

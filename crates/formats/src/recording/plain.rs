@@ -27,7 +27,8 @@ fn time(batch: &impl Batch, row: usize, layout: &mut Layout) -> Option<f64> {
     let ticks = batch.numbers(time.main)[row];
     let fraction = time.fraction.map_or(0.0, |(column, _)| batch.numbers(column)[row]);
     if (ticks + fraction).is_finite() {
-        return Some(if batch.has_seconds(time.main) { ticks } else { time.of_numbers(ticks, fraction) });
+        let seconds = if batch.has_seconds(time.main) { ticks } else { time.of_numbers(ticks, fraction) };
+        return seconds.is_finite().then_some(seconds);
     }
     batch.text(row, time.main).filter(|_| time.fraction.is_none())?;
     time.of_cells(&layout.header, |column| batch.text(row, column).unwrap_or_default()).ok()

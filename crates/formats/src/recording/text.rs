@@ -56,7 +56,8 @@ impl TextRows {
     /// Reads the next line, if it has arrived and is plain.
     #[inline]
     fn plain_row(&mut self, layout: &mut Layout, frame: &mut [f32]) -> Option<f64> {
-        if self.table.lines.number >= self.block_lines.end && layout.held.is_none() {
+        let lines = &self.table.lines;
+        if lines.number >= self.block_lines.end && layout.held.is_none() && !lines.lacks_last_ending() {
             self.read_block(layout);
         }
         let row = self.is_in_step(0).then_some(self.row)?;
@@ -106,7 +107,7 @@ impl Rows for TextRows {
                 match lines.refill() {
                     Ok(true) => self.drained = false,
                     Ok(false) => return Ok(Row::End),
-                    Err(error) if lines.is_cut => return Ok(Row::Damaged(error)),
+                    Err(error) if lines.accept_cut() => return Ok(Row::Damaged(error)),
                     Err(error) => return Err(error),
                 }
             }

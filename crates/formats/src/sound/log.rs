@@ -2,10 +2,12 @@
 
 use std::fmt::Display;
 
-use groundsense_data::{Error, Notice};
+use groundsense_data::{Error, Notice, Result};
 
 /// Keeps memory constant when every packet is damaged and nobody collects the reports.
 const MOST_REPORTS: usize = 100;
+/// In seconds.
+const LONGEST_LOSS: u64 = 86_400;
 
 #[derive(Default)]
 pub struct Log {
@@ -45,8 +47,14 @@ impl Log {
         self.damage(self.error_here(cause));
     }
 
-    pub fn undecodable(&mut self, frames: u64) {
-        self.damage_here(format!("{} of sound cannot be decoded", self.seconds(frames)));
+    /// Reports lost `frames`, and gives them back if so many can have been lost.
+    pub fn undecodable(&mut self, frames: u64) -> Result<u64> {
+        let lost = self.seconds(frames);
+        if frames > LONGEST_LOSS * u64::from(self.rate) {
+            return Err(self.error_here(format!("its times jump by {lost}, and at most a day can be bridged")));
+        }
+        self.damage_here(format!("{lost} of sound cannot be decoded"));
+        Ok(frames)
     }
 
     pub fn cut_short(&mut self, found: u64, stated: u64) {

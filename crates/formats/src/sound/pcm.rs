@@ -9,8 +9,8 @@ use super::encoding::RawFormat;
 use super::input::Input;
 use super::log::Log;
 use super::reader::{BLOCK_FRAMES, Source, Step};
-use super::triggered::{Gaps, Piece};
-use super::wav_tags;
+use super::wav::tags::could_be_sound;
+use super::wav::triggered::{Gaps, Piece};
 
 /// With many channels a block has fewer frames, so that it stays in the processor's cache.
 const LARGEST_BUFFER: usize = 128 << 10;
@@ -53,7 +53,7 @@ impl Pcm {
     fn refill(&mut self, log: &mut Log) -> io::Result<()> {
         self.buffer.copy_within(self.unread.clone(), 0);
         self.unread = 0..self.unread.len();
-        if self.bytes_left() == 0 && self.extent.may_go_on && wav_tags::could_be_sound(self.input.peek(9)?) {
+        if self.bytes_left() == 0 && self.extent.may_go_on && could_be_sound(self.input.peek(9)?) {
             log.note("the sound goes on past the length in its header, and is read to its end");
             self.extent = Extent::default();
         }
@@ -70,7 +70,13 @@ impl Pcm {
             log.cut_short(self.bytes_read() / frame_bytes, stated / frame_bytes);
         } else if !self.unread.is_empty() {
             let at = self.input.position() - self.unread.len() as u64;
-            log.note(format!("at byte {at}: the last frame is not whole, and is left out"));
+            // A WAV file pads its sound to an even length.
+            let is_padding = self.buffer[self.unread.clone()] == [0] && self.bytes_read().is_multiple_of(2);
+            if self.extent.bytes.is_some() || is_padding {
+                log.note(format!("at byte {at}: the last frame is not whole, and is left out"));
+            } else {
+                log.damage_here("cut short inside a frame");
+            }
         }
     }
 }

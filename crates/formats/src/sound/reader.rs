@@ -12,7 +12,7 @@ use super::encoding::{RawFormat, check_limits};
 use super::input::Input;
 use super::log::Log;
 use super::pcm::{Extent, Pcm};
-use super::{compressed, vorbis, wav};
+use super::{compressed, ogg, ros, wav};
 use crate::held::{self, Held};
 
 pub const BLOCK_FRAMES: usize = 16_384;
@@ -101,7 +101,7 @@ impl SoundReader {
             && let Some((bag, topic)) = crate::bag::split(path)
         {
             let log = Log::new(path.display().to_string());
-            return Ok(Self::new(super::bag::open(&crate::bag::Bag::open(&bag)?, topic, raw, &log)?, log));
+            return Ok(Self::new(ros::bag::open(&crate::bag::Bag::open(&bag)?, topic, raw, &log)?, log));
         }
         let input = Input::open(path).map_err(|error| Error::in_file(path.display(), error))?;
         Self::from_input(path.display().to_string(), input, raw)
@@ -221,7 +221,7 @@ fn open_by_content(mut input: Input, log: &mut Log) -> Result<Opened> {
     }
     match Container::find(&mut input).map_err(|error| log.error(error))? {
         Some(Container::Wav) => wav::open(input, log),
-        Some(Container::Ogg) => vorbis::open(input, log),
+        Some(Container::Ogg) => ogg::open(input, log),
         Some(container) => compressed::open(container, input, None, log),
         None => Err(log.error(
             "it does not begin as a WAV, FLAC, MP3, Ogg or M4A file does; convert it to WAV, \

@@ -165,7 +165,7 @@ pub fn open(lines: Lines, reading: &Reading) -> Result<Table> {
         None => return Err(table.lines.error("the table needs a header, such as t,x,y,z,qw,qx,qy,qz")),
     };
     if is_a_row {
-        table.lines.put_back(&[table.header.join(&char::from(table.cells.separator).to_string()).into_bytes()]);
+        table.lines.rewind(table.lines.number - 1);
     }
     table.header = header;
     Ok(table)

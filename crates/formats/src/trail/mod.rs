@@ -92,8 +92,3 @@ pub fn read_poses(path: &Path, reading: &Reading) -> Result<Vec<[f64; 3]>> {
     }
     Ok(poses)
 }
-
-/// Whether a file begins as a trail does.
-pub fn is_trail(path: &Path, reading: &Reading) -> bool {
-    path.is_file() && Rows::open(path, reading).and_then(|mut rows| Runs::new(&mut rows, reading)).is_ok()
-}

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use groundsense_data::{Error, Reading, Result, key};
+use groundsense_data::{Error, Reading, Result};
 
 use super::layout::{self, Column, Names};
 use crate::lines::Lines;
@@ -14,8 +14,8 @@ pub struct Rows {
     pub names: Names,
     /// One for each column; NaN where the cell holds none.
     pub numbers: Vec<f64>,
-    /// The columns of this row that hold words.
-    pub words: Vec<usize>,
+    /// The columns of this row that hold words, in their order.
+    words: Vec<usize>,
     /// How many cells the row has.
     pub width: usize,
     /// The column whose text is kept, and that text.
@@ -50,11 +50,11 @@ impl Rows {
             match self.table.lines.advance() {
                 Ok(true) => {}
                 Ok(false) => return Ok(None),
-                Err(cut) if self.table.lines.is_cut => return Ok(Some(Err(cut))),
+                Err(cut) if self.table.lines.accept_cut() => return Ok(Some(Err(cut))),
                 Err(error) => return Err(error),
             }
             self.words.clear();
-            if self.plain_row().is_some() {
+            if !self.table.lines.is_unended() && self.plain_row().is_some() {
                 return Ok(Some(Ok(())));
             }
             if let Some(outcome) = self.any_row() {
@@ -93,14 +93,18 @@ impl Rows {
             }
             match values::number(cell) {
                 Some(value) => *number = value,
-                None if ["", "na", "nan", "null"].contains(&&*key(&String::from_utf8_lossy(cell))) => {}
+                None if values::is_missing(cell) => {}
                 None => self.words.push(place),
             }
         }
         Some(split)
     }
 
-    /// The cell of a column that is among `words`.
+    pub fn has_words(&self, place: usize) -> bool {
+        self.words.binary_search(&place).is_ok()
+    }
+
+    /// The cell of a column that [`Self::has_words`].
     pub fn word(&self, place: usize) -> &[u8] {
         self.table.cells.iter().nth(place).unwrap_or_default()
     }
@@ -112,7 +116,7 @@ impl Rows {
     /// The header of the first of `columns` that is empty or NaN. Words there, or a row that ends early, are an error.
     pub fn missing(&self, columns: &[Column]) -> Result<Option<&str>> {
         let mut lacking = columns.iter().map(|column| column.place).filter(|&place| self.numbers[place].is_nan());
-        match lacking.clone().find(|place| self.words.contains(place) || *place >= self.width) {
+        match lacking.clone().find(|place| self.has_words(*place) || *place >= self.width) {
             Some(place) if place < self.width => Err(self.not_a_number(place)),
             Some(place) => Err(self.error(format!("the row ends before its {}", self.table.header[place]))),
             None => Ok(lacking.next().map(|place| &*self.table.header[place])),

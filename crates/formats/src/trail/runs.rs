@@ -108,13 +108,14 @@ impl Runs {
     /// NaN if the row has no time.
     fn seconds(&mut self, rows: &Rows) -> Result<f64> {
         let (ticks, fraction) = match &mut self.clock {
-            Clock::Columns(time) if rows.words.contains(&time.main) => {
+            Clock::Columns(time) if rows.has_words(time.main) => {
                 return time.of_cells(&rows.table.header, |place| rows.word(place)).map_err(|cause| rows.error(cause));
             }
             Clock::Columns(time) => (rows.numbers[time.main], time.fraction.map_or(0.0, |own| rows.numbers[own.0])),
             Clock::Rate { .. } => (0.0, 0.0),
         };
-        Ok(if ticks.is_nan() { ticks } else { self.clock.tick(ticks, fraction) })
+        let seconds = if ticks.is_nan() { ticks } else { self.clock.tick(ticks, fraction) };
+        if seconds.is_infinite() { Err(rows.error("the time is too large")) } else { Ok(seconds) }
     }
 
     fn open_for(&mut self, rows: &Rows) -> Result<usize> {
@@ -165,7 +166,7 @@ impl Runs {
             let value = (rows.numbers[other.place] * other.channel.to_si) as f32;
             values.push(if value.is_finite() { value } else { f32::NAN });
             other.numbers += usize::from(value.is_finite());
-            if rows.words.contains(&other.place) {
+            if rows.has_words(other.place) {
                 other.words.add(|| rows.not_a_number(other.place));
             }
         }

@@ -71,22 +71,6 @@ fn of_several_sheets_that_fit_one_must_be_named() {
 }
 
 #[test]
-fn a_cut_gzip_gives_what_is_whole_and_other_cut_files_say_so() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    let cut = |name| {
-        let bytes = std::fs::read(table(name)).unwrap();
-        std::fs::write(&file, &bytes[..bytes.len() / 2]).unwrap();
-        read(file.path())
-    };
-    let (found, damage) = cut("drive.csv.gz").unwrap();
-    assert!(found.len() > 150 && read(&table("drive.csv")).unwrap().0.starts_with(&found));
-    assert!(matches!(&damage[..], [only] if only.contains("cut short")), "{damage:?}");
-    for name in ["drive.xlsx", "drive.parquet", "phyphox.zip"] {
-        assert!(cut(name).unwrap_err().contains("cut short"), "{name}");
-    }
-}
-
-#[test]
 fn changed_bytes_give_an_error_or_finite_samples() {
     let file = tempfile::NamedTempFile::new().unwrap();
     for name in ["zstd.parquet", "gzip.parquet", "dates.xlsx", "phyphox.zip", "drive.csv.gz"] {

@@ -76,5 +76,7 @@ fn durations_and_zones_are_read_as_people_type_them() {
     );
     let offset = |text| when::zone(text).unwrap().to_offset(jiff::Timestamp::UNIX_EPOCH).seconds();
     assert_eq!(["UTC", "+02:00", "UTC-5", "+5:30", "Europe/Helsinki"].map(offset), [0, 7200, -18_000, 19_800, 7200]);
-    assert!(when::duration("soon").is_err() && when::zone("Mars/Olympus").is_err());
+    assert!(
+        when::duration("soon").is_err() && when::zone("Mars/Olympus").is_err() && when::zone("Österreich").is_err()
+    );
 }

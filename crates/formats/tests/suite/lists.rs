@@ -1,7 +1,7 @@
 use groundsense_data::{Entry, Moment};
 use groundsense_formats::{audacity, manifest};
 
-fn with_file<T>(text: &str, read: impl Fn(&std::path::Path) -> groundsense_data::Result<T>) -> Result<T, String> {
+pub fn with_file<T>(text: &str, read: impl Fn(&std::path::Path) -> groundsense_data::Result<T>) -> Result<T, String> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("list"), text).unwrap();
     read(&folder.path().join("list")).map_err(|error| format!("{:?}: {}", error.line, error.cause))
@@ -65,4 +65,42 @@ fn audacity_labels_may_have_frequency_rows_and_decimal_commas() {
         );
     }
     assert!(with_file("1\t2\tice\nsee notes\n", audacity::read).unwrap_err().starts_with("Some(2)"));
+}
+
+#[test]
+fn a_lists_times_have_the_unit_of_their_header() {
+    for text in
+        ["file,label,start (min),end_ms\na.csv,ice,1.5,95000\n", "file,label,start_s,end\n-,-,s,s\na.csv,ice,90,95\n"]
+    {
+        let [entry, label] = [
+            with_file(text, manifest::read).unwrap().unwrap().remove(0).spans,
+            with_file(text, audacity::read).unwrap(),
+        ];
+        for span in [&entry[0], &label[0]] {
+            assert_eq!([span.start, span.end], [90.0, 95.0].map(Moment::Seconds).map(Some), "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_quote_in_a_comment_takes_no_rows() {
+    let text = "file,label\na.csv,ice\n# new wheels,\"big\nb.csv,ice\nc.csv,\"snow\"\n";
+    assert_eq!(with_file(text, manifest::read).unwrap().unwrap().len(), 3);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_list_may_come_through_a_pipe() {
+    fn piped<T>(text: String, read: impl Fn(&std::path::Path) -> groundsense_data::Result<T>) -> T {
+        let (from, mut to) = std::io::pipe().unwrap();
+        std::thread::spawn(move || std::io::Write::write_all(&mut to, text.as_bytes()));
+        read(format!("/dev/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&from)).as_ref()).unwrap()
+    }
+    for (header, row) in [("", "1.25\n"), ("Trigger time log\ntime,length\n", "1,4.5\n"), ("", "1\t2\tcar\n")] {
+        assert_eq!(
+            piped(header.to_owned() + &row.repeat(30_000), groundsense_formats::event_list::read).rows.len(),
+            30_000
+        );
+    }
+    assert_eq!(piped("1\t2\tcar\n".repeat(300), audacity::read).len(), 300);
 }

@@ -3,12 +3,16 @@
 mod bags;
 mod clouds;
 mod containers;
+mod cuts;
 mod event_lists;
 mod exports;
 mod headers;
 mod lists;
+mod names;
+mod pipes;
 mod rasters;
 mod recordings;
 mod sound;
+mod table_limits;
 mod trails;
 mod writing;

@@ -2,19 +2,12 @@ use std::io::{Cursor, Read};
 
 use groundsense_data::Reading;
 use groundsense_formats::recording::{Frames, RecordingReader, Row};
+use proptest::prelude::*;
+
+use crate::pipes::{Pipe, seeded, sizes};
 
 /// The time, az, wx and label of each sound row, and the complaints about the others.
 pub type Samples = (Vec<(f64, [f32; 2], String)>, Vec<String>);
-
-/// Hands over one byte at a time, as a slow pipe might.
-struct Trickle(Cursor<Vec<u8>>);
-
-impl Read for Trickle {
-    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-        let len = buffer.len().min(1);
-        self.0.read(&mut buffer[..len])
-    }
-}
 
 fn read_from(source: impl Read + Send + 'static) -> Result<Samples, String> {
     samples(RecordingReader::new("log.csv", source, &Reading::default()).map_err(|error| error.to_string())?)
@@ -40,7 +33,7 @@ pub fn samples(mut reader: RecordingReader) -> Result<Samples, String> {
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<Samples, String> {
     let whole = read_from(Cursor::new(bytes.as_ref().to_vec()));
-    assert_eq!(whole, read_from(Trickle(Cursor::new(bytes.as_ref().to_vec()))));
+    assert_eq!(whole, read_from(Pipe::new(bytes.as_ref(), &[1])));
     whole
 }
 
@@ -191,4 +184,37 @@ fn rows_may_be_longer_than_a_block() {
     let names: String = (0..4000).map(|at| format!(" c{at}")).collect();
     let text = format!("time az wx{names}\n{}", format!("1 2 3{}\n", " 0.125".repeat(4000)).repeat(3));
     assert_eq!(read_from(Cursor::new(text)), Ok((vec![(1.0, [2.0, 3.0], String::new()); 3], Vec::new())));
+}
+
+#[test]
+fn a_time_that_overflows_is_damage() {
+    let (samples, damage) = read("t (h),az,wx\n1,1,2\n1e308,1,2\n1e308:1e308,1,2\n").unwrap();
+    assert_eq!((samples.len(), damage.len()), (1, 2));
+}
+
+fn odd_rows() -> impl Strategy<Value = String> {
+    let cells = ["1", "-0.25", " 9.8066500000000001 ", "1e3", "", "\"2,5\"", "\"", "#", "é", "2024-05-14T08:00:01Z"];
+    let odd = prop::sample::select(cells.map(String::from).to_vec());
+    let cell = prop_oneof![4 => (0..99_999_u32).prop_map(|own| own.to_string()), 1 => odd];
+    let row = (prop::collection::vec(cell, 2..6), prop::sample::select(&["\n", "\r\n", "\r", "\n\n"][..]));
+    prop::collection::vec(row.prop_map(|(cells, ending)| cells.join(",") + ending), 1..30)
+        .prop_map(|rows| rows.concat())
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn any_chunking_gives_the_same_rows(
+        rows in odd_rows(),
+        copies in prop_oneof![Just(1), 1..400_usize],
+        lost in 0..4_usize,
+        is_utf16: bool,
+        sizes in sizes(),
+    ) {
+        let text = format!("\u{feff}Drive 3\r\ntime,az,wx,label\r\ns,g,-,-\r\n{}", rows.repeat(copies));
+        let mut bytes = if is_utf16 { text.encode_utf16().flat_map(u16::to_le_bytes).collect() } else { text.into_bytes() };
+        bytes.truncate(bytes.len() - lost);
+        prop_assert!(read_from(Pipe::new(&bytes, &sizes)) == read_from(Cursor::new(bytes)));
+    }
 }

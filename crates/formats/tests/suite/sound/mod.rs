@@ -2,6 +2,7 @@
 //!
 //! The files in `tests/sounds` hold [`tone`] at 8 kHz, written by libsndfile and FFmpeg.
 
+mod damage;
 mod times;
 mod wav;
 
@@ -10,6 +11,8 @@ use std::path::Path;
 
 use groundsense_data::Result;
 use groundsense_formats::sound::{Block, Encoding, RawFormat, SoundInfo, SoundReader, is_sound, wav_bytes};
+
+use crate::pipes::Pipe;
 
 const FLAC: &[u8] = include_bytes!("../../sounds/tone.flac");
 const MP3: &[u8] = include_bytes!("../../sounds/tone.mp3");
@@ -51,17 +54,9 @@ fn open(name: &str, bytes: &[u8]) -> Result<SoundReader> {
     SoundReader::open(&folder.path().join(name), None)
 }
 
-/// A pipe that splits frames and headers.
-struct Trickle(Cursor<Vec<u8>>);
-
-impl Read for Trickle {
-    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        (&mut self.0).take(7).read(bytes)
-    }
-}
-
+/// It splits frames and headers.
 fn pipe(bytes: &[u8]) -> Result<SoundReader> {
-    SoundReader::from_reader("pipe".into(), Trickle(Cursor::new(bytes.to_vec())), None)
+    SoundReader::from_reader("pipe".into(), Pipe::new(bytes, &[7]), None)
 }
 
 /// Reads a file, and checks that a pipe gives the same samples.

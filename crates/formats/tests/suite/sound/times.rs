@@ -3,7 +3,7 @@
 use super::*;
 
 /// Sound between gaps, laid out as the firmware does, and the samples that it stands for.
-fn audiomoth(text: &str, header_bytes: usize) -> (Vec<u8>, Vec<Option<f32>>) {
+pub fn audiomoth(text: &str, header_bytes: usize) -> (Vec<u8>, Vec<Option<f32>>) {
     let marker = (0..256).map(|bit| if bit < 32 { if 192u32 >> bit & 1 == 1 { 1 } else { -1 } } else { 0i16 });
     let marker: Vec<u8> = marker.flat_map(i16::to_le_bytes).collect();
     let (blank, mut heard) = (16_384 - header_bytes / 2, ramp(16_384));

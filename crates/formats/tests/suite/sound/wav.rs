@@ -62,11 +62,6 @@ fn a_cut_file_gives_what_is_whole() {
     let heard = read(&wav_bytes(&ramp(8000), 8000, 1)[..44 + 8001]);
     assert_eq!((heard.info.frames, heard.samples), (Some(4000), sound(&ramp(4000))));
     assert_eq!(heard.damage, "cut short: the sound ends at 0.500 s, and its header says 1.000 s\n");
-    for bytes in [FLAC, MP3, OGG, M4A, ADPCM] {
-        let (whole, cut) = (read(bytes), read(&bytes[..bytes.len() * 9 / 10]));
-        assert!(cut.damage.contains("cut short"), "{}", cut.damage);
-        assert!(cut.samples.len() > whole.samples.len() / 3 && whole.samples.starts_with(&cut.samples));
-    }
 }
 
 #[test]

@@ -1,0 +1,4 @@
+//! Sound in ROS messages.
+
+pub(super) mod bag;
+pub mod live;
