@@ -2,7 +2,8 @@
 //!
 //! Tables are read in layers: [`container`] finds their text inside files, and the private `table` finds the header
 //! and the cells in it. [`recording`], [`trail`], [`manifest`], [`event_list`] and [`audacity`] say what those mean.
-//! [`sound`], [`bag`], [`robot`], [`cloud`] and [`raster`] read binary formats, and [`held`] lets memory stand for a file.
+//! [`sound`], [`bag`], [`robot`], [`cloud`] and [`raster`] read binary formats, and [`held`] lets memory stand for a
+//! file.
 //!
 //! [`output`] writes files whole or not at all, [`rows`] writes results as CSV, and [`database`] keeps vehicles in
 //! SQLite.

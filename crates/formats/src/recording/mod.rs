@@ -101,7 +101,7 @@ pub trait Samples: Send {
 pub struct RecordingReader(Box<dyn Samples>);
 
 impl RecordingReader {
-    /// Reads the header of a file, of a bag's topic, of an [`Export`]'s accelerometer, or of standard input if `path` is `-`.
+    /// Reads the header of a file, of a bag's topic, of an [`Export`]'s accelerometer, or of standard input (`-`).
     pub fn open(path: &Path, reading: &Reading) -> Result<Self> {
         if let Some(topic) = crate::bag::recording::open(path, reading) {
             return topic;

@@ -204,7 +204,7 @@ impl Lines {
         }
     }
 
-    /// As [`Self::advance`], among the lines that may be a header or its first row, up to the `last`. None is forgotten.
+    /// As [`Self::advance`], up to the `last` line that may be a header or its first row. None is forgotten.
     pub fn look_ahead(&mut self, last: u64) -> Result<bool> {
         if self.number >= last || self.line.end > MOST_TITLE_BYTES || !self.advance_by(Self::read_more)? {
             return Ok(false);

@@ -44,6 +44,10 @@ impl Table {
     pub fn below(mut lines: Lines, mut cells: Cells, mut header: Vec<String>) -> Result<Self> {
         let (mut before_rows, mut first_row) = (lines.number, Vec::new());
         while first_row.is_empty() && lines.look_ahead(2 * MOST_TITLE_LINES)? {
+            // The next line of a quoted cell may look like anything.
+            if !cells.split(lines.line()) && !is_comment(lines.line()) {
+                break;
+            }
             let row = cells.words(lines.line());
             if units::is_row(&row) {
                 units::add_row(&mut header, &row);

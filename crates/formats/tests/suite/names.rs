@@ -7,6 +7,7 @@ use crate::containers::read;
 use crate::lists::with_file;
 
 const NAMES: [&str; 18] = [
+    "two\ng\nlines",
     "=1+1",
     "+A1",
     "-inf",
@@ -21,7 +22,6 @@ const NAMES: [&str; 18] = [
     "\"=1\"x",
     "\"big\"",
     "a,b;c|d",
-    "two\nlines",
     "# 1",
     "#N/A",
     "x;from;to;text",

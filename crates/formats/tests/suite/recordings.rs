@@ -213,7 +213,10 @@ proptest! {
         sizes in sizes(),
     ) {
         let text = format!("\u{feff}Drive 3\r\ntime,az,wx,label\r\ns,g,-,-\r\n{}", rows.repeat(copies));
-        let mut bytes = if is_utf16 { text.encode_utf16().flat_map(u16::to_le_bytes).collect() } else { text.into_bytes() };
+        let mut bytes = match is_utf16 {
+            true => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            false => text.into_bytes(),
+        };
         bytes.truncate(bytes.len() - lost);
         prop_assert!(read_from(Pipe::new(&bytes, &sizes)) == read_from(Cursor::new(bytes)));
     }
