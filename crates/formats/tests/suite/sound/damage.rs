@@ -70,8 +70,9 @@ proptest! {
 
 #[test]
 fn an_mp3s_gap_has_one_length_in_any_chunking() {
-    for junk in 0..120 {
-        let bytes = [&MP3[..2000], &vec![0; 100 + junk], &MP3[2000..2600]].concat();
+    // About half a frame, between two frames.
+    for junk in 60..90 {
+        let bytes = [&MP3[..2088], &vec![0; junk], &MP3[2088..2700]].concat();
         let [whole, pieces] = [u64::MAX, 1].map(|size| {
             SoundReader::from_reader("pipe".into(), Pipe::new(&bytes, &[size]), None).and_then(hear).unwrap().damage
         });
