@@ -2,6 +2,7 @@
 
 mod block;
 mod decimal;
+pub mod export;
 mod header;
 mod layout;
 mod parquet;
@@ -16,9 +17,9 @@ use std::path::Path;
 use groundsense_data::{Channel, Error, Notice, Reading, Result, key};
 
 use crate::container::{self, Kind};
-use crate::export::Export;
 use crate::lines::Lines;
 use crate::{channel_named, values};
+use export::Export;
 pub(crate) use header::is_header;
 pub use plain::Frames;
 
@@ -100,7 +101,7 @@ pub trait Samples: Send {
 pub struct RecordingReader(Box<dyn Samples>);
 
 impl RecordingReader {
-    /// Reads the header of a file, of a bag's topic, of an [`Export`]'s accelerometer, or of standard input if `path` is `-`.
+    /// Reads the header of a file, of a bag's topic, of an [`Export`]'s accelerometer, or of standard input (`-`).
     pub fn open(path: &Path, reading: &Reading) -> Result<Self> {
         if let Some(topic) = crate::bag::recording::open(path, reading) {
             return topic;
