@@ -1,4 +1,4 @@
-//! An SQLite database of vehicles. `docs/vehicle.md` describes its tables.
+//! An SQLite database of vehicles. `docs/commands/vehicle-count.md` describes its tables.
 //!
 //! Events and the progress through their recordings are written in one transaction, so the two agree
 //! wherever the program is killed.

@@ -1,4 +1,4 @@
-//! What each second of a drive cost the robot. `docs/cost.md` gives the formulas.
+//! What each second of a drive cost the robot. `docs/commands/cost.md` gives the formulas.
 
 use std::fmt;
 use std::ops::Range;

@@ -1,7 +1,7 @@
 //! The cost of the ground around a pose, for sixteen poses at once.
 //!
 //! A [`Recipe`] says where the map is sampled, and turns those samples into features. [`network`]s turn
-//! the features into a cost. `docs/cost-methods.md` gives the reasoning.
+//! the features into a cost. `docs/methods/cost.md` gives the reasoning.
 
 mod features;
 pub mod network;

@@ -1,6 +1,6 @@
 //! Checked views of a model file's bytes, which are read in place, from flash if need be.
 //!
-//! `docs/model-file.md` gives the layout.
+//! `docs/formats/model-file.md` gives the layout.
 
 mod cost;
 mod reader;

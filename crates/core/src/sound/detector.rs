@@ -1,4 +1,4 @@
-//! Finds pass-bys in sound as it arrives. `docs/vehicle-methods.md` gives the reasoning.
+//! Finds pass-bys in sound as it arrives. `docs/methods/vehicle.md` gives the reasoning.
 
 use super::RATE;
 use super::frames::AT_ONCE;

@@ -1,5 +1,5 @@
 //! The default features of a pass-by, from its spectrogram. None depends on gain, and only the first two
-//! kinds on a fixed equaliser such as a microphone. `docs/vehicle-methods.md` lists them.
+//! kinds on a fixed equaliser such as a microphone. `docs/methods/vehicle.md` lists them.
 
 use fearless_simd::dispatch;
 use fearless_simd_macros::simd;
