@@ -28,14 +28,12 @@ enum Column<'py> {
 }
 
 impl Column<'_> {
-    fn cells(self) -> (usize, Cells) {
+    fn cells(self) -> Cells {
         match self {
-            Self::Floats(own) => (own.as_array().len(), Cells::Floats(copied(&own))),
-            Self::Integers(own) => (own.as_array().len(), Cells::Integers(copied(&own))),
-            Self::Instants(own, is_utc) => {
-                (own.as_array().len(), Cells::Instants { nanoseconds: copied(&own), is_utc })
-            }
-            Self::Texts(own, words) => (own.as_array().len(), Cells::Texts { places: copied(&own), words }),
+            Self::Floats(own) => Cells::Floats(copied(&own)),
+            Self::Integers(own) => Cells::Integers(copied(&own)),
+            Self::Instants(own, is_utc) => Cells::Instants { nanoseconds: copied(&own), is_utc },
+            Self::Texts(own, words) => Cells::Texts { places: copied(&own), words },
         }
     }
 }
@@ -72,9 +70,8 @@ fn held(kind: &str, value: &Bound<'_, PyAny>) -> PyResult<Held> {
     Ok(match kind {
         "table" => {
             let columns = value.extract::<Vec<(String, Column<'_>)>>()?.into_iter();
-            let (lengths, columns): (Vec<_>, Vec<_>) =
-                columns.map(|(name, column)| (name, column.cells())).map(|own| (own.1.0, (own.0, own.1.1))).unzip();
-            if lengths.iter().any(|&len| len != lengths[0]) {
+            let columns: Vec<_> = columns.map(|(name, column)| (name, column.cells())).collect();
+            if columns.iter().any(|own| own.1.len() != columns[0].1.len()) {
                 return Err(PyValueError::new_err("a table's columns must be of one length"));
             }
             Held::Table(columns.into())

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use groundsense_core::model::Job;
-use groundsense_data::{Error, Notice, Result};
+use groundsense_data::{Error, Notice, Result, label_key};
 use groundsense_formats::raster::{self, ReadOptions};
 use groundsense_formats::robot::Log;
 use groundsense_formats::{cloud, container, export, held, manifest, sound};
@@ -125,8 +125,9 @@ fn model(path: &Path, job: Job) -> Result<Contents> {
 }
 
 fn list(data: &Data, observer: &dyn Observer) -> Contents {
-    let mut classes = BTreeMap::new();
-    data.labels().for_each(|(label, ..)| *classes.entry(label.clone()).or_default() += 1);
+    let mut by_key = BTreeMap::new();
+    data.labels().for_each(|(label, ..)| by_key.entry(label_key(label)).or_insert_with(|| (label.clone(), 0)).1 += 1);
+    let classes = by_key.into_values().collect();
     for entry in data.entries().iter().filter(|entry| !crate::input::exists(&entry.path)) {
         observer.notice(Notice::Damage(Error::in_file(entry.path.display(), "is listed, and is not there")));
     }

@@ -99,3 +99,10 @@ fn bags_clouds_sounds_and_folders_are_told_apart() {
     );
     assert!(inspect(&sound).warnings[0].starts_with("channel left is clipped"));
 }
+
+#[test]
+fn labels_that_training_takes_for_one_class_are_listed_as_one() {
+    let site = Site::with_plain_logs();
+    let list = site.write("list.csv", "file,label\nlogs/asphalt/imu_0.csv,Road\nlogs/grass/imu_1.csv,road.\n");
+    assert_holds(&list, json!({ "/classes": { "Road": 2 } }));
+}

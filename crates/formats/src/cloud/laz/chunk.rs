@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use laz::laszip::{ChunkTable, ChunkTableEntry};
@@ -26,9 +25,8 @@ pub fn corrupt() -> io::Error {
     io::Error::other("some of the compressed data is corrupt")
 }
 
-/// One bad file must not end a batch, whatever laz makes of it.
 fn guarded<T>(call: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
-    catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|_| Err(corrupt()))
+    crate::guard::guarded(call).ok_or_else(corrupt)?
 }
 
 fn number(source: &mut Source, size: usize) -> io::Result<u64> {

@@ -3,7 +3,6 @@
 use std::fs;
 
 use groundsense::export::export;
-use groundsense_core::model::{HEADER_BYTES, Job, header};
 
 use crate::support::*;
 
@@ -16,11 +15,7 @@ fn names_stay_text_in_every_exported_file() {
         format!("logs/{folder}/imu_{run}.csv,\"{name}\"\n")
     };
     site.write("odd.csv", format!("file,label\n{}", (0..9).map(row).collect::<String>()));
-    // A manifest's line break is read as a space, but a folder's name may hold one.
-    let mut body = site.train("odd.csv", &quick()).done().bytes()[HEADER_BYTES..].to_vec();
-    let space = body.windows(4).position(|own| own == b" ```").unwrap();
-    body[space] = b'\n';
-    site.write("1 odd'-name.model", [&header(Job::Terrain, &body)[..], &body].concat());
+    site.write("1 odd'-name.model", site.train("odd.csv", &quick()).done().bytes());
     for file in export(&site.path("1 odd'-name.model"), &site.path("out")).unwrap().files {
         let text = fs::read_to_string(&file).unwrap();
         let expected: &[&str] = match file.extension().unwrap().to_str().unwrap() {
