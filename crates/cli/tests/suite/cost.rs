@@ -21,6 +21,13 @@ fn the_demos_robots_are_reproduced_by_their_commands() {
 }
 
 #[test]
+fn figures_replace_those_of_an_earlier_run() {
+    for _ in 0..2 {
+        run("cost evaluate robots/walker_later.csv --map robots/field.tif --model robots/walker.model -o cost.txt", 0);
+    }
+}
+
+#[test]
 fn predictions_keep_their_order_and_are_empty_off_the_map() {
     fs::write(DEMO.join("poses.csv"), "Yaw;X;Y\n0;99;5\n1,5;10;5\n").unwrap();
     let (rows, _) = run("cost predict robots/rover.model robots/field.tif poses.csv", 0);

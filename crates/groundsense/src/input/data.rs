@@ -173,14 +173,14 @@ fn holds_users_data(path: &Path, reading: &Reading) -> bool {
     if sound::is_sound(path) {
         return true;
     }
-    let has_a_sample =
-        |mut reader: RecordingReader| (0..20).any(|_| matches!(reader.next_row(&mut []), Ok(Row::Sample(_))));
-    // With a rate, any rows of numbers would pass, and so would the figures of an earlier run.
-    let is_table = container::is_named(path, container::TABLE_EXTENSIONS);
-    let is_plain = |reader: &RecordingReader| {
-        is_table || *reading == Reading::default() || reader.channels().any(|own| own.sensor < Sensor::Unknown)
+    let is_recording = |mut reader: RecordingReader| {
+        let is_plain = container::is_named(path, container::TABLE_EXTENSIONS)
+            || reader.channels().any(|own| own.sensor < Sensor::Unknown);
+        let samples = (0..20).filter(|_| matches!(reader.next_row(&mut []), Ok(Row::Sample(_)))).count();
+        // The figures of an earlier run have a few rows under `seconds`, and with a rate any rows of numbers would pass.
+        if is_plain { samples > 0 } else { samples > 15 && *reading == Reading::default() }
     };
-    RecordingReader::open(path, reading).ok().filter(is_plain).is_some_and(has_a_sample)
+    RecordingReader::open(path, reading).is_ok_and(is_recording)
         // A manifest with a faulty row is somebody's work too.
         || !matches!(manifest::read(path), Ok(None))
         || audacity::read(path).is_ok_and(|spans| !spans.is_empty())
