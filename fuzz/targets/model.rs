@@ -1,4 +1,4 @@
-//! Model files of every job. Whatever opens must also run. Seed it with `crates/groundsense/tests/released/2`.
+//! Model files of every job. Whatever opens must also run.
 #![no_main]
 
 #[path = "../../crates/groundsense/tests/suite/model_files/exercise.rs"]
