@@ -5,6 +5,7 @@ import inspect
 import re
 import signal
 import threading
+import time
 
 import groundsense as gs
 import numpy as np
@@ -83,7 +84,9 @@ def test_no_array_crashes_a_job(demo):
 
 def test_another_thread_runs_during_a_job_and_its_ctrl_c_leaves_no_output(demo, tmp_path):
     def interrupt_once_begun():
-        while not (any(tmp_path.iterdir()) or ended.is_set()):
+        # An unfinished output has no name, so only the job's work shows that it has begun.
+        begun = time.process_time() + 1
+        while time.process_time() < begun and not ended.is_set():
             ended.wait(0.005)
         signal.raise_signal(signal.SIGINT)
 
