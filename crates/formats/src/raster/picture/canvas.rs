@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use embedded_graphics::mono_font::{MonoTextStyle, ascii::FONT_9X15};
+use embedded_graphics::mono_font::{MonoTextStyle, ascii::FONT_9X15_BOLD};
 use embedded_graphics::pixelcolor::Rgb888;
 use embedded_graphics::prelude::*;
 use embedded_graphics::primitives::{Circle, Line, PrimitiveStyle};
@@ -64,7 +64,8 @@ impl Canvas {
 
     /// `at` is the middle of the text's left end.
     pub fn text(&mut self, at: [usize; 2], text: &str) {
-        let style = MonoTextStyle::new(&FONT_9X15, rgb(BLACK));
+        // Thin strokes vanish where a page shrinks the picture.
+        let style = MonoTextStyle::new(&FONT_9X15_BOLD, rgb(BLACK));
         let Ok(_) = Text::with_baseline(text, point(at), style, Baseline::Middle).draw(self);
     }
 
