@@ -19,7 +19,10 @@ pub fn sample(raster: &[f32], wide: usize, at: usize, taps: &[Tap], zero: &Lanes
             let (cells, mut sum) =
                 (&raster[at.wrapping_add_signed(offset)..][..wide + 1 + LANES], f32x16::splat(simd, 0.0));
             for (corner, weight) in [0, 1, wide, wide + 1].into_iter().zip(weights) {
-                sum = (f32x16::from_slice(simd, &cells[corner..][..LANES]) - zero).mul_add(weight, sum);
+                // A cell that has no weight may be unknown.
+                if weight != 0.0 {
+                    sum = (f32x16::from_slice(simd, &cells[corner..][..LANES]) - zero).mul_add(weight, sum);
+                }
             }
             sum.store_array(out);
         }
@@ -41,8 +44,16 @@ pub struct Stance {
     pub turn: [f32; 2],
 }
 
-/// As [`sample`], for sixteen poses that lie anywhere. The `points` lie so far ahead and to the left. One that touches
-/// a cell which is off the raster, or no number, is NaN.
+/// The two by two cells from `row` and `col` on, with NaN for those that are off the raster.
+#[cold]
+fn at_edge(raster: &[f32], wide: usize, row: usize, col: usize) -> [[f32; 2]; 2] {
+    let mut rows = raster.chunks_exact(wide).skip(row);
+    [rows.next(), rows.next()]
+        .map(|row| [col, col + 1].map(|col| *row.and_then(|row| row.get(col)).unwrap_or(&f32::NAN)))
+}
+
+/// As [`sample`], for sixteen poses that lie anywhere. The `points` lie so far ahead and to the left. One that draws
+/// on a cell which is off the raster, or no number, is NaN.
 pub fn gather(
     raster: &[f32],
     wide: usize,
@@ -81,6 +92,8 @@ pub fn gather(
                     let cells = &raster[at as usize..][..wide + 2];
                     pairs[0][lane].copy_from_slice(&cells[..2]);
                     pairs[1][lane].copy_from_slice(&cells[wide..]);
+                } else if col < wide as u64 {
+                    [pairs[0][lane], pairs[1][lane]] = at_edge(raster, wide, row as usize, col as usize);
                 }
             }
             let mut along = [zero; 2];
@@ -88,9 +101,11 @@ pub fn gather(
                 let (first, last) = pairs.as_flattened().split_at(LANES);
                 let (first, last) = (f32x16::from_slice(simd, first), f32x16::from_slice(simd, last));
                 let (west, east) = (first.unzip_low(last), first.unzip_high(last));
+                let east = (right - col).simd_gt(NEARLY).select(east, west);
                 *along = (east - west).mul_add(right - col, west - zero);
             }
-            let height = (along[1] - along[0]).mul_add(down - row, along[0]);
+            let south = (down - row).simd_gt(NEARLY).select(along[1], along[0]);
+            let height = (south - along[0]).mul_add(down - row, along[0]);
             // An infinity becomes NaN.
             height.mul_add(0.0, height).store_array(out);
         }

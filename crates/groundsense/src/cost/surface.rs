@@ -136,7 +136,8 @@ impl Surface<'_> {
     /// The first of the four cells around a place, and their weights.
     fn corners(place: [f64; 2]) -> ([isize; 2], [f32; 4]) {
         let first = place.map(|at| (at.clamp(-1e9, 1e9) + f64::from(NEARLY)).floor());
-        let [down, right] = [0, 1].map(|axis| (place[axis] - first[axis]) as f32);
+        let shares = [0, 1].map(|axis| (place[axis] - first[axis]) as f32);
+        let [down, right] = shares.map(|share| if share > NEARLY { share } else { 0.0 });
         (
             first.map(|at| at as isize),
             [(1.0 - down) * (1.0 - right), (1.0 - down) * right, down * (1.0 - right), down * right],

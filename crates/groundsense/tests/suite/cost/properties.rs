@@ -39,22 +39,6 @@ fn turned(map: &Grid) -> Grid {
     Grid { place: Georeference { rows: cols, cols: rows, ..map.place }, values, colours: None }
 }
 
-/// Without the cells whose patches may reach the edge.
-fn inland(map: &Grid) -> Grid {
-    let (Georeference { rows, cols, .. }, mut map) = (map.place, map.clone());
-    let is_near = |at: &usize| !((17..rows - 17).contains(&(at / cols)) && (17..cols - 17).contains(&(at % cols)));
-    (0..rows * cols).filter(is_near).for_each(|at| map.values[at] = 0.0);
-    map
-}
-
-/// One where the robot may go.
-fn passable(costs: &Grid) -> Grid {
-    Grid {
-        values: costs.values.iter().map(|&cost| if cost.is_finite() { 1.0 } else { cost }).collect(),
-        ..costs.clone()
-    }
-}
-
 fn costs(model: &Model, heights: &Grid, yaw: Option<f64>) -> Grid {
     let options = MapOptions { yaw, ..MapOptions::default() };
     cost::map(model, &mut heights.clone(), &options, &Notices::default()).unwrap().costs
@@ -81,11 +65,19 @@ proptest! {
         for turns in [1.0, 2.0, 3.0] {
             (map, expected) = (turned(&map), turned(&expected));
             let found = costs(&ROVERS_MODEL, &map, yaw.map(|yaw| yaw + turns * FRAC_PI_2));
-            prop_assert_eq!(difference(&passable(&found), &passable(&expected), 0.0), None);
-            // A patch that reaches unknown ground may lose a row more of it to the south and east.
-            if map.values.iter().all(|height| height.is_finite()) {
-                prop_assert_eq!(difference(&inland(&found), &inland(&expected), 1e-4), None);
-            }
+            prop_assert_eq!(difference(&found, &expected, 1e-4), None);
+        }
+    }
+
+    #[test]
+    fn a_pose_costs_what_its_cell_does(mut map in maps(), quarters in 0..4) {
+        let yaw = f64::from(quarters) * FRAC_PI_2;
+        let options = MapOptions { yaw: Some(yaw), ..MapOptions::default() };
+        let costs = cost::map(&ROVERS_MODEL, &mut map, &options, &Notices::default()).unwrap().costs;
+        let cells = Vec::from_iter((0..costs.values.len()).filter(|&at| costs.values[at].is_finite()));
+        let poses = Vec::from_iter(cells.iter().map(|at| map.place.centre(at / 53, at % 53)).map(|[x, y]| [x, y, yaw]));
+        for (at, own) in cells.into_iter().zip(cost::predict(&ROVERS_MODEL, &map, &poses, &Notices::default()).unwrap()) {
+            prop_assert!((own.unwrap().cost / costs.values[at] - 1.0).abs() < 1e-3, "{at}: {own:?}");
         }
     }
 
