@@ -122,6 +122,13 @@ fn exit_statuses_tell_usage_failure_and_damage_apart() {
 }
 
 #[test]
+fn a_file_of_another_job_is_named_as_such() {
+    for file in ["robots/field.tif", "roadside/20240514_080000.wav"] {
+        assert!(run(&format!("terrain classify terrain.model {file}"), 1).1.contains("is a sound, a map or a picture"));
+    }
+}
+
+#[test]
 fn no_input_and_no_earlier_output_is_lost() {
     let overwriting = [
         "terrain classify terrain.model drive.csv -o ./drive.csv",
@@ -130,8 +137,18 @@ fn no_input_and_no_earlier_output_is_lost() {
         "terrain evaluate drive.csv --report drive.csv",
     ];
     overwriting.into_iter().for_each(|arguments| assert!(run(arguments, 1).1.contains("is an input of this job")));
-    assert!(run("terrain train logs -o drive.csv", 1).1.contains("is a recording or a manifest"));
+    let (plan, predict) = (
+        "plan robots/field.tif --model robots/rover.model --from 1,1 --to 2,2",
+        "cost predict robots/rover.model robots/field.tif robots/walker.csv",
+    );
+    for job in ["terrain train logs", plan, predict] {
+        for output in ["drive.csv", "robots/rover.csv"] {
+            assert!(run(&format!("{job} -o {output}"), 1).1.contains("is a recording or a manifest"));
+        }
+    }
     for _ in 0..2 {
+        run(&format!("{plan} -o twice.csv"), 0);
+        run(&format!("{predict} -o twice.csv"), 0);
         run("terrain classify terrain.model drive.csv -o twice.csv", 0);
         run("terrain train logs/sand logs/gravel --classifier lda -o twice.model", 0);
         run("terrain evaluate drive.csv --model terrain.model -o twice.txt --report twice.html", 0);

@@ -111,6 +111,9 @@ impl RecordingReader {
         }
         match Kind::of(path) {
             Kind::Parquet => Ok(Self::of(parquet::open(path, reading)?)),
+            _ if container::is_named(path, &[crate::sound::EXTENSIONS, &["tif", "tiff", "png"]].concat()) => {
+                Err(Error::in_file(path.display(), "is a sound, a map or a picture, and a table or a bag is needed"))
+            }
             _ => {
                 let open = |path: &Path| text::open(Lines::open(path)?, reading);
                 Ok(Self::of(open(&container::fitting(path, open)?)?))

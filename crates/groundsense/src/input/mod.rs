@@ -12,6 +12,7 @@ mod companions;
 mod data;
 pub(crate) mod fixed_folds;
 pub(crate) mod folders;
+mod overwriting;
 pub(crate) mod pairing;
 pub(crate) mod rate;
 mod rows;
@@ -21,7 +22,8 @@ pub(crate) mod spans;
 pub(crate) mod units;
 
 pub use data::Data;
-pub(crate) use data::{exists, is_stream, refuse_overwriting};
+pub(crate) use data::{exists, is_stream};
+pub(crate) use overwriting::{refuse_overwriting, refuse_users_data};
 pub use samples::{Samples, read};
 
 /// The sample's label, as a number or [`UNLABELLED`], and then whether it is [`REAL`].
