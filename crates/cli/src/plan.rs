@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use groundsense::cost::{self, Model, Robot};
 use groundsense::plan::{self, Picture, PlanOptions, RouteFormat, Traversal};
-use groundsense::{Error, OutputFile, Result};
+use groundsense::{Data, Error, Result};
 
 use crate::destination::Stream;
 use crate::job::Job;
@@ -45,7 +45,7 @@ impl Job<'_> {
             let inputs = asked.trail.iter().chain(&asked.model).chain(&asked.reading.colour);
             plan::check_output(output, &asked.map, &inputs.map(PathBuf::as_path).collect::<Vec<_>>())?;
             format = RouteFormat::of(output)?.unwrap_or(format);
-            OutputFile::check(output)?;
+            self.check(Data::default(), &[], &[Some(output)])?;
         }
         let model = asked.model.as_ref().map(Model::load).transpose()?;
         let stood_on = cost::read_stood_on(&asked.trail, &asked.reading.files(), self.observer)?;

@@ -99,6 +99,7 @@ impl Job<'_> {
                 let inputs: Vec<&Path> =
                     [&model, &poses].into_iter().chain(&reading.colour).map(PathBuf::as_path).collect();
                 output.as_deref().map_or(Ok(()), |output| plan::check_output(output, &map, &inputs))?;
+                self.check(Data::default(), &[], &[output.as_deref()])?;
                 let (model, poses) = (Model::load(&model)?, cost::read_poses(&poses, &reading.files())?);
                 let predictions = cost::predict(
                     &model,

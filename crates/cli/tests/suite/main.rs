@@ -146,7 +146,12 @@ fn no_input_and_no_earlier_output_is_lost() {
             assert!(run(&format!("{job} -o {output}"), 1).1.contains("is a recording or a manifest"));
         }
     }
+    for (output, text) in [("tum.txt", "0 1 1 0 0 0 0 1\n".repeat(20)), ("marks.txt", "0\t5\tice\n".into())] {
+        fs::write(DEMO.join(output), &text).unwrap();
+        assert!(run(&format!("{predict} -o {output}"), 1).1.contains("is a recording") && read(output) == text);
+    }
     for _ in 0..2 {
+        run(&format!("{plan} -o twice.png"), 0);
         run(&format!("{plan} -o twice.csv"), 0);
         run(&format!("{predict} -o twice.csv"), 0);
         run("terrain classify terrain.model drive.csv -o twice.csv", 0);

@@ -23,7 +23,7 @@ pub(crate) mod units;
 
 pub use data::Data;
 pub(crate) use data::{exists, is_stream};
-pub(crate) use overwriting::{refuse_overwriting, refuse_users_data};
+pub(crate) use overwriting::refuse_overwriting;
 pub use samples::{Samples, read};
 
 /// The sample's label, as a number or [`UNLABELLED`], and then whether it is [`REAL`].

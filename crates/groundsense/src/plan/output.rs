@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use groundsense_data::{Error, Grid, Reading, Result};
+use groundsense_data::{Error, Grid, Result};
+use groundsense_formats::bag;
 use groundsense_formats::raster::{self, Picture};
-use groundsense_formats::{bag, container, sound};
 use serde_json::json;
 
 use super::{Route, rounded};
-use crate::input::{refuse_overwriting, refuse_users_data};
 use crate::rows::{Cell, CsvRows, Rows, unwritable};
 
 /// How a route is written.
@@ -36,18 +35,12 @@ impl RouteFormat {
     }
 }
 
-/// Fails if writing `output` would replace `map`, a file that belongs to it, one of the `others` that are read, or any
-/// trail or other recording.
+/// Fails if writing `output` would replace `map`, a file that belongs to it, or one of the `others` that are read.
 pub fn check_output(output: &Path, map: &Path, others: &[&Path]) -> Result<()> {
     let in_bag = bag::split(map).into_iter().flat_map(|(bag, _)| bag::files(&bag));
     let beside: Vec<_> = raster::side_files(map).into_iter().chain(in_bag).collect();
     let inputs = beside.iter().map(|path| path.as_path()).chain([map]).chain(others.iter().copied());
-    refuse_overwriting(output, inputs)?;
-    // An earlier map's rows of numbers are no recording.
-    if container::is_named(output, container::TABLE_EXTENSIONS) || sound::is_sound(output) {
-        refuse_users_data(output, &Reading::default())?;
-    }
-    Ok(())
+    crate::input::refuse_overwriting(output, inputs)
 }
 
 impl Route {
